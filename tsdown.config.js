@@ -1,0 +1,10 @@
+import { defineConfig } from 'tsdown';
+
+export default defineConfig({
+  entry: { '*': ['src/entries/**/*.ts', '!**/*.test.ts'] },
+  platform: 'node',
+  target: 'node20',
+  fixedExtension: false,
+  dts: true,
+  outputOptions: { chunkFileNames: 'chunks/[name]-[hash].js' },
+});
