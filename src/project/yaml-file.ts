@@ -1,0 +1,65 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { relative } from 'node:path';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { z } from 'zod';
+import { FormicaryError, messageOf } from '../base/errors.js';
+import { check } from '../base/validate.js';
+import type { Project } from './locate.js';
+
+const MAX_BYTES = 1_000_000;
+
+/** Reads a YAML file that a person wrote. Any mistake is reported with file, line and remedy. */
+export function readYamlFile<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> {
+  const shown = relative(process.cwd(), file);
+  const refuse = (line: number, cause: string, remedy: string) =>
+    new FormicaryError('invalid_settings', `${shown}:${line}: ${cause}`, remedy, { file, line });
+
+  if (!existsSync(file)) {
+    throw new FormicaryError('file_missing', `${shown} does not exist.`, 'Check the path.', { file });
+  }
+  if (statSync(file).size > MAX_BYTES) throw refuse(1, 'the file is over 1 MB.', 'Shorten it.');
+
+  const lines = new LineCounter();
+  const text = new TextDecoder().decode(readFileSync(file));
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
+
+  const [syntax] = document.errors;
+  if (syntax) throw refuse(lines.linePos(syntax.pos[0]).line, `${syntax.message}.`, 'Mend the YAML there.');
+
+  let content: unknown;
+  try {
+    content = document.toJS({ reviver: (key, value) => (value === null && key !== '' ? undefined : value) });
+  } catch (error) {
+    throw refuse(1, `${messageOf(error)}.`, 'Mend the anchors and aliases.');
+  }
+
+  const result = check(schema, content ?? {}, 'the file');
+  if (result.ok) return result.value;
+
+  const { path, cause, remedy } = result.problem;
+  throw refuse(lines.linePos(offsetOf(document, path)).line, cause, remedy);
+}
+
+/** One part's section of the settings file. A missing file or section gives the section's defaults. */
+export function readSection<Schema extends z.ZodType>(
+  { settingsFile }: Project,
+  name: string,
+  schema: Schema,
+): z.output<Schema> {
+  if (!existsSync(settingsFile)) return schema.parse({});
+
+  const file = z.object({ [name]: z.prefault(schema as z.ZodType, {}) });
+  return readYamlFile(settingsFile, file)[name] as z.output<Schema>;
+}
+
+/** Where `path` is written, or its nearest parent if it is missing. */
+function offsetOf(document: Document, path: readonly PropertyKey[]): number {
+  if (path.length === 0) return 0;
+
+  const parent = document.getIn(path.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
+    : document.getIn(path, true);
+
+  return isNode(node) && node.range ? node.range[0] : offsetOf(document, path.slice(0, -1));
+}
