@@ -1,0 +1,3 @@
+import { addSubcommands, type Define } from '../command.js';
+
+export const define: Define = (command, words) => addSubcommands(command, {}, words);
