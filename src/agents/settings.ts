@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { nameSchema } from '../council/task.js';
+
+const KINDS = ['a2a', 'command', 'model'] as const;
+/** Node fires a longer timer at once. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+const hasNoLogin = (url: string) => !/^[^/]*\/\/[^/]*@/.test(url);
+
+const address = z
+  .url({ protocol: /^https?$/, error: 'Give an address that starts with http:// or https://' })
+  .refine(hasNoLogin, 'Keep the login out of the address, and name a variable that holds a token');
+
+const variableName = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, 'Give the name of an environment variable, such as MY_KEY, and not its value');
+
+/** YAML reads a bare `5` as a number, and a bare `{prompt}` as keys. */
+const word = z
+  .union([z.string(), z.number(), z.boolean(), z.object({}).refine(() => false, 'Put "{prompt}" in quotes')])
+  .pipe(z.coerce.string());
+const commandLine = z.array(word).min(1);
+const timeout = z.int().positive().max(MAX_TIMEOUT_MS).optional();
+
+const a2aSchema = z.strictObject({
+  url: address.describe('Its base address, or that of its card.'),
+  tokenEnv: variableName.optional().describe('The environment variable that holds its token.'),
+});
+
+const commandSchema = z.strictObject({
+  run: commandLine.describe('Program and arguments. The prompt replaces {prompt}, or else goes to stdin.'),
+  review: z
+    .union([z.boolean(), commandLine])
+    .optional()
+    .describe('Whether it reviews too, or another command line to review with.'),
+  cwd: z.string().optional().describe("Relative to the project's root."),
+});
+
+const mcpServerSchema = z
+  .strictObject({
+    command: z.string().min(1).optional(),
+    args: z.array(word).optional(),
+    passEnv: z.array(variableName).optional().describe('The variables that it gets, beside PATH and HOME.'),
+    url: address.optional(),
+    tokenEnv: variableName.optional().describe('The environment variable that holds its bearer token.'),
+    tools: z.array(z.string()).optional().describe('The only tools to offer. All, if left out.'),
+  })
+  .refine(({ command, url }) => !command !== !url, 'Give either command or url');
+
+const price = z.number().nonnegative();
+
+const modelSchema = z.strictObject({
+  api: z.enum(['openai', 'anthropic']).describe('The protocol that the endpoint speaks.'),
+  name: z.string().min(1),
+  url: address.optional().describe("The endpoint's base address. The provider's own, if left out."),
+  keyEnv: variableName.optional().describe('The environment variable that holds the key.'),
+  instructions: z.string().optional(),
+  maxSteps: z.int().positive().optional().describe('The most model calls in one attempt or review.'),
+  maxTokens: z.int().positive().optional().describe('The most output tokens in one model call.'),
+  usdPerMillionTokens: z.strictObject({ input: price, output: price }).optional(),
+  mcpServers: z.record(nameSchema, mcpServerSchema).optional(),
+});
+
+const memberSchema = z.strictObject({
+  id: nameSchema,
+  skills: z.array(nameSchema).optional().describe('The capabilities that it may lead.'),
+  costUsd: price.optional().describe('What an attempt usually costs.'),
+  timeoutsMs: z
+    .strictObject({ bid: timeout, negotiate: timeout, execute: timeout, review: timeout })
+    .optional(),
+});
+
+const a2aSetting = z.union([address, a2aSchema]).describe('An agent that speaks A2A 1.0 or 0.3.');
+const commandSetting = z.union([commandLine, commandSchema]).describe('A program, run without a shell.');
+
+export const a2aAgentSchema = memberSchema.extend({ a2a: a2aSetting });
+export const commandAgentSchema = memberSchema.extend({ command: commandSetting });
+export const modelAgentSchema = memberSchema.extend({ model: modelSchema });
+
+/** One entry of `agents:` in the settings file. */
+export const agentSettingsSchema = memberSchema
+  .extend({ a2a: a2aSetting.optional(), command: commandSetting.optional(), model: modelSchema.optional() })
+  .superRefine((settings, context) => {
+    const [first, second] = KINDS.filter((kind) => settings[kind] !== undefined);
+
+    if (!first) {
+      const message = 'Say how to reach the agent, with a2a, command or model';
+      context.addIssue({ code: 'custom', input: settings, message });
+    } else if (second) {
+      const message = `The agent has ${first} already: keep one of the two`;
+      context.addIssue({ code: 'custom', path: [second], input: settings[second], message });
+    }
+  });
+
+export type AgentSettings = z.output<typeof agentSettingsSchema>;
+export type A2aAgentSettings = z.output<typeof a2aAgentSchema>;
+export type CommandAgentSettings = z.output<typeof commandAgentSchema>;
+export type ModelAgentSettings = z.output<typeof modelAgentSchema>;
+export type ModelSettings = z.output<typeof modelSchema>;
+export type McpServerSettings = z.output<typeof mcpServerSchema>;
