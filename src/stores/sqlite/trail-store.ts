@@ -1,0 +1,155 @@
+import { deserialize, serialize } from 'node:v8';
+import { FormicaryError, messageOf } from '../../base/errors.js';
+import type { Change, Position, Selection, StoredEntry, TrailStore, Written } from '../../trails/store.js';
+import { type Database, openDatabase, transaction } from './database.js';
+
+const migrations = [
+  `CREATE TABLE entries (
+     seq INTEGER PRIMARY KEY AUTOINCREMENT,
+     stream TEXT NOT NULL,
+     key TEXT,
+     task TEXT,
+     user TEXT,
+     at REAL NOT NULL,
+     fact TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX entries_by_stream ON entries (stream, seq, at);
+   CREATE INDEX entries_by_task ON entries (stream, task, seq) WHERE task IS NOT NULL;
+   CREATE UNIQUE INDEX entries_by_key ON entries (stream, key) WHERE key IS NOT NULL;
+   CREATE TABLE snapshots (stream TEXT PRIMARY KEY, seq INTEGER NOT NULL, state BLOB NOT NULL) STRICT;`,
+];
+
+const CONDITIONS = {
+  stream: 'stream = ?',
+  afterSeq: 'seq > ?',
+  task: 'task = ?',
+  user: 'user = ?',
+  before: 'at < ?',
+} satisfies Record<keyof Selection, string>;
+
+interface Row {
+  seq: number;
+  key: string | null;
+  task: string | null;
+  user: string | null;
+  at: number;
+  fact: string;
+}
+
+export function sqliteTrailStore(options: { path: string; busyTimeoutMs?: number }): TrailStore {
+  const { path } = options;
+  const database = openDatabase({ ...options, migrations });
+  const statements = new Map<string, ReturnType<Database['prepare']>>();
+  database.exec('PRAGMA secure_delete = ON');
+
+  function sql(text: string) {
+    const statement = statements.get(text) ?? database.prepare(text);
+    statements.set(text, statement);
+    return statement;
+  }
+
+  function endsAt({ stream, seq }: Position): boolean {
+    return (sql('SELECT max(seq) AS seq FROM entries WHERE stream = ?').get(stream)?.seq ?? 0) === seq;
+  }
+
+  function apply({ expect, erase = [], append = [] }: Change): Written {
+    if (expect && !endsAt(expect)) return { kind: 'conflict' };
+
+    let erased = 0;
+    for (const selection of erase) {
+      const { where, values } = conditionsOf(selection);
+      const { changes } = sql(`DELETE FROM entries WHERE ${where}`).run(...values);
+      if (changes) sql('DELETE FROM snapshots WHERE stream = ?').run(selection.stream);
+      erased += Number(changes);
+    }
+
+    let added = 0;
+    const insert = sql(`INSERT INTO entries (stream, key, task, user, at, fact) VALUES (?, ?, ?, ?, ?, ?)
+                        ON CONFLICT DO NOTHING`);
+    for (const { stream, key = null, task = null, user = null, at, fact } of append) {
+      added += Number(insert.run(stream, key, task, user, at, JSON.stringify(fact)).changes);
+    }
+    return { kind: 'written', added, erased };
+  }
+
+  /** Words SQLite's refusals: a lock held too long, a full disk, a damaged file. */
+  async function attempt<Result>(work: () => Result): Promise<Result> {
+    try {
+      return work();
+    } catch (error) {
+      const remedy = 'Check that it is open, that its disk has room and that nothing holds it locked.';
+      const cause = `The store ${path} cannot be used: ${messageOf(error)}.`;
+      throw new FormicaryError('store_unusable', cause, remedy, { path });
+    }
+  }
+
+  return {
+    write: (change) =>
+      attempt(() => {
+        const written = transaction(database, () => apply(change));
+        if (change.scrub) database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+        return written;
+      }),
+
+    read: (selection) =>
+      attempt(() => {
+        const { where, values } = conditionsOf(selection);
+        const query = sql(`SELECT seq, key, task, user, at, fact FROM entries WHERE ${where} ORDER BY seq`);
+        return (query.all(...values) as Row[]).map((row) => entryOf(selection.stream, row));
+      }),
+
+    streams: (prefix) =>
+      attempt(() =>
+        sql('SELECT DISTINCT stream FROM entries WHERE stream >= ? AND stream < ? ORDER BY stream')
+          .all(prefix, `${prefix}\u{10FFFF}`)
+          .map(({ stream }) => String(stream)),
+      ),
+
+    saveSnapshot: ({ stream, seq, state }) =>
+      attempt(() => {
+        if (path === ':memory:') return;
+
+        const bytes = serialize(state);
+        transaction(database, () => {
+          if (endsAt({ stream, seq })) sql('REPLACE INTO snapshots VALUES (?, ?, ?)').run(stream, seq, bytes);
+        });
+      }),
+
+    async loadSnapshot(stream) {
+      const row = await attempt(() => sql('SELECT seq, state FROM snapshots WHERE stream = ?').get(stream));
+      try {
+        return row && { stream, seq: row.seq, state: deserialize(row.state) };
+      } catch {
+        // A newer Node wrote it. It is only a cache.
+        return undefined;
+      }
+    },
+
+    async close() {
+      if (database.isOpen) database.close();
+    },
+  };
+}
+
+function conditionsOf(selection: Selection): { where: string; values: (string | number)[] } {
+  const given = Object.entries(CONDITIONS).flatMap(([name, condition]) => {
+    const value = selection[name as keyof Selection];
+    return value === undefined ? [] : [{ condition, value }];
+  });
+  return {
+    where: given.map((each) => each.condition).join(' AND '),
+    values: given.map((each) => each.value),
+  };
+}
+
+function entryOf(stream: string, { seq, key, task, user, at, fact }: Row): StoredEntry {
+  return {
+    stream,
+    seq,
+    key: key ?? undefined,
+    task: task ?? undefined,
+    user: user ?? undefined,
+    at,
+    fact: JSON.parse(fact),
+  };
+}

@@ -1,0 +1,78 @@
+import type { Outcome, Pin, RegisteredCapability } from './inputs.js';
+import type { HintStatus, Turn } from './trails.js';
+
+export interface StoredCall {
+  capability: string;
+  ok: boolean;
+  /** Names that the capability's schema declares. */
+  args?: string[];
+}
+
+/** What an outcome rests on, most trusted first. */
+export const BASES = ['verdict', 'next-message', 'guess'] as const;
+export type Basis = (typeof BASES)[number];
+
+/** A finished task. Its text is a fact of its own, so that it can expire while the lesson stays. */
+export interface StoredRun {
+  id: string;
+  at: number;
+  terms: number[];
+  calls: StoredCall[];
+  /** Loaded and never invoked. */
+  unused?: string[];
+  outcome: Outcome;
+  basis: Basis;
+  tokens?: number;
+}
+
+export type CatalogueFact =
+  | { type: 'registered'; capability: RegisteredCapability }
+  | { type: 'retired'; id: string }
+  | { type: 'enriched'; id: string; original: string; description: string };
+
+export type ControlFact =
+  { type: 'paused'; paused: boolean } | { type: 'pinned'; pin: Pin } | { type: 'unpinned'; name: string };
+
+export type RunFact =
+  | { type: 'run'; run: StoredRun }
+  | { type: 'verdict'; outcome: Outcome }
+  /** The past changed, so whoever folded it starts again. */
+  | { type: 'rewritten' };
+
+export type TaskEvent =
+  | { type: 'started'; terms: number[]; vector?: string }
+  | { type: 'loaded'; capability: string; tokens?: number }
+  | { type: 'invoked'; capability: string; callId?: string; args?: string[] }
+  | { type: 'returned'; capability: string; ok: boolean; callId?: string; args?: string[] }
+  | { type: 'delivered'; tokens?: number }
+  | { type: 'iterated' }
+  | { type: 'continued' };
+
+export type HintFact = { type: 'hint'; status: HintStatus; route: string[]; hint?: string };
+
+export type Fact =
+  | CatalogueFact
+  | ControlFact
+  | RunFact
+  | TaskEvent
+  | HintFact
+  | { type: 'turn'; turn: Turn }
+  | { type: 'text'; text: string }
+  | { type: 'vector'; vector: string };
+
+const part = (name = '') => name.replaceAll('%', '%25').replaceAll('/', '%2F');
+
+/** Where each fact is kept. A name that ends in an empty part is also the prefix of its family. */
+export const streams = {
+  /** With no scope: the catalogue that all scopes have. */
+  catalogue: (scope?: string) => `catalogue/${part(scope)}`,
+  pause: 'pause',
+  pins: (scope?: string) => `pins/${part(scope)}`,
+  runs: (scope?: string) => `runs/${part(scope)}`,
+  texts: (scope?: string) => `texts/${part(scope)}`,
+  hints: (scope?: string) => `hints/${part(scope)}`,
+  vectors: (scope?: string, embedder?: string) => `vectors/${part(scope)}/${part(embedder)}`,
+  /** The events of a conversation's open task. They give way to its run when it resolves. */
+  open: (scope?: string, conversation?: string) => `open/${part(scope)}/${part(conversation)}`,
+  turns: (scope?: string, conversation?: string) => `turns/${part(scope)}/${part(conversation)}`,
+};
