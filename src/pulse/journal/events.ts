@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import { FormicaryError } from '../../base/errors.js';
+import { PHASES } from '../settings.js';
+
+export const FORMAT = 1;
+
+const text = z.string();
+/** Ids and dates become parts of file names, and anyone with push access can write an event. */
+const id = text.regex(/^[A-Z]+(-\d+)+[a-z]?$/);
+const time = z.iso.datetime();
+const facts = z.partialRecord(
+  z.enum(['title', 'status', 'priority', 'outcome', 'epic', 'dependsOn', 'files', 'claim']),
+  text,
+);
+
+/** `was` is the id that an offline clone chose and someone else took first; `file` still bears it. */
+const minted = { id, was: id.optional(), file: text.optional() };
+
+const changeSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('idea'), ...minted, text }),
+  z.object({ kind: z.literal('add'), ...minted, facts, idea: id.optional(), note: text.optional() }),
+  z.object({ kind: z.literal('reserve'), ...minted }),
+  z.object({
+    kind: z.literal('decide'),
+    id,
+    verdict: z.enum(['accepted', 'rejected', 'deferred']),
+    reason: text,
+    item: id.optional(),
+    until: z.iso.date().optional(),
+  }),
+  // `landed` is the newest commit on main that had finished the item, which then finishes it no more.
+  z.object({ kind: z.literal('set'), id, facts, wasOpen: z.boolean(), landed: text.optional() }),
+  z.object({ kind: z.literal('claim'), id, files: z.array(text), place: text, leaseMs: z.number() }),
+  z.object({ kind: z.literal('renew'), id }),
+  z.object({ kind: z.literal('release'), id, force: z.boolean() }),
+  z.object({ kind: z.literal('sign'), phase: z.enum(PHASES), covers: text, note: text.optional() }),
+  z.object({
+    kind: z.literal('handoff'),
+    phase: z.enum(PHASES),
+    item: id.optional(),
+    note: text.optional(),
+    skipped: z.array(z.enum(PHASES)),
+    skipReason: text.optional(),
+    signedBy: text.optional(),
+  }),
+  z.object({ kind: z.literal('status'), done: text, next: text, blocked: text }),
+]);
+
+const stampSchema = z.object({ nonce: text, at: time, by: text });
+
+/** What a command wants to record. */
+export type Change = z.output<typeof changeSchema>;
+
+/** A change as recorded. The random nonce tells its author's event from an identical one. */
+export type PulseEvent = Change & z.output<typeof stampSchema> & { unconfirmed?: true };
+
+export type EventOf<Kind extends Change['kind']> = Extract<PulseEvent, { kind: Kind }>;
+
+export function encode(events: readonly PulseEvent[]): string {
+  return events
+    .map(({ unconfirmed: _, ...event }) => `${JSON.stringify({ v: FORMAT, ...event })}\n`)
+    .join('');
+}
+
+/** One event a line. A line that is no event is passed over, so that it cannot stop a whole team. */
+export function decode(lines: string): PulseEvent[] {
+  return lines.split('\n').flatMap((line) => {
+    const value = line.startsWith('{') ? parsed(line) : undefined;
+    if (value === undefined) return [];
+    if (Number(value.v) > FORMAT) throw newerFormat('The journal', value.v);
+
+    const [change, stamp] = [changeSchema.safeParse(value), stampSchema.safeParse(value)];
+    return change.success && stamp.success ? [{ ...change.data, ...stamp.data }] : [];
+  });
+}
+
+export function newerFormat(subject: string, format: unknown): FormicaryError {
+  return new FormicaryError(
+    'newer_format',
+    `${subject} has format ${format}, and this version reads format ${FORMAT}.`,
+    'Update Formicary.',
+  );
+}
+
+function parsed(line: string): { v?: unknown } | undefined {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}

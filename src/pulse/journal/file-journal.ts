@@ -1,0 +1,22 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { ensureDataDir, type Project } from '../../project/locate.js';
+import { editFile, readText } from '../artifacts/files.js';
+import { decode, encode } from './events.js';
+import type { Journal } from './journal.js';
+
+/** The journal of a tree that is in no git repository. */
+export function fileJournal(project: Project): Journal {
+  const file = join(project.dataDir, 'pulse-journal.jsonl');
+
+  return {
+    read: async () => (existsSync(file) ? decode(readText(file)) : []),
+    refresh: async () => true,
+
+    async append(decide) {
+      ensureDataDir(project);
+      await editFile(file, (text) => text + encode(decide(decode(text))));
+      return { confirmed: true };
+    },
+  };
+}

@@ -1,0 +1,235 @@
+import { FormicaryError } from '../../base/errors.js';
+import { nearest } from '../../base/spelling.js';
+import { backlogRows, cellOf } from '../artifacts/backlog.js';
+import { type Fact, NAMES } from '../artifacts/document.js';
+import { idsIn, leadingId, resolverOf, spelled, typeOf } from '../artifacts/ids.js';
+import type { Ledger } from '../artifacts/ledger.js';
+import { isFinal, isInForce, mayStart, type Status, statusOf } from '../artifacts/statuses.js';
+import type { Tree } from '../artifacts/tree.js';
+import type { PulseEvent } from '../journal/events.js';
+import { isMint } from '../journal/settle.js';
+import { acceptedIn, type Entry, entriesOf, unsyncedOf } from './entries.js';
+import type { Commit } from './history.js';
+import { type Claim, type Leases, leasesOf } from './leases.js';
+
+/** A backlog item or a decision record. */
+export interface Listing {
+  id: string;
+  /** epic, feature, fix, improvement, bug, adr or item. */
+  type: string;
+  title: string;
+  status: Status;
+  /** Where it is listed, relative to the root. An item that awaits `sync` points at the backlog's first line. */
+  file: string;
+  line: number;
+}
+
+export interface Item extends Listing {
+  priority?: string;
+  outcome?: string;
+  epic?: string;
+  dependsOn: string[];
+  /** Those of `dependsOn` that are not finished. */
+  waitingFor: string[];
+  /** Paths or globs that the work is expected to touch. */
+  files: string[];
+  /** The item's own file. */
+  spec?: string;
+  claim?: Claim;
+  inReviewSince?: string;
+  /** Whether a change to it is still missing from the backlog file. */
+  unsynced: boolean;
+}
+
+export interface Sources {
+  tree: Tree;
+  ledger: Ledger;
+  events: readonly PulseEvent[];
+  landings: readonly Commit[];
+  now: number;
+}
+
+/** The files, with the journal and the main branch applied. Building one does no I/O but reading files. */
+export class Board {
+  readonly tree: Tree;
+  readonly ledger: Ledger;
+  readonly events: readonly PulseEvent[];
+  /** The events that the files do not hold yet. */
+  readonly unsynced: readonly PulseEvent[];
+  readonly now: number;
+  readonly leases: Leases;
+  readonly entries: Entry[];
+  /** The newest commit on main whose trailer names each item. */
+  readonly landings = new Map<string, Commit>();
+
+  readonly #byId = new Map<string, Entry>();
+  readonly #resolve: (mention: string) => string | undefined;
+  readonly #accepted: Set<string>;
+  readonly #reviewedAt = new Map<string, string>();
+
+  constructor({ tree, ledger, events, landings, now }: Sources) {
+    this.tree = tree;
+    this.ledger = ledger;
+    this.events = events;
+    this.unsynced = unsyncedOf(events, ledger);
+    this.now = now;
+    this.leases = leasesOf(events);
+    this.#accepted = new Set([...ledger.accepted, ...acceptedIn(events)]);
+
+    this.entries = entriesOf(tree, this.unsynced, events);
+    for (const entry of this.entries.toReversed()) this.#byId.set(entry.id, entry);
+    this.#resolve = resolverOf(this.#byId.keys());
+
+    this.#applyChanges();
+    this.#applyLandings(landings);
+  }
+
+  find(mention: string): Entry | undefined {
+    return this.#byId.get(this.#resolve(spelled(mention)) ?? '');
+  }
+
+  get(mention: string): Entry {
+    const entry = this.find(mention);
+    if (entry) return entry;
+
+    const guess = nearest(mention, [...this.#byId.keys()]);
+    const remedy = guess ? `Did you mean ${guess}?` : 'See the ids with formicary pulse list.';
+    throw new FormicaryError('no_such_item', `${mention} is not in the backlog.`, remedy, { id: mention });
+  }
+
+  /** Whether a person let the item into the backlog. Before `init`, every item counts as accepted. */
+  isAccepted(id: string): boolean {
+    return !this.ledger.adoptedAt || typeOf(id) === 'adr' || this.#accepted.has(id);
+  }
+
+  /** Every id that stands for something, in the files or in the journal. */
+  knownIds(): string[] {
+    const inHeadings = this.tree
+      .all('backlog', 'bugs')
+      .flatMap(({ outline }) =>
+        outline.headings.flatMap(({ text }) => leadingId(text.replace(/^\P{L}+/u, '')) ?? []),
+      );
+
+    return [
+      ...this.#byId.keys(),
+      ...inHeadings,
+      ...this.tree.all('bugs').flatMap(({ outline }) => backlogRows(outline).map(({ id }) => id)),
+      ...this.tree.all('spec', 'adr', 'idea').flatMap(({ id }) => id ?? []),
+      ...this.events.filter(isMint).map(({ id }) => id),
+    ];
+  }
+
+  /** The status that is, or will be, written down. A claim does not change it. */
+  writtenStatus({ id, row, document, changes }: Entry): Status {
+    if (changes.status) return statusOf(changes.status);
+
+    const isDecision = typeOf(id) === 'adr' && document?.field(...NAMES.status);
+    return (isDecision ? undefined : row?.status) ?? document?.status ?? 'unknown';
+  }
+
+  claimOf(entry: Entry): Claim | undefined {
+    if (isFinal(this.writtenStatus(entry))) return undefined;
+
+    const lease = this.leases.byItem.get(entry.id);
+    if (lease && Date.parse(lease.expiresAt) > this.now) {
+      const { place: _, leaseMs: __, ...claim } = lease;
+      return claim;
+    }
+
+    const written = entry.changes.claim ?? (entry.row && cellOf(entry.row, 'claim'));
+    return written
+      ? { id: entry.id, by: written.replace(/\s+@.*/, ''), files: [], confirmed: true }
+      : undefined;
+  }
+
+  listing(entry: Entry): Listing {
+    const { id, row, document, backlog, changes } = entry;
+    const status = this.writtenStatus(entry);
+    const isDecision = typeOf(id) === 'adr';
+
+    return {
+      id,
+      type: typeOf(id),
+      title: changes.title ?? (row?.title || document?.title) ?? '',
+      status: !isDecision && mayStart(status) && this.claimOf(entry)?.since ? 'in progress' : status,
+      file: (backlog ?? document)?.file ?? '',
+      line: row?.line ?? (backlog ? 1 : (document?.titleLine ?? 1)),
+    };
+  }
+
+  item(entry: Entry): Item {
+    const { id, row, document, changes } = entry;
+    const listing = this.listing(entry);
+    const claim = this.claimOf(entry);
+    const fact = (name: Fact) =>
+      (changes[name] ?? (row && cellOf(row, name)) ?? document?.field(...NAMES[name])?.value) || undefined;
+    const dependsOn = this.dependenciesOf(entry);
+
+    return {
+      ...listing,
+      priority: fact('priority'),
+      outcome: fact('outcome'),
+      epic: idsIn(changes.epic ?? row?.epic ?? fact('epic') ?? '').find((epic) => epic !== id),
+      dependsOn,
+      waitingFor: dependsOn.filter((other) => !this.#isOutOfTheWay(other)),
+      files: claim?.files.length ? claim.files : (fact('files')?.split(/,\s+/) ?? []),
+      spec: document?.file,
+      claim,
+      inReviewSince: listing.status === 'in review' ? this.#reviewedAt.get(id) : undefined,
+      unsynced: Object.keys(changes).length > 0,
+    };
+  }
+
+  items(): Item[] {
+    return this.entries.map((entry) => this.item(entry));
+  }
+
+  dependenciesOf({ row, document, changes }: Entry): string[] {
+    const inRow = changes.dependsOn ?? (row && cellOf(row, 'dependsOn')) ?? '';
+    const written = `${inRow} ${document?.field(...NAMES.dependsOn)?.value ?? ''}`;
+    const ofOtherKinds = written.split(/[\s,;]+/).flatMap((word) => (word && this.find(word)?.id) || []);
+
+    return [...new Set([...idsIn(written).map((id) => this.#resolve(id) ?? id), ...ofOtherKinds])];
+  }
+
+  #isOutOfTheWay(id: string): boolean {
+    const entry = this.#byId.get(id);
+    if (!entry) return typeOf(id) === 'epic';
+
+    const status = this.writtenStatus(entry);
+    return isFinal(status) || (typeOf(id) === 'adr' && isInForce(status));
+  }
+
+  #applyChanges(): void {
+    for (const event of this.events) {
+      if (event.kind === 'set' && event.facts.status === 'in review')
+        this.#reviewedAt.set(event.id, event.at);
+    }
+
+    for (const event of this.unsynced) {
+      const entry = event.kind === 'set' && this.#byId.get(event.id);
+      if (!entry) continue;
+
+      // Someone who has since closed the item by hand knew more than this event does.
+      const wasClosedByHand =
+        event.wasOpen && !entry.changes.status && isFinal(entry.row?.status ?? 'unknown');
+      const { status: _, ...others } = event.facts;
+      Object.assign(entry.changes, wasClosedByHand ? others : event.facts);
+    }
+  }
+
+  #applyLandings(landings: readonly Commit[]): void {
+    for (const commit of landings.toReversed()) {
+      for (const id of commit.finishes) this.landings.set(this.#resolve(id) ?? id, commit);
+    }
+
+    const sets = this.events.filter((event) => event.kind === 'set');
+    const spent = new Set(sets.map(({ id, landed }) => `${id} ${landed}`));
+
+    for (const [id, { sha }] of this.landings) {
+      const entry = this.#byId.get(id);
+      if (!entry?.backlog || typeOf(id) === 'adr' || spent.has(`${id} ${sha}`)) continue;
+      if (!isFinal(this.writtenStatus(entry))) entry.changes.status = 'done';
+    }
+  }
+}

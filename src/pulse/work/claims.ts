@@ -1,0 +1,185 @@
+import { FormicaryError } from '../../base/errors.js';
+import { isFinal, mayStart, rankOf, type Status } from '../artifacts/statuses.js';
+import type { Change } from '../journal/events.js';
+import { requirePerson, type Workspace } from '../workspace.js';
+import type { Board, Item } from './board.js';
+import type { Entry } from './entries.js';
+import { mainRef, TRAILER } from './history.js';
+import { type Claim, isSamePerson, mayOverlap } from './leases.js';
+import { type Recorded, record } from './record.js';
+
+export interface Overlap {
+  id: string;
+  by: string;
+  files: string[];
+}
+
+type Held = { kind: 'held'; id: string; by: string; expiresAt?: string };
+type NotClaimed = { kind: 'unclaimed'; id: string };
+type Closed = { kind: 'closed'; id: string; status: Status };
+
+export type ClaimResult =
+  | { kind: 'won'; id: string; by: string; expiresAt: string; overlaps: Overlap[]; waitingFor: string[] }
+  | Held
+  | Closed;
+export type RenewResult = { kind: 'renewed'; id: string; expiresAt: string } | Held | NotClaimed;
+export type ReleaseResult = { kind: 'released'; id: string } | Held | NotClaimed;
+export type DoneResult =
+  | { kind: 'in review'; id: string; title: string; trailer: string }
+  | { kind: 'done'; id: string }
+  | Held
+  | Closed;
+
+const HOUR_MS = 3_600_000;
+
+/** Accepted work that nobody holds and that waits for nothing, most urgent first. */
+export function readyItems(board: Board): Item[] {
+  return board.entries
+    .filter((entry) => board.find(entry.id) === entry && mayStart(board.writtenStatus(entry)))
+    .map((entry) => board.item(entry))
+    .filter(
+      ({ type, claim, waitingFor }) => type !== 'adr' && type !== 'epic' && !claim && waitingFor.length === 0,
+    )
+    .filter(({ id }) => board.isAccepted(id))
+    .sort((a, b) => rankOf(a.priority) - rankOf(b.priority));
+}
+
+/** A second claim loses even under the holder's own name, because two agents may share one. */
+export function claim(
+  workspace: Workspace,
+  mention: string,
+  options: { files?: string[]; hours?: number },
+): Promise<Recorded<ClaimResult>> {
+  return record<ClaimResult>(workspace, (board) => {
+    const item = board.item(board.get(mention));
+    const { id, status, waitingFor } = item;
+
+    if (isFinal(status) || status === 'in review')
+      return { changes: [], result: { kind: 'closed', id, status } };
+    if (item.claim) return { changes: [], result: held(item.claim) };
+    if (!board.isAccepted(id)) {
+      throw new FormicaryError(
+        'not_accepted',
+        `Nobody has accepted ${id}.`,
+        `A person can, with formicary pulse accept ${id}.`,
+      );
+    }
+
+    const files = options.files?.length ? options.files : item.files;
+    const leaseMs = (options.hours ?? workspace.settings.claimHours) * HOUR_MS;
+    const expiresAt = new Date(board.now + leaseMs).toISOString();
+    return {
+      changes: [{ kind: 'claim', id, files, place: workspace.place, leaseMs }],
+      result: {
+        kind: 'won',
+        id,
+        by: workspace.actor,
+        expiresAt,
+        overlaps: overlapsWith(board, files),
+        waitingFor,
+      },
+    };
+  });
+}
+
+/** An expired claim can be renewed as long as nobody else has taken the item. */
+export function renew(workspace: Workspace, mention: string): Promise<Recorded<RenewResult>> {
+  return record<RenewResult>(workspace, (board) => {
+    const entry = board.get(mention);
+    const { id } = entry;
+    const other = heldByAnother(workspace, board, entry);
+    if (other) return { changes: [], result: other };
+
+    const lease = board.leases.byItem.get(id);
+    if (!lease || !isSamePerson(lease.by, workspace.actor))
+      return { changes: [], result: { kind: 'unclaimed', id } };
+
+    const expiresAt = new Date(board.now + lease.leaseMs).toISOString();
+    return { changes: [{ kind: 'renew', id }], result: { kind: 'renewed', id, expiresAt } };
+  });
+}
+
+export function release(
+  workspace: Workspace,
+  mention: string,
+  force: boolean,
+): Promise<Recorded<ReleaseResult>> {
+  if (force) requirePerson(workspace, "release someone else's claim");
+
+  return record<ReleaseResult>(workspace, (board) => {
+    const entry = board.get(mention);
+    const { id } = entry;
+    const hasLost = board.leases.lost.some(
+      (lost) => lost.id === id && isSamePerson(lost.by, workspace.actor),
+    );
+    if (hasLost && !force)
+      return { changes: [{ kind: 'release', id, force }], result: { kind: 'released', id } };
+
+    const other = heldByAnother(workspace, board, entry);
+    if (other && !force) return { changes: [], result: other };
+
+    const changes = releaseOf(board, entry, force);
+    return { changes, result: { kind: changes.length ? 'released' : 'unclaimed', id } };
+  });
+}
+
+/** Puts an item in review, where it stays unclaimable until its trailer reaches main. */
+export async function markDone(workspace: Workspace, mention: string): Promise<Recorded<DoneResult>> {
+  const hasMain = (await mainRef(workspace)) !== undefined;
+
+  return record<DoneResult>(workspace, (board) => {
+    const entry = board.get(mention);
+    const { id, title, status } = board.listing(entry);
+    if (status === 'done') return { changes: [], result: { kind: 'done', id } };
+    if (isFinal(status) || !entry.backlog) return { changes: [], result: { kind: 'closed', id, status } };
+
+    const other = heldByAnother(workspace, board, entry);
+    if (other) return { changes: [], result: other };
+
+    // Without a main branch no trailer could ever finish the item.
+    const facts = { status: hasMain ? 'in review' : 'done' };
+    return {
+      changes: [{ kind: 'set', id, facts, wasOpen: true }, ...releaseOf(board, entry, false)],
+      result: hasMain ? { kind: 'in review', id, title, trailer: `${TRAILER}: ${id}` } : { kind: 'done', id },
+    };
+  });
+}
+
+export function claimsOf(board: Board): Claim[] {
+  return board.entries.flatMap((entry) => (board.find(entry.id) === entry && board.claimOf(entry)) || []);
+}
+
+/** The live claims that were made in this checkout, or under this actor's name. */
+export function ownClaims({ place, actor }: Workspace, board: Board): Claim[] {
+  const claims = claimsOf(board);
+  const madeHere = claims.filter(({ id }) => board.leases.byItem.get(id)?.place === place);
+  return madeHere.length ? madeHere : claims.filter(({ by }) => isSamePerson(by, actor));
+}
+
+export function overlapsWith(board: Board, files: readonly string[]): Overlap[] {
+  return claimsOf(board)
+    .map(({ id, by, files: theirs }) => ({
+      id,
+      by,
+      files: theirs.filter((their) => files.some((file) => mayOverlap(file, their))),
+    }))
+    .filter((overlap) => overlap.files.length > 0);
+}
+
+function heldByAnother({ actor }: Workspace, board: Board, entry: Entry): Held | undefined {
+  const current = board.claimOf(entry);
+  return current && !isSamePerson(current.by, actor) ? held(current) : undefined;
+}
+
+function held({ id, by, expiresAt }: Claim): Held {
+  return { kind: 'held', id, by, expiresAt };
+}
+
+function releaseOf(board: Board, entry: Entry, force: boolean): Change[] {
+  const { id } = entry;
+  const current = board.claimOf(entry);
+
+  if (current && !current.since) return [{ kind: 'set', id, facts: { claim: '' }, wasOpen: true }];
+  // An expired claim is anyone's to clear.
+  return board.leases.byItem.has(id) ? [{ kind: 'release', id, force: force || !current }] : [];
+}

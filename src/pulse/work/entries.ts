@@ -1,0 +1,70 @@
+import { type BacklogRow, backlogRows } from '../artifacts/backlog.js';
+import type { Facts } from '../artifacts/backlog-edits.js';
+import type { Document } from '../artifacts/document.js';
+import { resolverOf } from '../artifacts/ids.js';
+import type { Ledger } from '../artifacts/ledger.js';
+import type { Tree } from '../artifacts/tree.js';
+import type { PulseEvent } from '../journal/events.js';
+import { isMint } from '../journal/settle.js';
+
+/** An item with everything that says something about it. */
+export interface Entry {
+  id: string;
+  row?: BacklogRow;
+  document?: Document;
+  /** The backlog that holds `row`. */
+  backlog?: Document;
+  /** What the journal says and the files do not yet. */
+  changes: Facts;
+}
+
+/** The events after the last that was written into these files, which may be an old branch's. */
+export function unsyncedOf(events: readonly PulseEvent[], { syncedThrough }: Ledger): readonly PulseEvent[] {
+  if (!syncedThrough) return events;
+
+  const last = events.findIndex(({ nonce }) => nonce === syncedThrough);
+  const filesAreAhead = last < 0;
+  return filesAreAhead ? events.filter(({ unconfirmed }) => unconfirmed) : events.slice(last + 1);
+}
+
+/** The backlog's rows, then the items that await `sync`, then the decision records that have no row. */
+export function entriesOf(
+  tree: Tree,
+  unsynced: readonly PulseEvent[],
+  events: readonly PulseEvent[],
+): Entry[] {
+  const entries: Entry[] = tree
+    .all('backlog')
+    .flatMap((backlog) =>
+      backlogRows(backlog.outline).map((row) => ({ id: row.id, row, backlog, changes: {} })),
+    );
+
+  const titles = new Map(entries.map(({ id, row }) => [id, row?.title]));
+  for (const event of unsynced) {
+    // A row that someone typed under the same id is another item, and `check` reports the pair.
+    if (event.kind !== 'add' || titles.get(event.id) === event.facts.title) continue;
+    entries.push({ id: event.id, backlog: tree.first('backlog'), changes: { ...event.facts } });
+  }
+
+  const resolve = resolverOf(entries.map(({ id }) => id));
+  const moved = new Map(events.filter(isMint).flatMap(({ was, file, id }) => (was ? [[file, id]] : [])));
+  const documents = new Map<string, Document>();
+  const decisions: Entry[] = [];
+
+  for (const document of tree.all('spec', 'adr')) {
+    const own = moved.get(document.file) ?? document.id ?? '';
+    const id = resolve(own);
+
+    if (id && (!documents.has(id) || (own === id && documents.get(id)?.id !== id)))
+      documents.set(id, document);
+    else if (document.kind === 'adr') decisions.push({ id: own, document, changes: {} });
+  }
+  return [...entries.map((entry) => ({ ...entry, document: documents.get(entry.id) })), ...decisions];
+}
+
+export function acceptedIn(events: readonly PulseEvent[]): string[] {
+  return events.flatMap((event) => {
+    if (event.kind === 'decide' && event.verdict === 'accepted') return [event.item ?? event.id];
+    return event.kind === 'add' ? [event.id] : [];
+  });
+}

@@ -1,0 +1,80 @@
+import type { PulseEvent } from '../journal/events.js';
+
+export interface Claim {
+  id: string;
+  by: string;
+  /** Paths or globs that the work will touch. */
+  files: string[];
+  /** A claim that is written by hand into the backlog has no times, and lasts until it is removed. */
+  since?: string;
+  expiresAt?: string;
+  /** False while only this clone knows of it. */
+  confirmed: boolean;
+}
+
+export interface Lease extends Claim {
+  expiresAt: string;
+  place: string;
+  leaseMs: number;
+}
+
+export interface Leases {
+  /** The last claim of each item that was not released. It may have expired. */
+  byItem: Map<string, Lease>;
+  /** Claims made offline that met another when they were published. */
+  lost: { id: string; by: string; to: string }[];
+}
+
+export function isSamePerson(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase();
+}
+
+/** Judges each event by its own time, so every clone comes to the same holders. */
+export function leasesOf(events: readonly PulseEvent[]): Leases {
+  const byItem = new Map<string, Lease>();
+  let lost: Leases['lost'] = [];
+
+  for (const event of events) {
+    const id = event.kind === 'handoff' ? event.item : 'id' in event ? event.id : undefined;
+    if (!id) continue;
+
+    const held = byItem.get(id);
+    const after = (ms: number) => new Date(Date.parse(event.at) + ms).toISOString();
+
+    if (event.kind === 'claim') {
+      const { by, files, place, leaseMs, at, unconfirmed } = event;
+      if (held && held.expiresAt > at) lost.push({ id, by, to: held.by });
+      else
+        byItem.set(id, {
+          id,
+          by,
+          files,
+          place,
+          leaseMs,
+          since: at,
+          expiresAt: after(leaseMs),
+          confirmed: !unconfirmed,
+        });
+    } else if (event.kind === 'release') {
+      const ends = event.force || (held && isSamePerson(held.by, event.by));
+      if (ends) byItem.delete(id);
+      lost = lost.filter((each) => each.id !== id || !(ends || isSamePerson(each.by, event.by)));
+    } else if (held && isSamePerson(held.by, event.by)) {
+      // Any work on an item renews its holder's claim.
+      byItem.set(id, { ...held, expiresAt: after(held.leaseMs) });
+    }
+  }
+  return { byItem, lost };
+}
+
+/** Whether two paths or globs may name one file. Globs are compared up to their first wildcard. */
+export function mayOverlap(a: string, b: string): boolean {
+  const [first, second] = [fixedPart(a), fixedPart(b)];
+  return first.startsWith(second) || second.startsWith(first);
+}
+
+function fixedPart(pattern: string): string {
+  const path = pattern.replaceAll('\\', '/').replace(/^\.(\/|$)/, '');
+  const wildcard = path.search(/[*?{]/);
+  return wildcard >= 0 || path === '' ? path.slice(0, Math.max(wildcard, 0)) : path.replace(/\/?$/, '/');
+}

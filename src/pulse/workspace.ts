@@ -1,0 +1,127 @@
+import { existsSync } from 'node:fs';
+import { hostname, userInfo } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { FormicaryError } from '../base/errors.js';
+import { locateProject, type Project, SETTINGS_FILE } from '../project/locate.js';
+import { readSection } from '../project/yaml-file.js';
+import { fingerprint } from './artifacts/files.js';
+import { CONTEXT_FOLDER, inActualCase, isFolder } from './artifacts/tree.js';
+import { fileJournal } from './journal/file-journal.js';
+import { Git } from './journal/git.js';
+import { GitJournal } from './journal/git-journal.js';
+import type { Journal } from './journal/journal.js';
+import { type PulseSettings, pulseSettingsSchema } from './settings.js';
+
+export interface PulseOptions {
+  /** The tree's root. Default: the nearest tree at or above the current folder. */
+  dir?: string;
+  /** Who acts. Default: `FORMICARY_AS`, then git's `user.name`. */
+  as?: string;
+  /** An agent cannot decide on ideas or sign gates. Default: whether `FORMICARY_AGENT` is set. */
+  agent?: boolean;
+  /** Leaves the remote alone. What is recorded stays unconfirmed until a later command reaches it. */
+  offline?: boolean;
+  now?: () => number;
+}
+
+/** Where and as whom a command acts. */
+export interface Workspace {
+  /** The checkout that is worked in. */
+  root: string;
+  /** The folder that holds the shared context. It is `root`, unless git leaves the context out of worktrees. */
+  contextRoot: string;
+  /** Tells this checkout from any other without giving its path away. */
+  place: string;
+  settings: PulseSettings;
+  /** The repository of the code. */
+  git: Git | undefined;
+  /** The repository that tracks the shared context, if one does. */
+  contextGit: Git | undefined;
+  journal: Journal;
+  actor: string;
+  isAgent: boolean;
+  now(): number;
+}
+
+export async function openWorkspace(options: PulseOptions): Promise<Workspace> {
+  const root = options.dir === undefined ? rootAbove(process.cwd()) : resolve(options.dir);
+  if (!isFolder(root))
+    throw new FormicaryError('folder_missing', `${root} is not a folder.`, 'Check the path.');
+
+  const project = { ...locateProject(root), root, settingsFile: join(root, SETTINGS_FILE) };
+  const settings = readSection(project, 'pulse', pulseSettingsSchema);
+
+  const git = new Git(root);
+  const [prefix, ignored, name] = await Promise.all([
+    git.ask('rev-parse', '--show-prefix'),
+    git.ask('check-ignore', `${CONTEXT_FOLDER}/`),
+    options.as ?? (process.env.FORMICARY_AS || git.ask('config', 'user.name')),
+  ]);
+
+  const contextRoot = ignored && !hasContext(root) ? dirname(locateProject(root, {}).dataDir) : root;
+  const contextFolder = join(contextRoot, CONTEXT_FOLDER);
+  const inRepository = prefix === undefined ? undefined : git;
+  const ownRepository = existsSync(join(contextFolder, '.git')) ? new Git(contextFolder) : undefined;
+  const contextGit = ownRepository ?? (ignored ? undefined : inRepository);
+
+  return {
+    root,
+    contextRoot,
+    place: fingerprint(`${hostname()}:${root}`),
+    settings,
+    git: inRepository,
+    contextGit,
+    journal: await openJournal(project, ownRepository ?? inRepository, {
+      prefix: ownRepository ? '' : (prefix ?? ''),
+      // A context that is kept out of a public repository must not reach it through the journal.
+      remote: settings.remote ?? (contextGit ? 'origin' : false),
+      offline: options.offline ?? false,
+    }),
+    actor: name?.trim() || userInfo().username,
+    isAgent: options.agent ?? Boolean(process.env.FORMICARY_AGENT),
+    now: options.now ?? Date.now,
+  };
+}
+
+/** The nearest folder upwards with a shared context, but none beyond the project's root. */
+export function rootAbove(folder: string): string {
+  const start = resolve(folder);
+  const { root } = locateProject(start);
+  const isProject = existsSync(join(root, '.git')) || existsSync(join(root, SETTINGS_FILE));
+
+  for (let each = start; each !== dirname(each); each = dirname(each)) {
+    if (hasContext(each)) return each;
+    if (isProject && each === root && !each.endsWith(CONTEXT_FOLDER)) break;
+  }
+  return root;
+}
+
+export function requirePerson({ isAgent }: Workspace, deed: string): void {
+  if (!isAgent) return;
+  throw new FormicaryError('needs_a_person', `An agent cannot ${deed}.`, 'Ask a person of the team to.');
+}
+
+export function hasContext(folder: string): boolean {
+  return isFolder(join(folder, inActualCase(folder, CONTEXT_FOLDER)));
+}
+
+async function openJournal(
+  project: Project,
+  git: Git | undefined,
+  { prefix, remote, offline }: { prefix: string; remote: string | false; offline: boolean },
+): Promise<Journal> {
+  if (!git) return fileJournal(project);
+
+  const remotes = await git.lines('remote');
+  if (remote && remote !== 'origin' && !remotes.includes(remote)) {
+    throw new FormicaryError(
+      'remote_missing',
+      `pulse.remote names "${remote}", which this clone does not have.`,
+      'Add it with git remote add.',
+    );
+  }
+
+  // Each tree of a repository that holds several has a journal of its own.
+  const namespace = prefix ? `refs/pulse/in/${fingerprint(prefix)}` : 'refs/pulse';
+  return new GitJournal(git, { namespace, remote: remotes.find((each) => each === remote), offline });
+}
