@@ -8,7 +8,7 @@ const mayImport = {
   pulse: ['base', 'project'],
   stores: ['base', 'project', ...parts],
   embedders: ['base', 'project', 'trails'],
-  agents: ['base', 'project', 'council'],
+  agents: ['base', 'project', 'council', 'adapters/mcp'],
   adapters: ['base', 'project', 'trails', 'stores', 'embedders'],
   loop: ['base', 'project', ...parts, 'stores', 'embedders', 'agents'],
 };

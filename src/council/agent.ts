@@ -8,7 +8,7 @@ type Answer<Reply> = Reply | Promise<Reply>;
  */
 export interface Agent {
   id: string;
-  /** The capabilities that it may lead. */
+  /** The capabilities that it is good at. */
   skills: string[];
   /** Its own deadlines, where the policy's do not suit it. */
   timeoutsMs?: Partial<Timeouts>;
@@ -129,8 +129,8 @@ export interface Position {
 }
 
 export interface Vote extends Reply {
-  /** A contender's id. */
-  for: string;
+  /** A contender's id. Left out, the vote abstains. */
+  for?: string;
   reason?: string;
 }
 

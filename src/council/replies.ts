@@ -66,7 +66,7 @@ export const replySchemas = {
     supports: names.optional(),
     spent,
   }) satisfies z.ZodType<Argument>,
-  vote: z.object({ for: name, reason: prose.optional(), spent }) satisfies z.ZodType<Vote>,
+  vote: z.object({ for: name.optional(), reason: prose.optional(), spent }) satisfies z.ZodType<Vote>,
   execute: z.object({ output, ...spending, calls }) satisfies z.ZodType<Result>,
   review: z.object({ approved: z.boolean(), reason: prose.optional(), spent }) satisfies z.ZodType<Review>,
 };
