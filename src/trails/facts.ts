@@ -30,17 +30,18 @@ export type CatalogueFact =
   | { type: 'retired'; id: string }
   | { type: 'enriched'; id: string; original: string; description: string };
 
-export type ControlFact =
-  { type: 'paused'; paused: boolean } | { type: 'pinned'; pin: Pin } | { type: 'unpinned'; name: string };
+/** Each holds while it is in the log. */
+export type ControlFact = { type: 'paused' } | { type: 'pinned'; pin: Pin };
 
 export type RunFact =
-  | { type: 'run'; run: StoredRun }
+  /** A run that is `dated` came with its own time, and is folded there and not at the log's end. */
+  | { type: 'run'; run: StoredRun; dated?: boolean }
   | { type: 'verdict'; outcome: Outcome }
   /** The past changed, so whoever folded it starts again. */
   | { type: 'rewritten' };
 
 export type TaskEvent =
-  | { type: 'started'; terms: number[]; vector?: string }
+  | { type: 'started'; terms: number[] }
   | { type: 'loaded'; capability: string; tokens?: number }
   | { type: 'invoked'; capability: string; callId?: string; args?: string[] }
   | { type: 'returned'; capability: string; ok: boolean; callId?: string; args?: string[] }
@@ -58,7 +59,7 @@ export type Fact =
   | HintFact
   | { type: 'turn'; turn: Turn }
   | { type: 'text'; text: string }
-  | { type: 'vector'; vector: string };
+  | { type: 'vector'; vector: number[] };
 
 const part = (name = '') => name.replaceAll('%', '%25').replaceAll('/', '%2F');
 
@@ -72,6 +73,7 @@ export const streams = {
   texts: (scope?: string) => `texts/${part(scope)}`,
   hints: (scope?: string) => `hints/${part(scope)}`,
   vectors: (scope?: string, embedder?: string) => `vectors/${part(scope)}/${part(embedder)}`,
+  descriptionVectors: (embedder: string) => `description-vectors/${part(embedder)}`,
   /** The events of a conversation's open task. They give way to its run when it resolves. */
   open: (scope?: string, conversation?: string) => `open/${part(scope)}/${part(conversation)}`,
   turns: (scope?: string, conversation?: string) => `turns/${part(scope)}/${part(conversation)}`,

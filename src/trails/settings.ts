@@ -52,7 +52,7 @@ export const settingsSchema = z.strictObject({
       maxSteps: count(6),
     })
     .prefault({}),
-  pinSimilarity: share(0.3),
+  pinSimilarity: share(0.55),
 
   lifecycle: z
     .strictObject({

@@ -1,0 +1,151 @@
+import { addTo, sumOf } from '../collections.js';
+import type { Pin } from '../inputs.js';
+import { successorOf } from '../learning/experience.js';
+import { edgeAt, TERMINUS } from '../learning/field.js';
+import { predict } from '../learning/predict.js';
+import type { Recall } from '../learning/recall.js';
+import type { Advice } from '../trails.js';
+import { mayVolunteer } from './destructive.js';
+import { type Failing, failingNearby, failingOf } from './failing.js';
+import { pull, remainderOf } from './pins.js';
+import { publishedRanking, type Scored } from './published.js';
+import { wordHint } from './wording.js';
+
+const MAX_NEXT = 10;
+const MAX_AVOID = 2;
+/** What is left of the probability of a capability whose calls keep failing. */
+const BROKEN_PENALTY = 0.02;
+/** A trail is evidence if its task is this near and this much of its strength is left. */
+const EVIDENCE = { similarity: 0.1, strength: 0.05 };
+
+/** Why a route goes no further. */
+export type Stop =
+  | { reason: 'end' | 'pinned' | 'longest' }
+  | { reason: 'unsure' | 'no-evidence' | 'failing' | 'destructive'; id: string; confidence: number };
+
+export interface RouteStep {
+  id: string;
+  confidence: number;
+  /** The similar tasks that used it. */
+  tasks: number;
+}
+
+export interface Reasoning {
+  advice: Advice;
+  steps: RouteStep[];
+  stop: Stop;
+  failing: Failing[];
+}
+
+export interface Situation {
+  recall: Recall;
+  task: string;
+  soFar: readonly string[];
+  pin: Pin | undefined;
+}
+
+type Ranking = (soFar: readonly string[]) => Scored[];
+
+export function advise(situation: Situation): Reasoning {
+  const { recall, soFar, pin } = situation;
+  const { knowledge } = recall;
+  const failing = failingNearby(recall).filter(({ id }) => !pin?.capabilities.includes(id));
+  const rank =
+    knowledge.settings.ranking === 'learned' ? learnedRanking(recall, failing) : publishedRanking(recall);
+
+  const first = rank(soFar);
+  const { steps, stop } = pin ? pinnedRoute(situation, pin) : likeliestRoute(situation, rank, first);
+  const calls = first.filter(({ id }) => id !== TERMINUS && id !== soFar.at(-1));
+
+  const route = steps.map(({ id }) => id);
+  const avoid = failing.filter(({ broke }) => broke).slice(0, MAX_AVOID);
+  const content = { route, tasks: Math.min(...steps.map(({ tasks }) => tasks)), failing: avoid, pin };
+
+  const advice = {
+    next: (pin ? pull(calls, favouredBy(pin, situation), pin.mode) : calls).slice(0, MAX_NEXT),
+    route,
+    avoid: avoid.map(({ id }) => id),
+    hint: route.length ? wordHint(knowledge, content) : undefined,
+  };
+  return { advice, steps, stop, failing };
+}
+
+/** The prediction, with what it cannot learn fast enough put right: replacements and breakdowns. */
+function learnedRanking(recall: Recall, failing: readonly Failing[]): Ranking {
+  const broken = new Set(failing.filter(({ broke }) => broke).map(({ id }) => id));
+
+  return (soFar) => {
+    const probabilities = new Map<string | undefined, number>();
+
+    for (const { id, probability } of predict(recall, soFar)) {
+      const successor = id && successorOf(recall.knowledge, id);
+      const isReplaced = successor && successor !== id && recall.isPresent(successor);
+      const kept = isReplaced || (id && broken.has(id)) ? BROKEN_PENALTY : 1;
+
+      addTo(probabilities, id, probability * kept);
+      if (isReplaced && !soFar.includes(successor)) addTo(probabilities, successor, probability * (1 - kept));
+    }
+
+    const total = sumOf(probabilities.values(), Number);
+    return [...probabilities]
+      .flatMap(([id, probability]) => (id === undefined ? [] : [{ id, probability: probability / total }]))
+      .sort((a, b) => b.probability - a.probability);
+  };
+}
+
+function likeliestRoute(
+  situation: Situation,
+  rank: Ranking,
+  first: Scored[],
+): Pick<Reasoning, 'steps' | 'stop'> {
+  const { recall, soFar, task } = situation;
+  const { settings } = recall.knowledge;
+  const steps: RouteStep[] = [];
+  let confidence = 1;
+
+  while (steps.length < settings.hints.maxSteps) {
+    const path = [...soFar, ...steps.map(({ id }) => id)];
+    const [best] = steps.length ? rank(path) : first;
+    if (!best || best.id === TERMINUS) return { steps, stop: { reason: 'end' } };
+
+    const { id } = best;
+    const tasks = evidenceFor(recall, path, id);
+    const stopped = (reason: 'unsure' | 'no-evidence' | 'failing' | 'destructive') => {
+      return { steps, stop: { reason, id, confidence } };
+    };
+    confidence *= best.probability;
+
+    if (tasks === 0) return stopped('no-evidence');
+    if (confidence < settings.hints.confidence) return stopped('unsure');
+    if (failingOf(recall, id)) return stopped('failing');
+    if (!mayVolunteer(recall.fitOf(id).described.capability, task)) return stopped('destructive');
+    steps.push({ id, confidence, tasks });
+  }
+  return { steps, stop: { reason: 'longest' } };
+}
+
+/** How many tasks stand behind a step: similar ones, or without contexts, all that took the edge. */
+function evidenceFor(recall: Recall, path: readonly string[], id: string): number {
+  const { experience, settings, fading } = recall.knowledge;
+
+  if (settings.ranking === 'published' || !settings.context) {
+    return Math.round(edgeAt(experience.field, path.at(-1) ?? TERMINUS, id, recall.now, fading).successes);
+  }
+  const isEvidence = (trail: Recall['trails'][number]) =>
+    trail.similarity >= EVIDENCE.similarity &&
+    trail.strength >= EVIDENCE.strength &&
+    trail.steps.includes(id);
+  return sumOf(recall.trails.filter(isEvidence), ({ runs }) => runs);
+}
+
+/** A person wrote the pin for such tasks, so it needs no evidence, and what it names has been asked for. */
+function pinnedRoute({ recall, soFar }: Situation, pin: Pin): Pick<Reasoning, 'steps' | 'stop'> {
+  const present = remainderOf(pin, soFar).filter((id) => recall.isPresent(id));
+  return { steps: present.map((id) => ({ id, confidence: 1, tasks: 0 })), stop: { reason: 'pinned' } };
+}
+
+function favouredBy(pin: Pin, { recall, soFar }: Situation): string[] {
+  const wanted = pin.mode === 'enforce' ? [...new Set(pin.capabilities)] : remainderOf(pin, soFar);
+  const present = wanted.filter((id) => recall.isPresent(id) && id !== soFar.at(-1));
+  return pin.mode === 'sequence' ? present.slice(0, 1) : present;
+}

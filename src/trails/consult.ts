@@ -1,0 +1,66 @@
+import { seededRandom } from '../base/random.js';
+import { advise, type Reasoning, type Situation } from './advice/advise.js';
+import { pinFor } from './advice/pins.js';
+import { type HintFact, streams } from './facts.js';
+import type { HintRequest, Question } from './inputs.js';
+import { withoutRepeats } from './learning/field.js';
+import { Recall } from './learning/recall.js';
+import { cleaned, type Scope } from './scope.js';
+import type { Entry } from './store.js';
+import type { HintStatus, LiveHint } from './trails.js';
+
+/** Brings to mind what is known about a question, and hands it to `use`. */
+export async function inSituation<Result>(
+  scope: Scope,
+  question: Question,
+  use: (situation: Situation) => Result,
+): Promise<Result> {
+  const { settings, now } = scope.around;
+  const task = cleaned(question.task);
+  const topic = await scope.topicOf(task);
+  const pins = await scope.placedPins();
+  const soFar = withoutRepeats(question.soFar?.filter(Boolean) ?? []);
+
+  return scope.withKnowledge((knowledge) => {
+    const recall = new Recall(knowledge, topic, now(), question.available);
+    const usable = pins.filter(({ pin }) => pin.capabilities.some((id) => recall.isPresent(id)));
+    return use({ recall, task, soFar, pin: pinFor(usable, topic, settings.pinSimilarity) });
+  });
+}
+
+export function consult(scope: Scope, question: Question): Promise<Reasoning> {
+  return inSituation(scope, question, advise);
+}
+
+/** The entry that logs a live run's hint, whether or not it is shown. */
+export async function hintEntry(scope: Scope, request: HintRequest): Promise<Entry & { fact: HintFact }> {
+  const { id, user } = request;
+  const { advice, stop } = await consult(scope, request);
+  const status = advice.hint ? statusOf(scope, id, stop.reason === 'pinned') : 'silent';
+  const fact = { type: 'hint', status, route: advice.route, hint: advice.hint } as const;
+
+  return { stream: streams.hints(scope.name), key: id, task: id, user, at: scope.around.now(), fact };
+}
+
+/** A pin is a rule and not a guess, so it is never withheld. */
+function statusOf({ around: { settings } }: Scope, id: string, isPinned: boolean): HintStatus {
+  if (settings.hints.mode === 'observe') return 'observed';
+
+  const isWithheld = seededRandom(settings.seed, 'withhold', id)() < settings.hints.withhold;
+  return isWithheld && !isPinned ? 'withheld' : 'shown';
+}
+
+export function liveHintOf({ status, route, hint }: HintFact): LiveHint {
+  return status === 'shown' ? { status, route: [...route], hint } : { status, route: [], hint: undefined };
+}
+
+export async function liveHint(scope: Scope, request: HintRequest): Promise<LiveHint> {
+  if (await scope.isPaused()) return { status: 'paused', route: [], hint: undefined };
+
+  const { store } = scope.around;
+  const entry = await hintEntry(scope, request);
+  await store.write({ append: [entry] });
+
+  const [first = entry] = await store.read({ stream: entry.stream, task: request.id });
+  return liveHintOf(first.fact as HintFact);
+}

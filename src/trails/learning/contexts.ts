@@ -1,0 +1,205 @@
+import { dot } from '../../base/similarity.js';
+import { addTo, entryIn, sumOf } from '../collections.js';
+import { type Topic, weightOfTerm } from './descriptions.js';
+
+/** A route that worked in one context. */
+export interface Trail {
+  steps: string[];
+  /** The rewards of its runs, as they had faded by `at`. */
+  strength: number;
+  runs: number;
+  at: number;
+}
+
+/** A capability let a task down: `broke` if its calls failed, and otherwise the task was abandoned. */
+export interface Setback {
+  id: string;
+  broke: boolean;
+  at: number;
+}
+
+/** All runs of one task text. */
+export interface Context extends Topic {
+  trails: Trail[];
+  setbacks: Setback[];
+  /** The profiles that it is part of. */
+  profiles: number[];
+  /** Of its latest runs that were not abandoned. */
+  tokens: number[];
+  runs: number;
+  meanQuality: number;
+  at: number;
+}
+
+/** All the contexts in which one capability worked, taken as one text. */
+interface Profile {
+  contexts: number;
+  /** The squared length of the sum of their term vectors. */
+  squaredLength: number;
+  vectorSum: Float32Array | undefined;
+}
+
+/** Plain data, so that it can be a snapshot. */
+export interface Contexts {
+  all: Context[];
+  /** By term, the places in `all` that have it. */
+  postings: Map<number, number[]>;
+  /** By place: the length of the term vector, under the weights of the last reindexing. */
+  lengths: number[];
+  profiles: Profile[];
+  profileOf: Map<string, number>;
+  reindexAt: number;
+}
+
+/** How near a topic is to each context, and to each profile. */
+export interface Nearness {
+  contexts: Float64Array;
+  /** The sum of the cosines with the profile's contexts. */
+  profiles: Float64Array;
+}
+
+const GROWTH_BETWEEN_REINDEXING = 1.25;
+
+export function emptyContexts(): Contexts {
+  return { all: [], postings: new Map(), lengths: [], profiles: [], profileOf: new Map(), reindexAt: 0 };
+}
+
+function weightIn({ all, postings }: Contexts, term: number): number {
+  return weightOfTerm(term, postings.get(term)?.length ?? 0, all.length);
+}
+
+function lengthOf(contexts: Contexts, terms: readonly number[]): number {
+  return Math.sqrt(sumOf(terms, (term) => weightIn(contexts, term) ** 2)) || 1;
+}
+
+/** From 1 for a term that no task had, towards 0 for one that all had. */
+export function rarityOf({ all, postings }: Contexts, term: number): number {
+  return 1 - Math.sqrt((postings.get(term)?.length ?? 0) / (all.length + 10));
+}
+
+/** TF-IDF cosines. This is the hot loop of a consult. */
+export function nearnessByWords(contexts: Contexts, terms: readonly number[]): Nearness {
+  const { all, postings, lengths } = contexts;
+  const cosines = new Float64Array(all.length);
+  const profiles = new Float64Array(contexts.profiles.length);
+  const length = lengthOf(contexts, terms);
+
+  for (const term of terms) {
+    const places = postings.get(term);
+    if (!places) continue;
+
+    const product = weightOfTerm(term, places.length, all.length) ** 2 / length;
+    for (let at = 0; at < places.length; at++) (cosines[places[at] as number] as number) += product;
+  }
+
+  for (let place = 0; place < all.length; place++) {
+    if (cosines[place] === 0) continue;
+
+    const cosine = Math.min(1, (cosines[place] as number) / (lengths[place] as number));
+    cosines[place] = cosine;
+    const joined = (all[place] as Context).profiles;
+    for (let at = 0; at < joined.length; at++) (profiles[joined[at] as number] as number) += cosine;
+  }
+  return { contexts: cosines, profiles };
+}
+
+export function nearnessByMeaning({ all }: Contexts, vector: Float32Array): Float64Array {
+  const cosines = new Float64Array(all.length);
+  all.forEach((context, place) => {
+    if (context.vector) cosines[place] = dot(context.vector, vector);
+  });
+  return cosines;
+}
+
+export function contextOf(contexts: Contexts, topic: Topic): Context {
+  const { all, postings, lengths } = contexts;
+  const { terms, vector } = topic;
+
+  const rarest = terms
+    .map((term) => postings.get(term) ?? [])
+    .reduce(
+      (fewest, places) => (places.length < fewest.length ? places : fewest),
+      postings.get(terms[0] ?? 0) ?? [],
+    );
+  const isSame = (other: Context | undefined) =>
+    other?.terms.length === terms.length && other.terms.every((term, index) => term === terms[index]);
+  const known = all[rarest.find((place) => isSame(all[place])) ?? -1];
+  if (known) return known;
+
+  const context = {
+    terms,
+    vector,
+    trails: [],
+    setbacks: [],
+    profiles: [],
+    tokens: [],
+    runs: 0,
+    meanQuality: 0,
+    at: 0,
+  };
+  for (const term of terms) entryIn(postings, term, () => []).push(all.length);
+  all.push(context);
+  lengths.push(lengthOf(contexts, terms));
+  return context;
+}
+
+/** Adds a context to the profile of `id`. `nearness` is the context's own, from before it joined. */
+export function joinProfile(contexts: Contexts, context: Context, id: string, nearness: Nearness): void {
+  const index = entryIn(contexts.profileOf, id, () => {
+    return contexts.profiles.push({ contexts: 0, squaredLength: 0, vectorSum: undefined }) - 1;
+  });
+  if (context.profiles.includes(index)) return;
+
+  const profile = contexts.profiles[index] as Profile;
+  context.profiles.push(index);
+  profile.squaredLength += 1 + 2 * (nearness.profiles[index] ?? 0);
+  count(profile, context);
+}
+
+function count(profile: Profile, { vector }: Context): void {
+  profile.contexts += 1;
+  if (vector) profile.vectorSum = vector.map((value, index) => value + (profile.vectorSum?.[index] ?? 0));
+}
+
+/**
+ * Term weights drift as contexts arrive, so lengths are worked out afresh at each quarter of growth.
+ * Past `limit`, the faintest fifth is dropped, which bounds both memory and the time of a consult.
+ */
+export function tidy(contexts: Contexts, limit: number, strengthOf: (context: Context) => number): void {
+  if (contexts.all.length > limit) {
+    const ranked = contexts.all.map((context) => ({ context, strength: strengthOf(context) }));
+    const faintest = ranked.sort((a, b) => a.strength - b.strength).slice(0, Math.ceil(ranked.length / 5));
+    const dropped = new Set(faintest.map(({ context }) => context));
+
+    contexts.all = contexts.all.filter((context) => !dropped.has(context));
+    contexts.postings = new Map();
+    contexts.all.forEach(({ terms }, place) => {
+      for (const term of terms) entryIn(contexts.postings, term, () => []).push(place);
+    });
+    reindex(contexts);
+  } else if (contexts.all.length >= contexts.reindexAt) {
+    reindex(contexts);
+  }
+}
+
+function reindex(contexts: Contexts): void {
+  const { all, postings } = contexts;
+  contexts.lengths = all.map(({ terms }) => lengthOf(contexts, terms));
+  contexts.profiles = contexts.profiles.map(() => ({ contexts: 0, squaredLength: 0, vectorSum: undefined }));
+  contexts.reindexAt = all.length * GROWTH_BETWEEN_REINDEXING;
+
+  for (const context of all) {
+    for (const index of context.profiles) count(contexts.profiles[index] as Profile, context);
+  }
+
+  for (const [term, places] of postings) {
+    const weight = weightOfTerm(term, places.length, all.length);
+    const sums = new Map<number, number>();
+
+    for (const place of places) {
+      const share = weight / (contexts.lengths[place] as number);
+      for (const index of (all[place] as Context).profiles) addTo(sums, index, share);
+    }
+    for (const [index, sum] of sums) (contexts.profiles[index] as Profile).squaredLength += sum ** 2;
+  }
+}

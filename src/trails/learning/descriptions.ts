@@ -1,0 +1,132 @@
+import { dot, kindOfTerm, TERM_KINDS, termsOf } from '../../base/similarity.js';
+import { argumentText, partsOf } from '../catalogue.js';
+import { entryIn } from '../collections.js';
+import type { RegisteredCapability } from '../inputs.js';
+
+/** A task or a query, as similarity sees it. */
+export interface Topic {
+  terms: readonly number[];
+  vector?: Float32Array | undefined;
+}
+
+/** By kind of term: a word, its beginning, a pair of words. */
+const TERM_WEIGHTS = [1, 0.7, 0.6];
+
+export function weightOfTerm(term: number, textsWithIt: number, texts: number): number {
+  return (TERM_WEIGHTS[kindOfTerm(term)] as number) * Math.log(1 + (texts + 1) / (textsWithIt + 1));
+}
+
+/** TF-IDF cosine over a fixed list of texts, each given as the strength of its terms. */
+class TermIndex {
+  readonly #postings = new Map<number, { slots: number[]; weights: number[] }>();
+  readonly #size: number;
+
+  constructor(texts: readonly Map<number, number>[]) {
+    this.#size = texts.length;
+    const counts = new Map<number, number>();
+    for (const text of texts) for (const term of text.keys()) counts.set(term, (counts.get(term) ?? 0) + 1);
+
+    texts.forEach((text, slot) => {
+      const weighed = [...text].map(([term, strength]) => {
+        return { term, weight: strength * weightOfTerm(term, counts.get(term) ?? 0, texts.length) };
+      });
+      const length = Math.sqrt(weighed.reduce((total, { weight }) => total + weight ** 2, 0));
+
+      for (const { term, weight } of weighed) {
+        const posting = entryIn(this.#postings, term, () => ({ slots: [], weights: [] }));
+        posting.slots.push(slot);
+        posting.weights.push(weight / length);
+      }
+    });
+  }
+
+  weightOf(term: number): number {
+    return weightOfTerm(term, this.#postings.get(term)?.slots.length ?? 0, this.#size);
+  }
+
+  /** `emphasis` scales each term of the query. Terms that no text has are left out of the query's length. */
+  match(terms: readonly number[], emphasis?: readonly number[]): Float64Array {
+    const scores = new Float64Array(this.#size);
+    let squares = 0;
+
+    terms.forEach((term, index) => {
+      const posting = this.#postings.get(term);
+      if (!posting) return;
+
+      const { slots, weights } = posting;
+      const weight = weightOfTerm(term, slots.length, this.#size) * (emphasis?.[index] ?? 1);
+      squares += weight ** 2;
+      for (let at = 0; at < slots.length; at++) {
+        (scores[slots[at] as number] as number) += weight * (weights[at] as number);
+      }
+    });
+
+    const length = Math.sqrt(squares) || 1;
+    for (let slot = 0; slot < scores.length; slot++) (scores[slot] as number) /= length;
+    return scores;
+  }
+}
+
+export interface Described {
+  capability: RegisteredCapability;
+  family: string;
+  /** The words of its name. */
+  nameTerms: number[];
+  /** Every term of its id, description and arguments, and how strongly it stands there. */
+  terms: Map<number, number>;
+  vector: Float32Array | undefined;
+}
+
+/** What a catalogue says about itself, indexed. Results are by slot: a capability's place in `all`. */
+export class Descriptions {
+  readonly all: readonly Described[];
+  readonly slotOf: ReadonlyMap<string, number>;
+  readonly #index: TermIndex;
+
+  constructor(
+    capabilities: readonly RegisteredCapability[],
+    vectors: readonly (Float32Array | undefined)[] = [],
+  ) {
+    this.all = capabilities.map((capability, slot) => describe(capability, vectors[slot]));
+    this.slotOf = new Map(capabilities.map(({ id }, slot) => [id, slot]));
+    this.#index = new TermIndex(this.all.map(({ terms }) => terms));
+  }
+
+  get(id: string): Described | undefined {
+    return this.all[this.slotOf.get(id) ?? -1];
+  }
+
+  weightOf(term: number): number {
+    return this.#index.weightOf(term);
+  }
+
+  byWords(terms: readonly number[], emphasis?: readonly number[]): Float64Array {
+    return this.#index.match(terms, emphasis);
+  }
+
+  byMeaning(vector: Float32Array): Float64Array {
+    return Float64Array.from(this.all, (each) => (each.vector ? dot(each.vector, vector) : 0));
+  }
+
+  /** The cosine of each description and the topic: by meaning where there is an embedder, else by words. */
+  relevance({ terms, vector }: Topic): Float64Array {
+    return vector ? this.byMeaning(vector) : this.byWords(terms);
+  }
+}
+
+const STRENGTHS = { id: 1, description: 1, arguments: 0.4 };
+
+function describe(capability: RegisteredCapability, vector: Float32Array | undefined): Described {
+  const { family, name } = partsOf(capability.id);
+  const terms = new Map<number, number>();
+  const add = (text: string, strength: number) => {
+    for (const term of termsOf(text)) terms.set(term, (terms.get(term) ?? 0) + strength);
+  };
+
+  add(capability.id, STRENGTHS.id);
+  add(capability.description, STRENGTHS.description);
+  add(argumentText(capability), STRENGTHS.arguments);
+
+  const nameTerms = termsOf(name).filter((term) => kindOfTerm(term) === TERM_KINDS.word);
+  return { capability, family, nameTerms, terms, vector };
+}

@@ -1,0 +1,77 @@
+import type { Settings } from '../settings.js';
+import { type Contexts, emptyContexts } from './contexts.js';
+import type { Descriptions } from './descriptions.js';
+import type { Exponents } from './exponents.js';
+import { DAY_MS, type Fading, type Field } from './field.js';
+
+/** What is known of one capability, over all contexts. */
+export interface Habit {
+  /** Runs in which it worked and that were not abandoned, as they had faded by `at`. */
+  uses: number;
+  /** Since it last worked in such a run: runs in which its calls only failed, and abandoned tasks. */
+  breakdowns: number;
+  abandonments: number;
+  at: number;
+  /** By argument name, the recent share of its working calls that gave it. */
+  args: Map<string, number>;
+}
+
+/** Accepted runs in a row that used `by` where another capability was expected. */
+export interface Replacement {
+  by: string;
+  runs: number;
+}
+
+/** The fold of one scope's runs. Plain data, so that it can be a snapshot. */
+export interface Experience {
+  field: Field;
+  contexts: Contexts;
+  habits: Map<string, Habit>;
+  /** By the capability that is being replaced. */
+  replacements: Map<string, Replacement>;
+  /** Until the first lesson, the starting values apply. */
+  exponents?: Exponents;
+  /** The same, for whether a step of a route will be used at all. */
+  calibration?: Exponents;
+  /** 1 for each of the latest runs that was accepted, else 0. */
+  recentOutcomes: number[];
+  runs: number;
+}
+
+/** All that advice is worked out from. */
+export interface Knowledge {
+  experience: Experience;
+  descriptions: Descriptions;
+  settings: Settings;
+  fading: Fading;
+}
+
+export function emptyExperience(): Experience {
+  return {
+    field: new Map(),
+    contexts: emptyContexts(),
+    habits: new Map(),
+    replacements: new Map(),
+    recentOutcomes: [],
+    runs: 0,
+  };
+}
+
+export function knowledgeOf(
+  experience: Experience,
+  descriptions: Descriptions,
+  settings: Settings,
+): Knowledge {
+  const halfLifeOf = (id: string) =>
+    settings.decay
+      ? DAY_MS * settings.halfLifeDays[descriptions.get(id)?.capability.kind ?? 'tool']
+      : Infinity;
+
+  return { experience, descriptions, settings, fading: { floor: settings.floor, halfLifeOf } };
+}
+
+/** The capability that has taken the place of `id`, or `id` itself. */
+export function successorOf({ experience, settings }: Knowledge, id: string): string {
+  const replacement = experience.replacements.get(id);
+  return replacement && replacement.runs >= settings.changeAfter ? replacement.by : id;
+}

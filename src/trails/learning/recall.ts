@@ -1,0 +1,258 @@
+import { dot } from '../../base/similarity.js';
+import { highest, sumOf } from '../collections.js';
+import {
+  type Context,
+  type Nearness,
+  nearnessByMeaning,
+  nearnessByWords,
+  rarityOf,
+  type Trail,
+} from './contexts.js';
+import type { Described, Topic } from './descriptions.js';
+import { type Knowledge, successorOf } from './experience.js';
+import { decay } from './field.js';
+
+const NEIGHBOURS = 24;
+/** Of each ranking of the catalogue, this many go on to be scored in full. */
+const SHORTLIST = 10;
+const SHARPNESS = 3;
+const REPEAT = 0.5;
+
+export interface Neighbour {
+  context: Context;
+  similarity: number;
+}
+
+export interface RecalledTrail {
+  steps: readonly string[];
+  /** Its say in a vote: the nearness of its context, times what is left of its strength. */
+  weight: number;
+  similarity: number;
+  strength: number;
+  runs: number;
+  at: number;
+}
+
+/** How well a capability suits the task, whatever the step. Cosines, and each as a share of the best. */
+export interface Fit {
+  described: Described;
+  description: number;
+  descriptionShare: number;
+  profile: number;
+  profileShare: number;
+  descriptionMeaning: number;
+  profileMeaning: number;
+  /** The share of its name's words that the task uses. */
+  named: number;
+  /** Where the task speaks of it, from 0 at the start to 1 at the end. */
+  mentionedAt: number;
+  /** The task's terms that it has: their places in the task, and what each adds to `description`. */
+  matches: { place: number; weight: number }[];
+  contexts: number;
+}
+
+/** Everything that one task brings to mind. It is worked out once, and serves every step of a route. */
+export class Recall {
+  readonly knowledge: Knowledge;
+  readonly topic: Topic;
+  readonly now: number;
+  readonly nearness: Nearness;
+  readonly neighbours: Neighbour[];
+  readonly trails: RecalledTrail[];
+  /** The capabilities worth scoring at any step. */
+  readonly shortlist: string[];
+  readonly presentCount: number;
+
+  readonly #available: ReadonlySet<string> | undefined;
+  readonly #emphasis: number[];
+  readonly #scores: Record<'description' | 'profile' | 'descriptionMeaning' | 'profileMeaning', Ranking>;
+  readonly #fits = new Map<string, Fit>();
+
+  constructor(knowledge: Knowledge, topic: Topic, now: number, available?: readonly string[]) {
+    const { descriptions, experience, settings } = knowledge;
+    const { contexts } = experience;
+    const { terms, vector } = topic;
+
+    this.knowledge = knowledge;
+    this.topic = topic;
+    this.now = now;
+    this.#available = available && new Set(available.filter((id) => descriptions.slotOf.has(id)));
+    this.presentCount = this.#available?.size ?? descriptions.all.length;
+    this.#emphasis = terms.map((term) => rarityOf(contexts, term));
+
+    this.nearness = nearnessByWords(contexts, settings.context ? terms : []);
+    this.neighbours = settings.context ? this.#nearestContexts() : [];
+    this.trails = this.neighbours.flatMap((neighbour) => this.#trailsOf(neighbour));
+
+    this.#scores = {
+      description: this.#rank(descriptions.byWords(terms, this.#emphasis)),
+      profile: this.#rank(this.#byProfile()),
+      descriptionMeaning: this.#rank(vector ? descriptions.byMeaning(vector) : new Float64Array()),
+      profileMeaning: this.#rank(
+        vector && settings.context ? this.#byProfileMeaning(vector) : new Float64Array(),
+      ),
+    };
+    this.shortlist = this.#shortlisted();
+  }
+
+  isPresent(id: string): boolean {
+    return (this.#available ?? this.knowledge.descriptions.slotOf).has(id);
+  }
+
+  /** `id` must be registered. */
+  fitOf(id: string): Fit {
+    const fit = this.#fits.get(id) ?? this.#measure(id);
+    this.#fits.set(id, fit);
+    return fit;
+  }
+
+  #nearestContexts(): Neighbour[] {
+    const { contexts } = this.knowledge.experience;
+    const { vector } = this.topic;
+    const byWords = this.nearness.contexts;
+    const similarities = vector
+      ? nearnessByMeaning(contexts, vector).map((cosine, place) => blend(byWords[place] as number, cosine))
+      : byWords;
+
+    return highest(similarities, NEIGHBOURS).map((place) => ({
+      context: contexts.all[place] as Context,
+      similarity: similarities[place] as number,
+    }));
+  }
+
+  #trailsOf({ context, similarity }: Neighbour): RecalledTrail[] {
+    const strengths = context.trails.map((trail) => strengthAt(this.knowledge, trail, this.now));
+
+    // Repeats of one task say less about another task than as many different ones would.
+    const damping =
+      Math.max(
+        1,
+        sumOf(strengths, (strength) => strength),
+      ) ** REPEAT;
+
+    return context.trails.map(({ steps, runs, at }, index) => ({
+      steps: steps.map((id) => successorOf(this.knowledge, id)),
+      weight: (similarity ** SHARPNESS * (strengths[index] as number)) / damping,
+      strength: strengths[index] as number,
+      similarity,
+      runs,
+      at,
+    }));
+  }
+
+  #byProfile(): Float64Array {
+    const { profiles } = this.knowledge.experience.contexts;
+    return this.#bySlot((index) => {
+      return (this.nearness.profiles[index] as number) / Math.sqrt(profiles[index]?.squaredLength || 1);
+    });
+  }
+
+  #byProfileMeaning(vector: Float32Array): Float64Array {
+    const { descriptions, experience } = this.knowledge;
+    const scores = descriptions.byMeaning(vector);
+
+    // The description counts as one more task, so that a capability with few tasks is not left behind.
+    for (const [id, index] of experience.contexts.profileOf) {
+      const slot = descriptions.slotOf.get(id) ?? -1;
+      const own = descriptions.all[slot]?.vector;
+      const sum = experience.contexts.profiles[index]?.vectorSum;
+      if (!own || !sum) continue;
+
+      scores[slot] =
+        (dot(sum, vector) + (scores[slot] as number)) / Math.sqrt(dot(sum, sum) + 2 * dot(sum, own) + 1);
+    }
+    return scores;
+  }
+
+  #bySlot(scoreOf: (profile: number) => number): Float64Array {
+    const { descriptions, experience } = this.knowledge;
+    const scores = new Float64Array(descriptions.all.length);
+
+    experience.contexts.profileOf.forEach((index, id) => {
+      const slot = descriptions.slotOf.get(id);
+      if (slot !== undefined) scores[slot] = scoreOf(index);
+    });
+    return scores;
+  }
+
+  #rank(scores: Float64Array): Ranking {
+    const { all } = this.knowledge.descriptions;
+    const idAt = (slot: number) => (all[slot] as Described).capability.id;
+    const present = this.#available
+      ? scores.map((score, slot) => (this.isPresent(idAt(slot)) ? score : 0))
+      : scores;
+    const slots = highest(present, SHORTLIST);
+
+    return { scores, leaders: slots.map(idAt), best: scores[slots[0] ?? -1] ?? 0 };
+  }
+
+  #shortlisted(): string[] {
+    const ids = new Set(Object.values(this.#scores).flatMap(({ leaders }) => leaders));
+    for (const { steps } of this.trails) {
+      for (const id of steps) if (ids.size < 5 * SHORTLIST && this.isPresent(id)) ids.add(id);
+    }
+
+    // A task that is like nothing still gets candidates.
+    for (const { capability } of this.knowledge.descriptions.all) {
+      if (ids.size >= SHORTLIST) break;
+      if (this.isPresent(capability.id)) ids.add(capability.id);
+    }
+    return [...ids];
+  }
+
+  #measure(id: string): Fit {
+    const { descriptions, experience } = this.knowledge;
+    const { description, profile, descriptionMeaning, profileMeaning } = this.#scores;
+    const { terms } = this.topic;
+    const slot = descriptions.slotOf.get(id) as number;
+    const described = descriptions.all[slot] as Described;
+
+    const matches: Fit['matches'] = [];
+    terms.forEach((term, place) => {
+      const strength = described.terms.get(term);
+      if (strength)
+        matches.push({
+          place,
+          weight: strength * (descriptions.weightOf(term) * (this.#emphasis[place] as number)) ** 2,
+        });
+    });
+    const matched = sumOf(matches, ({ weight }) => weight);
+    const behind = ({ scores, best }: Ranking) => (scores[slot] ?? 0) - best;
+    const shareOf = ({ scores, best }: Ranking) => best && (scores[slot] as number) / best;
+
+    return {
+      described,
+      description: description.scores[slot] as number,
+      descriptionShare: shareOf(description),
+      profile: profile.scores[slot] as number,
+      profileShare: shareOf(profile),
+      descriptionMeaning: behind(descriptionMeaning),
+      profileMeaning: behind(profileMeaning),
+      named:
+        described.nameTerms.filter((term) => terms.includes(term)).length / (described.nameTerms.length || 1),
+      mentionedAt: matched
+        ? sumOf(matches, ({ place, weight }) => place * weight) / matched / terms.length
+        : 0.5,
+      matches,
+      contexts: experience.contexts.profiles[experience.contexts.profileOf.get(id) ?? -1]?.contexts ?? 0,
+    };
+  }
+}
+
+interface Ranking {
+  /** By slot. */
+  scores: Float64Array;
+  leaders: string[];
+  best: number;
+}
+
+/** Unrelated sentences have an embedding cosine of up to about 0.3, so it is squared to match the words' scale. */
+function blend(byWords: number, byMeaning: number): number {
+  return byMeaning > 0 ? (byWords + byMeaning ** 2) / 2 : byWords;
+}
+
+/** A trail fades as fast as the shortest-lived capability on it. */
+export function strengthAt({ fading }: Knowledge, trail: Trail, now: number): number {
+  const halfLife = Math.min(...(trail.steps.length ? trail.steps : ['']).map(fading.halfLifeOf));
+  return decay(trail.strength, now - trail.at, halfLife);
+}
