@@ -3,14 +3,14 @@ import type { Argument, Bid, FailureDetails, Plan, Result, Review, Vote } from '
 import { subtasksSchema } from './task.js';
 
 /** Longer prose is cut rather than refused, since the rest of the reply still counts. */
-const MAX_PROSE = 4000;
+export const MAX_PROSE = 4000;
 const MAX_LIST = 100;
 const MAX_CALLS = 10_000;
 const MAX_OUTPUT_CHARACTERS = 4_000_000;
 
 const share = z.number().min(0).max(1);
 const amount = z.number().nonnegative().optional();
-const prose = z.string().overwrite((text) => text.slice(0, MAX_PROSE));
+export const prose = z.string().overwrite((text) => text.slice(0, MAX_PROSE));
 const name = z.string().max(200);
 const names = z.array(name).max(MAX_LIST);
 const spending = { costUsd: amount, tokens: amount };

@@ -1,0 +1,107 @@
+import { Environment } from '@marcbachmann/cel-js';
+import { z } from 'zod';
+import { messageOf } from '../base/errors.js';
+import type { Position } from './agent.js';
+import { nameSchema, type Subtask } from './task.js';
+
+const MAX_RULES = 200;
+const MAX_SHIFT = 0.2;
+
+/** What a rule can read. A figure that is unknown is missing, so a rule that needs it cannot be evaluated. */
+export interface Facts {
+  task: { id: string; kind: string; description: string };
+  subtask: Subtask;
+  agent: { id: string; skills: string[]; score: number };
+  position: Position;
+  attempt: number;
+  inputs: Record<string, unknown>;
+  spent: { usd?: number; tokens?: number };
+}
+
+const environment = new Environment()
+  .registerVariable('task', 'map')
+  .registerVariable('subtask', 'map')
+  .registerVariable('agent', 'map')
+  .registerVariable('position', 'map')
+  .registerVariable('attempt', 'dyn')
+  .registerVariable('inputs', 'map')
+  .registerVariable('spent', 'map');
+
+const condition = z
+  .string()
+  .max(2000)
+  .superRefine((expression, context) => {
+    const { error, type } = environment.check(expression);
+    if (error) context.addIssue(`Mend the CEL expression: ${firstLine(error)}`);
+    else if (type !== 'bool' && type !== 'dyn') context.addIssue('Give an expression that is true or false');
+  });
+
+const boundarySchema = z.strictObject({
+  id: nameSchema,
+  require: condition,
+  /** Without it, the boundary holds at both moments. */
+  at: z.enum(['position', 'execution']).optional(),
+  reason: z.string().optional(),
+});
+
+const preferenceSchema = z.strictObject({
+  id: nameSchema,
+  when: condition,
+  strength: z.number().min(-MAX_SHIFT).max(MAX_SHIFT),
+});
+
+export const constitutionSchema = z.strictObject({
+  boundaries: z.array(boundarySchema).max(MAX_RULES).default([]),
+  preferences: z.array(preferenceSchema).max(MAX_RULES).default([]),
+});
+
+export type Constitution = z.output<typeof constitutionSchema>;
+export type ConstitutionInput = z.input<typeof constitutionSchema>;
+export type Moment = 'position' | 'execution';
+
+export interface Violation {
+  rule: string;
+  detail: string;
+}
+
+/** The first boundary that `facts` cross. One that cannot be evaluated is crossed. */
+export function findViolation(
+  { boundaries }: Constitution,
+  moment: Moment,
+  facts: Facts,
+): Violation | undefined {
+  for (const { id, require, at = moment, reason } of boundaries) {
+    if (at !== moment) continue;
+
+    const result = evaluate(require, facts);
+    if (result === false) return { rule: id, detail: reason ?? `it requires ${require}` };
+    if (result !== true) return { rule: id, detail: `it cannot be evaluated: ${result.fault}` };
+  }
+  return undefined;
+}
+
+/** The change of strength from every preference that holds. One that cannot be evaluated changes nothing. */
+export function preferenceShift({ preferences }: Constitution, facts: Facts): number {
+  return preferences
+    .filter(({ when }) => evaluate(when, facts) === true)
+    .reduce((shift, { strength }) => shift + strength, 0);
+}
+
+const compiled = new Map<string, ReturnType<Environment['parse']>>();
+
+function evaluate(expression: string, facts: Facts): boolean | { fault: string } {
+  try {
+    const run = compiled.get(expression) ?? environment.parse(expression);
+    compiled.set(expression, run);
+
+    // Through JSON, so that `has()` is false for a figure that is undefined.
+    const result: unknown = run(JSON.parse(JSON.stringify(facts)));
+    return typeof result === 'boolean' ? result : { fault: 'it is neither true nor false' };
+  } catch (error) {
+    return { fault: firstLine(error) };
+  }
+}
+
+function firstLine(error: unknown): string {
+  return messageOf(error).split('\n')[0] ?? '';
+}

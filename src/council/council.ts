@@ -1,0 +1,142 @@
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import { validate } from '../base/validate.js';
+import { type Decision, decisionOf } from './deliberation/decision.js';
+import type { Signature } from './deliberation/events.js';
+import type { Wish } from './deliberation/interventions.js';
+import type { Setup } from './options.js';
+import { Records, unknownTask } from './records.js';
+import { prose } from './replies.js';
+import { Sessions } from './runner/sessions.js';
+import type { CouncilStore } from './store.js';
+import { GENERAL, nameSchema, type Task, type TaskInput, taskInputSchema } from './task.js';
+import { refuseOtherTask, termsFor } from './terms.js';
+
+export interface Question {
+  id?: string;
+  question: string;
+  /** Whose record on what weighs the positions. */
+  capability?: string;
+}
+
+/** `subtaskId` may be left out where only one subtask could be meant. */
+export interface Ruling extends Signature {
+  taskId: string;
+  subtaskId?: string;
+}
+
+const questionSchema = z.strictObject({
+  id: nameSchema.optional(),
+  question: taskInputSchema.shape.description,
+  capability: nameSchema.default(GENERAL),
+});
+
+const rulingSchema = z.strictObject({
+  taskId: nameSchema,
+  subtaskId: nameSchema.optional(),
+  by: nameSchema.optional(),
+  note: prose.optional(),
+});
+const reassignmentSchema = rulingSchema.extend({ agent: nameSchema });
+const outcomeSchema = rulingSchema.extend({ quality: z.number().min(0).max(1) });
+
+/** Every method that returns a decision resolves when the task next comes to rest, on escalation too. */
+export class Council extends Records {
+  readonly #store: CouncilStore;
+  readonly #setup: Setup;
+  readonly #sessions: Sessions;
+  #closing: Promise<void> | undefined;
+
+  constructor(store: CouncilStore, setup: Setup) {
+    super(store, setup.now);
+    this.#store = store;
+    this.#setup = setup;
+    this.#sessions = new Sessions(store, { ...setup, currentLedger: () => this.currentLedger() });
+  }
+
+  /** The same id again joins the deliberation that it already has, in this process or another. */
+  async submit(input: TaskInput): Promise<Decision> {
+    const { id = newTaskId(), ...task } = validate(taskInputSchema, input, 'the task');
+    return this.#deliberate({ id, kind: 'task', ...task });
+  }
+
+  /** The winning position is the output of the decision's one subtask. */
+  async ask(input: Question): Promise<Decision> {
+    const { id = newTaskId(), question, capability } = validate(questionSchema, input, 'the question');
+    const subtasks = [{ id: 'answer', capability, dependsOn: [] }];
+    return this.#deliberate({ id, kind: 'question', description: question, subtasks });
+  }
+
+  /** Finishes what dead or closed processes left running. */
+  async resume(): Promise<Decision[]> {
+    const resumed: Promise<Decision>[] = [];
+
+    for (const { id } of await this.#store.list({ status: 'running' })) {
+      if (!(await this.#store.claim(id))) continue;
+
+      const decision = this.#intervene(id);
+      // `Promise.all` reports a failure below; until then it must not count as unhandled.
+      decision.catch(() => undefined);
+      resumed.unshift(decision);
+    }
+    return Promise.all(resumed);
+  }
+
+  /** Aborts the agents at work. A task that is already over stays as it is. */
+  async cancel(taskId: string, signature: Signature = {}): Promise<Decision> {
+    const { by, note } = validate(rulingSchema, { ...signature, taskId }, 'the cancellation');
+    return this.#intervene(taskId, { type: 'cancelled', by, note });
+  }
+
+  /** Does what the escalation's `onApproval` says. */
+  async approve(ruling: Ruling): Promise<Decision> {
+    const { taskId, ...wish } = validate(rulingSchema, ruling, 'the approval');
+    return this.#intervene(taskId, { type: 'approved', ...wish });
+  }
+
+  /** Ends an escalated task as `failed`. */
+  async reject(ruling: Ruling): Promise<Decision> {
+    const { taskId, ...wish } = validate(rulingSchema, ruling, 'the rejection');
+    return this.#intervene(taskId, { type: 'rejected', ...wish });
+  }
+
+  /** Gives an escalated subtask one more attempt, by `agent`. The check and the quorum still apply. */
+  async reassign(ruling: Ruling & { agent: string }): Promise<Decision> {
+    const { taskId, ...wish } = validate(reassignmentSchema, ruling, 'the reassignment');
+    return this.#intervene(taskId, { type: 'reassigned', ...wish });
+  }
+
+  /** The truth about a subtask's latest result, in [0, 1]. It takes the verdict's place in the ledger. */
+  async reportOutcome(outcome: Ruling & { quality: number }): Promise<Decision> {
+    const { taskId, ...wish } = validate(outcomeSchema, outcome, 'the outcome');
+    return this.#intervene(taskId, { type: 'outcome_reported', ...wish });
+  }
+
+  /** Aborts the agents at work and rejects the calls that wait. Their tasks stay stored, to be resumed. */
+  close(): Promise<void> {
+    this.#closing ??= this.#sessions.close().then(() => this.#store.close());
+    return this.#closing;
+  }
+
+  #deliberate(task: Task): Promise<Decision> {
+    return this.#sessions.use(task.id, async (session) => {
+      const state = await session.join(() => termsFor(task, this.#setup));
+      if (state) refuseOtherTask(state.terms.task, task);
+
+      return decisionOf(await session.untilArchived());
+    });
+  }
+
+  #intervene(taskId: string, wish?: Wish): Promise<Decision> {
+    return this.#sessions.use(taskId, async (session) => {
+      if (!(await session.join())) throw unknownTask(taskId);
+      if (wish) await session.grant(wish);
+
+      return decisionOf(await session.untilArchived());
+    });
+  }
+}
+
+export function newTaskId(): string {
+  return `t-${randomBytes(5).toString('hex')}`;
+}

@@ -1,0 +1,106 @@
+import type { LedgerEntry } from '../ledger/entries.js';
+import type { Method } from '../replies.js';
+import type { Subtask, Task } from '../task.js';
+import type {
+  Absent,
+  Answered,
+  Asked,
+  Barred,
+  Elected,
+  Escalated,
+  Member,
+  Opened,
+  Request,
+  Signature,
+  Started,
+  Status,
+  Verdict,
+} from './events.js';
+
+/** What was asked and what came back, for the task as a whole or for one subtask. */
+export interface Minutes {
+  asked: readonly Asked[];
+  waiting: readonly Request[];
+  answers: readonly Answered[];
+  absences: readonly Absent[];
+}
+
+export interface Attempt extends Started {
+  verdict?: Verdict;
+  /** The quality according to a person or a later report. */
+  truth?: number;
+}
+
+/** The progress of one subtask. */
+export interface Part extends Minutes {
+  subtask: Subtask;
+  barred: readonly Barred[];
+  election?: Elected;
+  attempts: readonly Attempt[];
+  escalation?: Escalated;
+  /** A person's ruling that has yet to be carried out. */
+  order?: Escalated['onApproval'];
+  leader?: string;
+  committed: boolean;
+}
+
+export interface Deliberation extends Minutes {
+  terms: Opened & { at: number };
+  task: Task;
+  parts: readonly Part[];
+  now: number;
+  /** Time since it opened, less the time spent waiting for a person. */
+  activeMs: number;
+  stopped?: Signature & { status: 'cancelled' | 'failed' };
+  status?: Status;
+  announced: boolean;
+  /** Concluded, learned from and sealed. Only a person or a late outcome opens it again. */
+  archived: boolean;
+  learned: readonly LedgerEntry[];
+}
+
+type AnswerTo<Name extends Request['method']> = Extract<Answered, { method: Name }>;
+
+export function answersTo<Name extends Request['method']>(
+  { answers }: Minutes,
+  method: Name,
+  round?: number,
+): AnswerTo<Name>[] {
+  return answers.filter((answer): answer is AnswerTo<Name> => matches(answer, method, round));
+}
+
+export function absencesFrom({ absences }: Minutes, method: Request['method'], round?: number): Absent[] {
+  return absences.filter((absence) => matches(absence, method, round));
+}
+
+export function findAsked({ asked }: Minutes, method: Request['method'], round?: number): Asked | undefined {
+  return asked.find((each) => matches(each, method, round));
+}
+
+function matches(request: Request, method: Request['method'], round: number | undefined): boolean {
+  return request.method === method && (round === undefined || request.round === round);
+}
+
+export function membersWith({ terms }: Deliberation, method: Method): Member[] {
+  return terms.members.filter(({ methods }) => methods.includes(method));
+}
+
+export function findPart({ parts }: Deliberation, subtask: string | undefined): Part | undefined {
+  return parts.find((part) => part.subtask.id === subtask);
+}
+
+/** Every request that is still open. After a crash, these are made again. */
+export function waitingIn(state: Deliberation): Request[] {
+  return [state, ...state.parts].flatMap(({ waiting }) => waiting);
+}
+
+/** The latest attempt's output. For a question, that is the winning position. */
+export function outputOf(state: Deliberation, part: Part): unknown {
+  if (state.task.kind === 'task') return answersTo(part, 'execute', part.attempts.length)[0]?.reply.output;
+  return answersTo(part, 'argue').findLast(({ agent }) => agent === part.leader)?.reply.text;
+}
+
+export function inputsOf(state: Deliberation, { subtask }: Part): Record<string, unknown> {
+  const sources = state.parts.filter((part) => part.committed && subtask.dependsOn.includes(part.subtask.id));
+  return Object.fromEntries(sources.map((part) => [part.subtask.id, outputOf(state, part)]));
+}

@@ -1,0 +1,41 @@
+/** How one attempt turned out. A later entry for the same attempt takes its place. */
+export interface Outcome extends Subject {
+  kind: 'outcome';
+  /** In [0, 1]. */
+  quality: number;
+  /** The quorum and the check give a verdict; a person or a later report gives the truth. */
+  source: 'verdict' | 'truth';
+  confidence?: number;
+  quotedUsd?: number;
+  costUsd?: number;
+  tokens?: number;
+  /** Another contender argued in its support. */
+  endorsed: boolean;
+}
+
+/** A review or vote against the majority. A later entry for the same dissent takes its place. */
+export interface Dissent extends Subject {
+  kind: 'dissent';
+  vindicated: boolean;
+}
+
+interface Subject {
+  at: number;
+  agent: string;
+  capability: string;
+  taskId: string;
+  subtaskId: string;
+  attempt: number;
+}
+
+export type LedgerEntry = Outcome | Dissent;
+
+/** A quality from here up counts as a success. */
+export const GOOD_ENOUGH = 0.5;
+
+/** Stands for the confidence of an agent that states none. */
+export const EVEN_ODDS = 0.5;
+
+export function keyOf({ kind, agent, taskId, subtaskId, attempt }: LedgerEntry): string {
+  return [kind, agent, taskId, subtaskId, attempt].join('\n');
+}

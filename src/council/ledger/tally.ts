@@ -1,0 +1,131 @@
+import { EVEN_ODDS, GOOD_ENOUGH, type LedgerEntry, type Outcome } from './entries.js';
+
+const DAY_MS = 86_400_000;
+const NEUTRAL = 0.5;
+const SMOOTHING = 0.15;
+const DISSENT_WEIGHT = 1.5;
+const ENDORSEMENT = 0.01;
+const IDLE_MS = 30 * DAY_MS;
+const DRIFT_HALF_LIFE_MS = 30 * DAY_MS;
+/** What an outcome keeps of its weight with each newer one, so that an agent that changes is noticed. */
+const RETENTION = 0.99;
+const BINS = 10;
+
+/** A mean that favours recent values. */
+export class RecentMean {
+  weight = 0;
+  total = 0;
+
+  add(value: number): void {
+    this.weight = this.weight * RETENTION + 1;
+    this.total = this.total * RETENTION + value;
+  }
+
+  get value(): number | undefined {
+    return this.weight > 0 ? this.total / this.weight : undefined;
+  }
+
+  /** The mean, had there also been `priorWeight` values of `prior`. */
+  shrunkTo(prior: number, priorWeight: number): number {
+    return (this.total + prior * priorWeight) / (this.weight + priorWeight);
+  }
+}
+
+export interface CalibrationBin {
+  count: number;
+  confidence: number;
+  quality: number;
+}
+
+/** The fold of one agent's entries, on one capability or on all. */
+export class Tally {
+  attempts = 0;
+  successes = 0;
+  vindicatedDissents = 0;
+  lastAt: number | undefined;
+
+  /** Quality less confidence, on first attempts. */
+  readonly surprise = new RecentMean();
+  readonly retryQuality = new RecentMean();
+  readonly squaredError = new RecentMean();
+  readonly costUsd = new RecentMean();
+  /** Cost less quote. */
+  readonly overrunUsd = new RecentMean();
+  readonly tokens = new RecentMean();
+  /** Sums over the outcomes that had a stated confidence, by its tenth. */
+  readonly bins = new Map<number, CalibrationBin>();
+
+  #score = NEUTRAL;
+
+  add(entry: LedgerEntry): void {
+    if (entry.kind === 'outcome') {
+      this.#move(entry.quality, SMOOTHING, entry.at);
+      this.#count(entry);
+    } else if (entry.vindicated) {
+      this.#move(1, SMOOTHING * DISSENT_WEIGHT, entry.at);
+      this.vindicatedDissents += 1;
+    }
+  }
+
+  /** What is left of the record at `now`: all of it for 30 idle days, then half every 30 more. */
+  freshness(now: number): number {
+    const idle = Math.max(0, now - (this.lastAt ?? now) - IDLE_MS);
+    return 0.5 ** (idle / DRIFT_HALF_LIFE_MS);
+  }
+
+  score(now: number): number {
+    return NEUTRAL + (this.#score - NEUTRAL) * this.freshness(now);
+  }
+
+  /** Mean confidence less mean quality: above zero is overconfidence. */
+  get overconfidence(): number | undefined {
+    return this.#meanOverBins(({ confidence, quality }) => confidence - quality);
+  }
+
+  get expectedCalibrationError(): number | undefined {
+    return this.#meanOverBins(({ confidence, quality }) => Math.abs(confidence - quality));
+  }
+
+  #meanOverBins(gap: (bin: CalibrationBin) => number): number | undefined {
+    let total = 0;
+    let count = 0;
+    for (const bin of this.bins.values()) {
+      total += gap(bin);
+      count += bin.count;
+    }
+    return count > 0 ? total / count : undefined;
+  }
+
+  #move(quality: number, share: number, at: number): void {
+    this.#score = (1 - share) * this.score(at) + share * quality;
+    this.lastAt = Math.max(at, this.lastAt ?? at);
+  }
+
+  #count({ quality, confidence, attempt, costUsd, quotedUsd, tokens, endorsed }: Outcome): void {
+    const succeeded = quality >= GOOD_ENOUGH;
+    this.attempts += 1;
+    if (succeeded) this.successes += 1;
+    // Only with a success, or two agents could raise each other for free.
+    if (succeeded && endorsed) this.#score = Math.min(1, this.#score + ENDORSEMENT);
+
+    if (attempt === 1) this.surprise.add(quality - (confidence ?? EVEN_ODDS));
+    else this.retryQuality.add(quality);
+
+    if (tokens !== undefined) this.tokens.add(tokens);
+    if (costUsd !== undefined) this.costUsd.add(costUsd);
+    if (costUsd !== undefined && quotedUsd !== undefined) this.overrunUsd.add(costUsd - quotedUsd);
+    if (confidence !== undefined) this.#calibrate(confidence, quality);
+  }
+
+  #calibrate(confidence: number, quality: number): void {
+    const tenth = Math.min(BINS - 1, Math.floor(confidence * BINS));
+    const bin = this.bins.get(tenth) ?? { count: 0, confidence: 0, quality: 0 };
+
+    this.bins.set(tenth, {
+      count: bin.count + 1,
+      confidence: bin.confidence + confidence,
+      quality: bin.quality + quality,
+    });
+    this.squaredError.add((confidence - quality) ** 2);
+  }
+}

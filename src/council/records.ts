@@ -1,0 +1,133 @@
+import { createPublicKey } from 'node:crypto';
+import { z } from 'zod';
+import { FormicaryError } from '../base/errors.js';
+import { validate } from '../base/validate.js';
+import { fold } from './deliberation/apply.js';
+import { type Decision, decisionOf, type Escalation } from './deliberation/decision.js';
+import type { DeliberationEvent } from './deliberation/events.js';
+import { type Audit, auditChain, verifyStored } from './evidence/audit.js';
+import { type ExportFormat, exportFormats, renderEvidence } from './evidence/formats.js';
+import type { Seal } from './evidence/seal.js';
+import { EVIDENCE_FORMAT, type Verification } from './evidence/verify.js';
+import { Ledger, type Reputation } from './ledger/ledger.js';
+import { type Replay, replay, type WhatIf, whatIfSchema } from './replay.js';
+import type { CouncilStore, ListQuery, Summary } from './store.js';
+
+const listQuerySchema = z.strictObject({
+  status: z.enum(['running', 'committed', 'escalated', 'failed', 'cancelled']).optional(),
+  before: z.int().optional(),
+  limit: z.int().positive().optional(),
+});
+
+/** What a council has decided and learned. Reading it calls no agent. */
+export class Records {
+  readonly #store: CouncilStore;
+  readonly #now: () => number;
+  readonly #ledger = new Ledger();
+  #ledgerSeq = 0;
+
+  constructor(store: CouncilStore, now: () => number) {
+    this.#store = store;
+    this.#now = now;
+  }
+
+  /** Newest first. */
+  async list(query: ListQuery = {}): Promise<Summary[]> {
+    return this.#store.list(validate(listQuerySchema, query, 'the query'));
+  }
+
+  async trace(taskId: string): Promise<DeliberationEvent[]> {
+    const events = await this.#store.readSince(taskId, 0);
+    if (events.length === 0) throw unknownTask(taskId);
+    return events;
+  }
+
+  /** Where the task stands now. */
+  async decision(taskId: string): Promise<Decision> {
+    return decisionOf(fold(await this.trace(taskId)));
+  }
+
+  /** All that waits for a person, oldest first. */
+  async escalations(): Promise<Escalation[]> {
+    const waiting = await this.#store.list({ status: 'escalated' });
+    const decisions = await Promise.all(waiting.reverse().map(({ id }) => this.decision(id)));
+    return decisions.flatMap(({ escalations }) => escalations);
+  }
+
+  /** One agent's view on one capability, or on all. */
+  async reputation(agent: string, capability?: string): Promise<Reputation> {
+    return (await this.currentLedger()).reputation(agent, capability, this.#now());
+  }
+
+  /** For every agent with a record: its overall view, then one per capability. */
+  async reputations(): Promise<Reputation[]> {
+    return (await this.currentLedger()).reputations(this.#now());
+  }
+
+  /** The score after each entry in the ledger. */
+  async scoreTrend(agent: string, capability?: string): Promise<{ at: number; score: number }[]> {
+    return (await this.currentLedger()).trend(agent, capability);
+  }
+
+  /** Capabilities with three or more vindicated dissents. */
+  async rulesToReview(): Promise<string[]> {
+    return (await this.currentLedger()).rulesToReview();
+  }
+
+  async replay(taskId: string, whatIf: WhatIf = {}): Promise<Replay> {
+    return replay(await this.trace(taskId), validate(whatIfSchema, whatIf, 'the replay'));
+  }
+
+  /** The events under the task's latest seal, as the text of a file that `verifyExport` can check. */
+  async export(taskId: string, format: ExportFormat = 'json'): Promise<string> {
+    validate(z.enum(exportFormats), format, 'the format');
+
+    const seal = await this.#latestSeal(taskId);
+    const events = (await this.#store.readSince(taskId, 0)).slice(0, seal.leaves.length);
+    return renderEvidence({ format: EVIDENCE_FORMAT, seal, events }, format);
+  }
+
+  /** In PEM. Whoever verifies an export needs it. */
+  publicKey(): string {
+    return createPublicKey(this.#store.signingKey()).export({ type: 'spki', format: 'pem' }).toString();
+  }
+
+  async verify(taskId: string): Promise<Verification> {
+    return verifyStored(
+      this.#store,
+      await this.#latestSeal(taskId),
+      createPublicKey(this.#store.signingKey()),
+    );
+  }
+
+  /** Verifies every seal in the chain. */
+  async audit(): Promise<Audit> {
+    return auditChain(this.#store, createPublicKey(this.#store.signingKey()));
+  }
+
+  protected async currentLedger(): Promise<Ledger> {
+    const from = this.#ledgerSeq;
+    const entries = await this.#store.ledgerSince(from);
+
+    // Another caller may have caught up while this one was reading.
+    for (const entry of entries.slice(this.#ledgerSeq - from)) {
+      this.#ledger.add(entry);
+      this.#ledgerSeq += 1;
+    }
+    return this.#ledger;
+  }
+
+  async #latestSeal(taskId: string): Promise<Seal> {
+    const seal = await this.#store.latestSeal(taskId);
+    if (seal) return seal;
+
+    await this.trace(taskId);
+    const remedy = 'A task is sealed when it comes to rest: let it finish, or cancel it.';
+    throw new FormicaryError('not_sealed', `Task ${taskId} has no seal.`, remedy, { taskId });
+  }
+}
+
+export function unknownTask(taskId: string): FormicaryError {
+  const remedy = '`formicary tasks` lists the stored ones.';
+  return new FormicaryError('unknown_task', `There is no task "${taskId}".`, remedy, { taskId });
+}

@@ -1,0 +1,128 @@
+import { z } from 'zod';
+import { messageOf } from '../../base/errors.js';
+import { check } from '../../base/validate.js';
+import { AgentFailure } from '../agent.js';
+import { decisionOf } from '../deliberation/decision.js';
+import type { Absent, Answered, Replies, Request } from '../deliberation/events.js';
+import { type Deliberation, findPart } from '../deliberation/state.js';
+import type { Ledger } from '../ledger/ledger.js';
+import type { Setup } from '../options.js';
+import { failureDetailsSchema, MAX_PROSE, prose, replySchemas } from '../replies.js';
+import { briefingFor } from './briefing.js';
+
+/** For the hint, the ledger and the announcement, which are the council's own to answer. */
+const SERVICE_DEADLINE_MS = 60_000;
+
+export interface Staff extends Setup {
+  currentLedger(): Promise<Ledger>;
+}
+
+const abstention = z.union([z.undefined(), z.null()]).transform(() => null);
+const checkResult = z.union([
+  z.boolean().transform((ok) => ({ ok })),
+  z.object({ ok: z.boolean(), reason: prose.optional() }),
+]);
+
+const schemas: { [Name in keyof Replies]: z.ZodType<Replies[Name]> } = {
+  ...replySchemas,
+  bid: z.union([replySchemas.bid, abstention]),
+  vote: z.union([replySchemas.vote, abstention]),
+  check: checkResult,
+  hint: z.union([prose, abstention]),
+  assess: z.custom<Replies['assess']>(),
+  announce: z.unknown().transform(() => null),
+};
+
+/**
+ * Makes one request, and calls `respond` with the reply or with why there is none. A reply that is no longer
+ * wanted is passed on too, for the deliberation to note and ignore. Returns the function that calls the request off.
+ */
+export function perform(
+  staff: Staff,
+  state: Deliberation,
+  request: Request,
+  respond: (reply: Answered | Absent) => void,
+): () => void {
+  const controller = new AbortController();
+  const deadlineMs = deadlineFor(staff, state, request);
+  const absent = (why: Absent['why'], detail: string): Absent => {
+    return { type: 'absent', ...request, why, detail: detail.slice(0, MAX_PROSE) };
+  };
+
+  const timer = setTimeout(() => {
+    respond(absent('timeout', `no answer within ${deadlineMs} ms`));
+    controller.abort(new DOMException('The deadline passed.', 'TimeoutError'));
+  }, deadlineMs);
+
+  const answer = async (): Promise<Answered | Absent | undefined> => {
+    try {
+      const reply = check(
+        schemas[request.method],
+        await call(staff, state, request, controller.signal),
+        'the reply',
+      );
+      if (reply.ok) return { type: 'answered', ...request, reply: reply.value } as Answered;
+      return absent('malformed', `${reply.problem.cause} ${reply.problem.remedy}`);
+    } catch (error) {
+      if (controller.signal.aborted) return undefined;
+
+      const details = error instanceof AgentFailure ? failureDetailsSchema.safeParse(error.details).data : {};
+      return { ...absent('error', messageOf(error)), ...details };
+    }
+  };
+
+  let isAnswered = false;
+  void answer().then((reply) => {
+    isAnswered = true;
+    clearTimeout(timer);
+    if (reply) respond(reply);
+  });
+
+  return () => {
+    clearTimeout(timer);
+    if (!isAnswered) controller.abort();
+  };
+}
+
+async function call(
+  staff: Staff,
+  state: Deliberation,
+  request: Request,
+  signal: AbortSignal,
+): Promise<unknown> {
+  const { method } = request;
+  if (method === 'assess') return assess(await staff.currentLedger(), state, staff.now());
+  if (method === 'announce') return staff.announce?.(decisionOf(state), signal);
+
+  // `briefingFor` builds the request that each method takes.
+  const briefing = { ...briefingFor(state, request), signal };
+  const id = request.agent ?? findPart(state, request.subtask)?.leader;
+  const agent = staff.agents.find((each) => each.id === id);
+
+  if (method === 'hint') return agent && staff.hint?.({ ...briefing, leader: agent } as never);
+  if (method === 'check' && staff.check) return staff.check(briefing as never);
+  if (method !== 'check' && agent?.[method]) return agent[method](briefing as never);
+
+  const missing = method === 'check' ? 'a check' : `an agent ${id} that can ${method}`;
+  throw new AgentFailure(`this council does not have ${missing}`, { setupFault: true });
+}
+
+function assess(ledger: Ledger, { terms, task }: Deliberation, now: number): Replies['assess'] {
+  return task.subtasks.map(({ id, capability }) => ({
+    subtask: id,
+    records: terms.members.map((member) => ledger.trackRecord(member.id, capability, now)),
+  }));
+}
+
+function deadlineFor(staff: Staff, state: Deliberation, { method, agent, subtask }: Request): number {
+  if (method === 'assess' || method === 'hint' || method === 'announce') return SERVICE_DEADLINE_MS;
+
+  const { timeoutsMs } = state.terms.policy;
+  if (method === 'check') return timeoutsMs.check;
+
+  const phase = method === 'plan' || method === 'argue' || method === 'vote' ? 'negotiate' : method;
+  const deadline = staff.agents.find(({ id }) => id === agent)?.timeoutsMs?.[phase] ?? timeoutsMs[phase];
+
+  const limit = method === 'execute' ? findPart(state, subtask)?.attempts.at(-1)?.limitMs : undefined;
+  return Math.min(deadline, limit ?? deadline);
+}

@@ -1,0 +1,231 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { messageOf } from '../../base/errors.js';
+import { apply, fold } from '../deliberation/apply.js';
+import {
+  type Absent,
+  type Answered,
+  type DeliberationEvent,
+  type Opened,
+  requestKey,
+} from '../deliberation/events.js';
+import { intervene, type Wish } from '../deliberation/interventions.js';
+import { type Deliberation, waitingIn } from '../deliberation/state.js';
+import { open, type Step, step } from '../deliberation/step.js';
+import { sealer } from '../evidence/seal.js';
+import type { Append, CouncilStore } from '../store.js';
+import { perform, type Staff } from './perform.js';
+
+const TITLE_LENGTH = 200;
+
+interface Waiter {
+  resolve(state: Deliberation): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * One deliberation in this process. It stores each step, then makes the requests that the step left open,
+ * unless another live process owns the deliberation; then it only follows.
+ */
+export class Session {
+  readonly #id: string;
+  readonly #store: CouncilStore;
+  readonly #staff: Staff;
+
+  #events: DeliberationEvent[] = [];
+  #state: Deliberation | undefined;
+  #owned = false;
+  #failure: { error: unknown } | undefined;
+
+  #queue: Promise<unknown> = Promise.resolve();
+  #replies: (Answered | Absent)[] = [];
+  #waiters: Waiter[] = [];
+  /** Requests in flight, with the function that calls each off. */
+  readonly #requests = new Map<string, () => void>();
+
+  constructor(id: string, store: CouncilStore, staff: Staff) {
+    this.#id = id;
+    this.#store = store;
+    this.#staff = staff;
+  }
+
+  /** Running, and in another process's hands. */
+  get isFollowing(): boolean {
+    return this.#state?.archived === false && !this.#owned;
+  }
+
+  /** The stored deliberation, opened on `terms` if there is none. */
+  join(terms?: () => Opened): Promise<Deliberation | undefined> {
+    return this.#inTurn(async () => {
+      await this.#catchUp();
+      if (terms && !this.#state) await this.#commit(open({ ...terms(), at: this.#staff.now() }));
+      return this.#state;
+    });
+  }
+
+  /** Resolves once the wish is stored. */
+  grant(wish: Wish): Promise<void> {
+    return this.#inTurn(() =>
+      this.#change((state) => {
+        const event = intervene(state, wish);
+        return event ? step(state, { ...event, at: this.#staff.now() }) : { state, events: [] };
+      }),
+    );
+  }
+
+  /** Reads what other processes stored, and takes over if the owner is dead. */
+  refresh(): void {
+    this.#inBackground(async () => {
+      await this.#catchUp();
+      await this.#takeOver();
+    });
+  }
+
+  /** Carries the deliberation on, or follows its owner, until it is archived. */
+  untilArchived(): Promise<Deliberation> {
+    return new Promise((resolve, reject) => {
+      if (this.#failure) return reject(this.#failure.error);
+
+      this.#waiters.push({ resolve, reject });
+      this.#inBackground(() => this.#takeOver());
+    });
+  }
+
+  /** Calls off every request and stores nothing more, so the deliberation can be resumed. */
+  async abandon(error: unknown): Promise<void> {
+    this.#failure ??= { error };
+    for (const callOff of this.#requests.values()) callOff();
+    for (const { reject } of this.#waiters.splice(0)) reject(error);
+    await this.#queue;
+  }
+
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(() => {
+      if (this.#failure) throw this.#failure.error;
+      return work();
+    });
+    this.#queue = result.catch(() => undefined);
+    return result;
+  }
+
+  #inBackground(work: () => Promise<void>): void {
+    this.#inTurn(work).catch((error) => this.abandon(error));
+  }
+
+  /** Replies that arrive in one turn of the event loop are stored in one transaction. */
+  #receive(reply: Answered | Absent): void {
+    if (this.#replies.push(reply) > 1) return;
+
+    this.#inBackground(async () => {
+      await nextTurn();
+      const replies = this.#replies.splice(0);
+      await this.#change((state) => stepAll(state, replies, this.#staff.now()));
+    });
+  }
+
+  async #change(next: (state: Deliberation) => Step): Promise<void> {
+    while (this.#state && !this.#failure) {
+      const taken = next(this.#state);
+      if (taken.events.length === 0 || (await this.#commit(taken))) return;
+    }
+  }
+
+  /** False if another process stored something first; that has then been read. */
+  async #commit({ state, events }: Step): Promise<boolean> {
+    const startsRunning = this.#state?.archived ?? true;
+
+    if (!(await this.#store.append(this.#appendOf(state, events)))) {
+      await this.#catchUp();
+      return false;
+    }
+
+    this.#owned ||= startsRunning;
+    this.#adopt(state, events);
+    return true;
+  }
+
+  #appendOf({ task, terms, status, archived, now }: Deliberation, events: DeliberationEvent[]): Append {
+    const last = events.at(-1);
+    const seal = () => sealer(task.id, [...this.#events, ...events], this.#store.signingKey());
+
+    return {
+      summary: {
+        id: task.id,
+        kind: task.kind,
+        title: task.description.slice(0, TITLE_LENGTH),
+        status: archived && status ? status : 'running',
+        openedAt: terms.at,
+        updatedAt: now,
+      },
+      expectedSeq: this.#events.length,
+      events,
+      archive: last?.type === 'learned' ? { entries: last.entries, seal: seal() } : undefined,
+    };
+  }
+
+  async #catchUp(): Promise<void> {
+    const events = await this.#store.readSince(this.#id, this.#events.length);
+    if (events.length === 0) return;
+
+    // Archiving ends our ownership, even where another process has opened it again since.
+    if (events.some(({ type }) => type === 'learned')) this.#owned = false;
+    this.#adopt(this.#state ? events.reduce(apply, this.#state) : fold(events), events);
+  }
+
+  async #takeOver(): Promise<void> {
+    if (this.isFollowing && this.#waiters.length > 0 && (await this.#store.claim(this.#id))) {
+      await this.#catchUp();
+      this.#owned = true;
+    }
+    if (this.#state) this.#adopt(this.#state, []);
+  }
+
+  #adopt(state: Deliberation, events: readonly DeliberationEvent[]): void {
+    this.#state = state;
+    this.#events.push(...events);
+    if (this.#failure) return;
+
+    if (state.archived) this.#owned = false;
+    this.#tell(events);
+    this.#makeRequests(state);
+    if (state.archived) for (const { resolve } of this.#waiters.splice(0)) resolve(state);
+  }
+
+  /** Makes the open requests that are not in flight, and calls off those that are no longer open. */
+  #makeRequests(state: Deliberation): void {
+    const wanted = new Map(
+      (this.#owned ? waitingIn(state) : []).map((request) => [requestKey(request), request]),
+    );
+
+    for (const [key, callOff] of this.#requests) {
+      if (wanted.has(key)) continue;
+      callOff();
+      this.#requests.delete(key);
+    }
+    for (const [key, request] of wanted) {
+      if (this.#requests.has(key)) continue;
+      const callOff = perform(this.#staff, state, request, (reply) => this.#receive(reply));
+      this.#requests.set(key, callOff);
+    }
+  }
+
+  #tell(events: readonly DeliberationEvent[]): void {
+    for (const event of events) {
+      try {
+        this.#staff.onEvent?.(structuredClone(event), this.#id);
+      } catch (error) {
+        process.emitWarning(`The council's onEvent threw: ${messageOf(error)}`);
+      }
+    }
+  }
+}
+
+function stepAll(from: Deliberation, replies: readonly (Answered | Absent)[], at: number): Step {
+  const all: Step = { state: from, events: [] };
+
+  for (const reply of replies) {
+    const { state, events } = step(all.state, { ...reply, at });
+    all.state = state;
+    all.events.push(...events);
+  }
+  return all;
+}

@@ -1,0 +1,66 @@
+import type { KeyObject } from 'node:crypto';
+import type { DeliberationEvent, Status } from './deliberation/events.js';
+import type { Seal, Sealer } from './evidence/seal.js';
+import type { LedgerEntry } from './ledger/entries.js';
+
+/** One line of a list. It is `running` until it is archived. */
+export interface Summary {
+  id: string;
+  /** Larger for a later task. */
+  number: number;
+  kind: 'task' | 'question';
+  /** The start of its description. */
+  title: string;
+  status: Status | 'running';
+  openedAt: number;
+  updatedAt: number;
+}
+
+export interface Append {
+  summary: Omit<Summary, 'number'>;
+  /** How many events the writer has seen of this deliberation. */
+  expectedSeq: number;
+  events: readonly DeliberationEvent[];
+  archive?: { entries: readonly LedgerEntry[]; seal: Sealer };
+}
+
+export interface ListQuery {
+  status?: Summary['status'];
+  /** Only tasks with a smaller `number`. */
+  before?: number;
+  limit?: number;
+}
+
+/** An event with its place among the events of all deliberations. */
+export interface FeedItem {
+  position: number;
+  taskId: string;
+  event: DeliberationEvent;
+}
+
+/** Where a council keeps its records. Several processes may use one store at once. */
+export interface CouncilStore {
+  /**
+   * Stores all of it or none. False if another writer came first. A deliberation that starts running
+   * belongs to this store's process, and one that is archived belongs to nobody.
+   */
+  append(append: Append): Promise<boolean>;
+  readSince(taskId: string, seq: number): Promise<DeliberationEvent[]>;
+  /** Takes over a running deliberation unless a live process owns it. True if it is ours now. */
+  claim(taskId: string): Promise<boolean>;
+  /** At least the ids that other processes appended to since the last call. */
+  changedElsewhere(): Promise<string[]>;
+
+  /** Newest first. */
+  list(query: ListQuery): Promise<Summary[]>;
+  /** Oldest first. */
+  feedSince(position: number, limit: number): Promise<FeedItem[]>;
+  feedEnd(): Promise<number>;
+  ledgerSince(seq: number): Promise<LedgerEntry[]>;
+  sealsSince(index: number, limit: number): Promise<Seal[]>;
+  latestSeal(taskId: string): Promise<Seal | undefined>;
+
+  /** The installation's Ed25519 key, made on first use. */
+  signingKey(): KeyObject;
+  close(): Promise<void>;
+}

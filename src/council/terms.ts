@@ -1,0 +1,74 @@
+import { randomUUID } from 'node:crypto';
+import { FormicaryError } from '../base/errors.js';
+import type { Agent } from './agent.js';
+import type { Member, Opened } from './deliberation/events.js';
+import { MIN_POSITIONS } from './deliberation/negotiate.js';
+import { canonicalJson } from './evidence/merkle.js';
+import type { Setup } from './options.js';
+import { ruleFor } from './policy.js';
+import { needsReviewers } from './quorum.js';
+import { type Method, replySchemas } from './replies.js';
+import { GENERAL, hasSkill, type Task } from './task.js';
+
+/** All that a deliberation is judged by. It is stored first, so later settings never change a task midway. */
+export function termsFor(task: Task, setup: Setup): Opened {
+  const { agents, policy, constitution, seed } = setup;
+  const terms: Opened = {
+    type: 'opened',
+    task: { ...task, budget: task.budget ?? policy.budget },
+    members: agents.map(memberOf),
+    policy,
+    constitution,
+    seed,
+    nonce: randomUUID(),
+    services: (['hint', 'check', 'announce'] as const).filter((service) => setup[service]),
+  };
+
+  if (task.kind === 'question') refuseSmallPanel(terms);
+  else refuseUnreachableQuorum(terms);
+  return terms;
+}
+
+/** One id gives one deliberation, so other work under the same id would be lost without a word. */
+export function refuseOtherTask(stored: Task, given: Task): void {
+  const gist = ({ kind, description, subtasks }: Task) => canonicalJson({ kind, description, subtasks });
+  if (gist(stored) === gist(given)) return;
+
+  const cause = `The id "${given.id}" already names another task.`;
+  throw new FormicaryError('task_id_taken', cause, 'Give this one its own id.', { taskId: given.id });
+}
+
+function memberOf(agent: Agent): Member {
+  const methods = (Object.keys(replySchemas) as Method[]).filter((method) => agent[method]);
+  return { id: agent.id, skills: [...agent.skills], methods, costUsd: agent.costUsd };
+}
+
+function refuseSmallPanel({ members }: Opened): void {
+  const speakers = members.filter(({ methods }) => methods.includes('argue')).length;
+  if (speakers >= MIN_POSITIONS) return;
+
+  const cause = `A question needs ${MIN_POSITIONS} agents that can argue, and this council has ${speakers}.`;
+  throw new FormicaryError('too_few_agents', cause, 'Add more, or submit it as a task.', { speakers });
+}
+
+function refuseUnreachableQuorum({ task, members, policy }: Opened): void {
+  const capabilities =
+    task.subtasks.length > 0 ? task.subtasks.map(({ capability }) => capability) : [GENERAL];
+  const reviewers = members.filter(({ methods }) => methods.includes('review'));
+
+  for (const capability of capabilities) {
+    const rule = ruleFor(policy, capability);
+    const leaders = members.filter(
+      (member) => member.methods.includes('bid') || hasSkill(member, capability),
+    );
+    const isReviewable = (leader: Member) => reviewers.some((reviewer) => reviewer !== leader);
+    if (!needsReviewers(rule) || leaders.length === 0 || leaders.some(isReviewable)) continue;
+
+    throw new FormicaryError(
+      'quorum_unreachable',
+      `The ${rule} quorum for ${capability} can never be met: no agent but the leader can review.`,
+      'Add an agent that reviews, or set the quorum to none and use a check.',
+      { rule, capability },
+    );
+  }
+}
