@@ -1,4 +1,13 @@
 #!/usr/bin/env node
-import { runProgram } from '../cli/program.js';
+import { fileURLToPath } from 'node:url';
 
-await runProgram(process.argv.slice(2));
+const words = process.argv.slice(2);
+
+// A hook skips the command's frame: it must be quick, and the exit code for wrong use would erase a prompt.
+if (words[0] === 'hook' && !words.includes('--help') && !words.includes('-h')) {
+  const { runHook } = await import('../adapters/hosts/hook-client.js');
+  await runHook(words[1] ?? '', fileURLToPath(new URL('hook-daemon.js', import.meta.url)));
+} else {
+  const { runProgram } = await import('../cli/program.js');
+  await runProgram(words);
+}

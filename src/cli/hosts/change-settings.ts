@@ -1,0 +1,82 @@
+import { realpathSync } from 'node:fs';
+import { createInterface } from 'node:readline/promises';
+import { Argument, type Command } from 'commander';
+import { structuredPatch } from 'diff';
+import { HOST_NAMES } from '../../adapters/hosts/hosts.js';
+import { applyChange, type SettingsChange } from '../../adapters/hosts/settings-file.js';
+import { answerNo, inert, note, paint, print } from '../output.js';
+
+export interface ChangeOptions {
+  yes?: boolean;
+  user?: boolean;
+  json?: boolean;
+}
+
+export type ChangeStatus = 'written' | 'unchanged' | 'declined';
+
+/** What `connect` and `disconnect` both take. */
+export function withChangeOptions(command: Command): Command {
+  return command
+    .addArgument(new Argument('<host>', 'the coding host').choices(HOST_NAMES))
+    .option('--user', "change your own settings, which apply to every project, and not this project's")
+    .option('-y, --yes', 'write the change without asking')
+    .option('--json', 'print the result as JSON');
+}
+
+/** How a hook starts this install. */
+export function thisProgram(): string[] {
+  return [process.execPath, realpathSync(process.argv[1] as string)];
+}
+
+/** Shows a change, and makes it on consent. */
+export async function offerChange(change: SettingsChange, options: ChangeOptions): Promise<ChangeStatus> {
+  const diff = diffOf(change);
+  if (diff && !options.json) print(colour(inert(diff)));
+
+  let status: ChangeStatus = 'unchanged';
+  if (diff) status = options.yes || (!options.json && (await consents())) ? 'written' : 'declined';
+
+  if (status === 'written') applyChange(change);
+  if (status === 'declined') {
+    note('Nothing was written. Add --yes to write it without being asked.');
+    answerNo();
+  }
+  if (options.json) print(JSON.stringify({ status, file: change.file, diff }, null, 2));
+  return status;
+}
+
+async function consents(): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await new Promise<string>((resolve) => {
+    terminal.once('close', () => resolve(''));
+    terminal.question('Write this change? [y/N] ').then(resolve, () => resolve(''));
+  });
+
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+function diffOf({ file, before, after }: SettingsChange): string {
+  if (before === after) return '';
+
+  const { hunks } = structuredPatch(file, file, before ?? '', after ?? '', '', '', { context: 1 });
+  return [
+    `--- ${before === undefined ? '/dev/null' : file}`,
+    `+++ ${after === undefined ? '/dev/null' : file}`,
+    ...hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+      `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+      ...lines.map((line) => withoutSecrets(line.trimEnd())),
+    ]),
+  ].join('\n');
+}
+
+/** A line beside the change may set a key, and a diff ends up in logs. */
+function withoutSecrets(line: string): string {
+  return line.replace(/("[^"]*(?:key|token|secret|password|auth)[^"]*"\s*:\s*")[^"$][^"]*/gi, '$1…');
+}
+
+function colour(diff: string): string {
+  return diff.replace(/^[+-].*/gm, (line) => paint(line.startsWith('+') ? 'green' : 'red', line));
+}

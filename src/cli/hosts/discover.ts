@@ -1,0 +1,55 @@
+import { discover, EDITOR_MCP_FILES } from '../../adapters/discovery/discover.js';
+import { hosts } from '../../adapters/hosts/hosts.js';
+import type { McpServerSettings } from '../../adapters/mcp/settings.js';
+import { messageOf } from '../../base/errors.js';
+import { openProjectTrails } from '../../loop/project-trails.js';
+import { locateProject } from '../../project/locate.js';
+import type { Capability } from '../../trails/trails.js';
+import { type Define, examples } from '../command.js';
+import { answerNo, inert, note, report, table } from '../output.js';
+import { counted } from './counted.js';
+
+interface Options {
+  startServers?: boolean;
+  json?: boolean;
+}
+
+export const define: Define = (command) => {
+  command
+    .option('--start-servers', 'start or reach each MCP server, to list its tools')
+    .option('--json', 'print the result as JSON')
+    .action(run);
+  examples(command, 'formicary discover', 'formicary discover --start-servers');
+};
+
+async function run(options: Options): Promise<void> {
+  const project = locateProject();
+  const { skills, servers, problems } = discover(Object.values(hosts), project.root, EDITOR_MCP_FILES);
+  const found = [...skills, ...(options.startServers ? await toolsOfAll(servers, problems) : [])];
+
+  const trails = await openProjectTrails(project);
+  await trails.register(found).finally(() => trails.close());
+
+  const capabilities = found.map(({ id, kind, description = '' }) => ({ id, kind, description }));
+  const names = servers.map(({ name }) => name);
+  report(options, { capabilities, servers: names, problems }, () => {
+    const rows = capabilities.map(({ id, description }) => [id, description]);
+    const total = `Found ${counted(skills.length, 'skill')} and ${counted(names.length, 'MCP server')}.`;
+    return rows.length ? `${table(['Capability', 'Description'], rows)}\n\n${total}` : total;
+  });
+
+  if (names.length && !options.startServers) {
+    note(inert(`To list the tools of ${names.join(', ')}, add --start-servers.`));
+  }
+  for (const problem of problems) note(inert(problem));
+  if (problems.length) answerNo();
+}
+
+/** A server that fails adds to `problems`, and the others still count. */
+async function toolsOfAll(servers: McpServerSettings[], problems: string[]): Promise<Capability[]> {
+  const { toolsOf } = await import('../../adapters/discovery/server-tools.js');
+  const results = await Promise.allSettled(servers.map(toolsOf));
+
+  for (const result of results) if (result.status === 'rejected') problems.push(messageOf(result.reason));
+  return results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+}

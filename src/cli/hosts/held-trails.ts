@@ -1,0 +1,40 @@
+import { statSync } from 'node:fs';
+import { recordFault } from '../../adapters/hosts/last-fault.js';
+import { type Learner, learnerFor } from '../../adapters/hosts/learner.js';
+import { openProjectTrails, trailsFile } from '../../loop/project-trails.js';
+import type { Project } from '../../project/locate.js';
+import type { Trails } from '../../trails/trails.js';
+
+/** Long enough for another process's write, and too short for a user to notice. */
+const BUSY_TIMEOUT_MS = 250;
+
+/** The project's trails, kept open between events, and opened again when their settings or their file change. */
+export function heldTrails(project: Project): { learn: Learner; close(): Promise<void> } {
+  let held:
+    | { trails: Trails; learn: Learner; inode: number | undefined; settingsAt: number | undefined }
+    | undefined;
+
+  const inode = () => statSync(trailsFile(project), { throwIfNoEntry: false })?.ino;
+  const settingsAt = () => statSync(project.settingsFile, { throwIfNoEntry: false })?.mtimeMs;
+
+  async function close(): Promise<void> {
+    const trails = held?.trails;
+    held = undefined;
+    await trails?.close();
+  }
+
+  async function current(): Promise<Learner> {
+    if (held && inode() === undefined) {
+      recordFault(project, `The store ${trailsFile(project)} was gone, so trails started afresh.`);
+    }
+    if (held && (held.inode !== inode() || held.settingsAt !== settingsAt())) await close();
+
+    if (!held) {
+      const trails = await openProjectTrails(project, { busyTimeoutMs: BUSY_TIMEOUT_MS });
+      held = { trails, learn: learnerFor(trails), inode: inode(), settingsAt: settingsAt() };
+    }
+    return held.learn;
+  }
+
+  return { learn: async (...event) => (await current())(...event), close };
+}

@@ -1,0 +1,86 @@
+import { type ImportSummary, importSessions } from '../../adapters/transcripts/import.js';
+import { FormicaryError } from '../../base/errors.js';
+import { openProjectTrails, trailsSettingsSchema } from '../../loop/project-trails.js';
+import { locateProject } from '../../project/locate.js';
+import { readSection } from '../../project/yaml-file.js';
+import { answerNo, note, report, table } from '../output.js';
+import { counted } from './counted.js';
+
+const SHOWN = 12;
+/** Without a terminal, progress is a line now and then, so that a quick import prints none. */
+const PROGRESS_MS = { terminal: 100, log: 2000 };
+
+/** Learns from coding hosts' transcripts of this project, and says what was learned. */
+export async function importTranscripts(path: string, options: { json?: boolean }): Promise<void> {
+  const project = locateProject();
+  const { lifecycle } = readSection(project, 'trails', trailsSettingsSchema);
+  const trails = await openProjectTrails(project);
+  const progress = showProgress();
+  let summary: ImportSummary;
+
+  try {
+    summary = await importSessions(trails, path, {
+      root: project.root,
+      lifecycle,
+      onProgress: progress.update,
+    });
+  } finally {
+    progress.clear();
+    await trails.close();
+  }
+
+  const { read, live, elsewhere } = summary.files;
+  if (read + live + elsewhere === 0) {
+    throw new FormicaryError(
+      'no_transcripts',
+      `${path} holds no transcript of Claude Code, Codex, Gemini CLI or Copilot CLI.`,
+      'Give a .jsonl file, or a folder such as ~/.claude/projects.',
+    );
+  }
+
+  report(options, summary, describe);
+  if (read + live === 0) {
+    note(`None of them is a session in ${project.root}. Run this in the project that they belong to.`);
+    answerNo();
+  }
+}
+
+function showProgress() {
+  const { isTTY } = process.stderr;
+  let shownAt = Date.now();
+
+  return {
+    update(share: number): void {
+      if (Date.now() - shownAt < (isTTY ? PROGRESS_MS.terminal : PROGRESS_MS.log)) return;
+
+      shownAt = Date.now();
+      process.stderr.write(`Reading transcripts: ${Math.floor(share * 100)}%${isTTY ? '\r' : '\n'}`);
+    },
+    clear(): void {
+      if (isTTY) process.stderr.clearLine(0);
+    },
+  };
+}
+
+function describe({ files, badLines, tasks, added, outcomes, capabilities }: ImportSummary): string {
+  const passedOver = [
+    files.elsewhere && `${counted(files.elsewhere, 'session')} of other projects`,
+    files.live && `${counted(files.live, 'session')} that hooks have taught already`,
+    files.other && `${counted(files.other, 'file')} with no session of a user`,
+    badLines && `${counted(badLines, 'line')} cut short or over 8 MB`,
+  ].filter(Boolean);
+
+  const lines = [`Read ${counted(files.read, 'session')} and learned ${counted(added, 'new task')}.`];
+  if (passedOver.length) lines.push(`Passed over ${passedOver.join('; ')}.`);
+  if (tasks === 0) return lines.join('\n');
+
+  const { accepted, iterated, abandoned } = outcomes;
+  const rows = capabilities.slice(0, SHOWN).map(({ id, worked, failed }) => [id, worked, failed]);
+  lines.push(
+    `Of ${counted(tasks, 'task')} found, ${accepted} seem accepted, ${iterated} iterated and ${abandoned} abandoned.`,
+    '',
+    table(['Capability', 'Worked in', 'Failed in'], rows),
+  );
+  if (capabilities.length > SHOWN) lines.push(`and ${capabilities.length - SHOWN} more`);
+  return lines.join('\n');
+}
