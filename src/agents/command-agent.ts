@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { type Agent, AgentFailure, type Review, type ReviewRequest } from '../council/agent.js';
+import { AgentFailure, type Review, type ReviewRequest } from '../council/agent.js';
 import { replySchemas } from '../council/replies.js';
 import { runToEnd, type StartOptions } from '../project/process-group.js';
+import { setupFault } from './faults.js';
+import { type ClosableAgent, Lifetime } from './lifetime.js';
 import { executePrompt, reviewPrompt } from './prompts.js';
 import { readReply } from './read-reply.js';
 import type { CommandAgentSettings } from './settings.js';
@@ -28,14 +30,15 @@ const verdictSchema = replySchemas.review.omit({ spent: true });
 export function commandAgent(
   { command, ...member }: CommandAgentSettings,
   { root }: { root: string },
-): Agent {
+): ClosableAgent {
   const { run, review, cwd: folder } = Array.isArray(command) ? { run: command } : command;
   const cwd = resolve(root, folder ?? '.');
   const [program = ''] = run;
   const reviewLine = review === true ? run : review;
+  const lifetime = new Lifetime();
 
   const forfeit = () => {
-    throw new AgentFailure(`${program} was not found. Install it, or give its path.`, { setupFault: true });
+    throw setupFault(`${program} was not found. Install it, or give its path.`);
   };
 
   return {
@@ -50,11 +53,18 @@ export function commandAgent(
 
     async execute(request) {
       const env = { ...process.env, FORMICARY_IDEMPOTENCY_KEY: request.idempotencyKey };
-      const output = await ask(run, executePrompt(request), { cwd, env, signal: request.signal });
+      const output = await lifetime.run(request.signal, (signal) =>
+        ask(run, executePrompt(request), { cwd, env, signal }),
+      );
       return { output, costUsd: member.costUsd };
     },
 
-    review: reviewLine ? (request) => askForReview(reviewLine, request, cwd) : undefined,
+    review: reviewLine
+      ? (request) =>
+          lifetime.run(request.signal, (signal) => askForReview(reviewLine, { ...request, signal }, cwd))
+      : undefined,
+
+    close: () => lifetime.end(),
   };
 }
 
@@ -73,7 +83,7 @@ async function ask(line: string[], prompt: string, options: StartOptions): Promi
   const input = line.some((word) => word.includes(PLACEHOLDER)) ? undefined : prompt;
 
   const finished = await runToEnd(filled, { ...options, input });
-  if (finished.kind === 'not_started') throw new AgentFailure(finished.reason, { setupFault: true });
+  if (finished.kind === 'not_started') throw setupFault(finished.reason);
 
   const { code, signal, stdoutWasCut } = finished;
   const stdout = stripVTControlCharacters(finished.stdout).trimEnd();
@@ -86,10 +96,11 @@ async function ask(line: string[], prompt: string, options: StartOptions): Promi
     .filter(Boolean)
     .join('\n');
   const ending = code === null ? `was ended by ${signal}` : `exited with ${code}`;
-  const setupFault =
-    SETUP_EXIT_CODES.includes(code ?? 0) || SETUP_WORDS.some((words) => words.test(lastWords));
+  const isSetup = SETUP_EXIT_CODES.includes(code ?? 0) || SETUP_WORDS.some((words) => words.test(lastWords));
 
-  throw new AgentFailure(`${line[0]} ${ending}${lastWords ? `: ${lastWords}` : '.'}`, { setupFault });
+  throw new AgentFailure(`${line[0]} ${ending}${lastWords ? `: ${lastWords}` : '.'}`, {
+    setupFault: isSetup,
+  });
 }
 
 function isInstalled(program: string, cwd: string): boolean {

@@ -1,5 +1,5 @@
 import type { Agent } from '../council/agent.js';
-import { commandAgent } from './command-agent.js';
+import type { ClosableAgent } from './lifetime.js';
 import type { AgentSettings } from './settings.js';
 
 export interface ConnectOptions {
@@ -20,14 +20,17 @@ export async function connectAgents(
 ): Promise<ConnectedAgents> {
   const agents = await Promise.all(settings.map((each) => connectAgent(each, options)));
 
-  return { agents, close: async () => void (await Promise.all(agents.map((agent) => agent.close?.()))) };
+  return { agents, close: async () => void (await Promise.all(agents.map((agent) => agent.close()))) };
 }
 
 /** Each kind's SDK is loaded only where the settings name that kind. */
 async function connectAgent(
   { a2a, command, model, ...member }: AgentSettings,
   options: ConnectOptions,
-): Promise<Agent & { close?(): Promise<void> }> {
-  if (command) return commandAgent({ ...member, command }, options);
-  throw new Error(`${member.id}: only command agents can be reached so far.`);
+): Promise<ClosableAgent> {
+  if (a2a) return (await import('./a2a/a2a-agent.js')).a2aAgent({ ...member, a2a });
+  if (model) return (await import('./model/model-agent.js')).modelAgent({ ...member, model }, options);
+  if (command) return (await import('./command-agent.js')).commandAgent({ ...member, command }, options);
+
+  throw new TypeError(`The settings of ${member.id} have not been validated.`);
 }

@@ -31,12 +31,12 @@ export function reviewPrompt({ task, subtask, inputs, output }: ReviewRequest): 
   );
 }
 
-export function bidPrompt({ task }: BidRequest, open: readonly Subtask[]): string {
+export function bidPrompt({ task }: BidRequest, open: readonly Subtask[], tools: readonly string[]): string {
   return paragraphs(
     'Bid for the subtasks that you can do well. Do not start the work. Your confidence is the chance that ' +
       'your result is accepted, and it is compared with what happens.',
     `Task: ${task.description}`,
-    data({ 'subtasks open to you': open }),
+    data({ 'subtasks open to you': open, 'tools that you will have': tools }),
     replyWith(
       '{"confidence": <0 to 1>, "subtasks": [<ids; none to abstain>], "reasoning": "<one sentence>"}',
     ),

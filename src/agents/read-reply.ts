@@ -6,39 +6,37 @@ const MAX_CHARACTERS = 100_000;
 const MAX_MISSES = 200;
 
 /**
- * The last JSON object in `text` that fits `schema`, whether bare, in prose or in a code fence.
- * An object inside another does not count: it is being quoted, not said.
+ * The last JSON object in `text`, whether bare, in prose or in a code fence, if it fits `schema`.
+ * An earlier one, or one inside another, never counts: it may be quoted from the work under review.
  */
 export function readReply<Schema extends z.ZodType>(
   text: string,
   schema: Schema,
 ): z.output<Schema> | undefined {
-  return objectsIn(text.slice(-MAX_CHARACTERS))
-    .map((object) => schema.safeParse(object))
-    .findLast((result) => result.success)?.data;
+  try {
+    // A model writes null for what it means to leave out.
+    return schema.parse(
+      JSON.parse(lastObjectIn(text.slice(-MAX_CHARACTERS)), (_, value) => value ?? undefined),
+    );
+  } catch {
+    return undefined;
+  }
 }
 
-function objectsIn(text: string): unknown[] {
-  const objects: unknown[] = [];
+/** Empty where there is none, or where the last one never closes. */
+function lastObjectIn(text: string): string {
   const opening = /\{\s*"/g;
+  let last = '';
   let misses = 0;
 
   for (let found = opening.exec(text); found; found = opening.exec(text)) {
     const end = endOfObject(text, found.index);
-    if (end === undefined) {
-      if (++misses > MAX_MISSES) return [];
-      continue;
-    }
+    last = end ? text.slice(found.index, end) : '';
 
-    opening.lastIndex = end;
-    try {
-      // A model writes null for what it means to leave out.
-      objects.push(JSON.parse(text.slice(found.index, end), (_, value) => value ?? undefined));
-    } catch {
-      // Braces in prose or code.
-    }
+    if (end) opening.lastIndex = end;
+    else if (++misses > MAX_MISSES) break;
   }
-  return objects;
+  return last;
 }
 
 function endOfObject(text: string, start: number): number | undefined {

@@ -1,9 +1,8 @@
 import { z } from 'zod';
+import { timeoutsSchema } from '../council/policy.js';
 import { nameSchema } from '../council/task.js';
 
 const KINDS = ['a2a', 'command', 'model'] as const;
-/** Node fires a longer timer at once. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 const hasNoLogin = (url: string) => !/^[^/]*\/\/[^/]*@/.test(url);
 
@@ -20,7 +19,6 @@ const word = z
   .union([z.string(), z.number(), z.boolean(), z.object({}).refine(() => false, 'Put "{prompt}" in quotes')])
   .pipe(z.coerce.string());
 const commandLine = z.array(word).min(1);
-const timeout = z.int().positive().max(MAX_TIMEOUT_MS).optional();
 
 const a2aSchema = z.strictObject({
   url: address.describe('Its base address, or that of its card.'),
@@ -40,7 +38,6 @@ const mcpServerSchema = z
   .strictObject({
     command: z.string().min(1).optional(),
     args: z.array(word).optional(),
-    passEnv: z.array(variableName).optional().describe('The variables that it gets, beside PATH and HOME.'),
     url: address.optional(),
     tokenEnv: variableName.optional().describe('The environment variable that holds its bearer token.'),
     tools: z.array(z.string()).optional().describe('The only tools to offer. All, if left out.'),
@@ -65,9 +62,7 @@ const memberSchema = z.strictObject({
   id: nameSchema,
   skills: z.array(nameSchema).optional().describe('The capabilities that it may lead.'),
   costUsd: price.optional().describe('What an attempt usually costs.'),
-  timeoutsMs: z
-    .strictObject({ bid: timeout, negotiate: timeout, execute: timeout, review: timeout })
-    .optional(),
+  timeoutsMs: timeoutsSchema.optional(),
 });
 
 const a2aSetting = z.union([address, a2aSchema]).describe('An agent that speaks A2A 1.0 or 0.3.');

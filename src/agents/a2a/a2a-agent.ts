@@ -1,0 +1,124 @@
+import { createHash } from 'node:crypto';
+import { Role } from '@a2a-js/sdk';
+import {
+  AgentFailure,
+  type Bid,
+  type BidRequest,
+  type ExecuteRequest,
+  type Result,
+} from '../../council/agent.js';
+import { hasSkill } from '../../council/task.js';
+import { type ClosableAgent, Lifetime } from '../lifetime.js';
+import { executePrompt } from '../prompts.js';
+import type { A2aAgentSettings } from '../settings.js';
+import { dial, type Peer } from './dial.js';
+import { type Exchanged, exchange } from './exchange.js';
+import { isLong, type Method, newMessage } from './extension.js';
+
+const FIRST_DIAL_MS = 3000;
+const LIST_TOOLS_MS = 10_000;
+/** The bid of a plain agent in the one task during which it comes back. */
+const EVEN_CHANCE = 0.5;
+
+/**
+ * An agent at an A2A address. Its methods and skills follow its card, which is read again after it was down.
+ * The council validates the replies, so they are passed on as they come.
+ */
+export async function a2aAgent({ a2a, ...member }: A2aAgentSettings): Promise<ClosableAgent> {
+  const address = typeof a2a === 'string' ? { url: a2a } : a2a;
+  const lifetime = new Lifetime();
+
+  let known = await dial(address, AbortSignal.timeout(FIRST_DIAL_MS)).catch(() => undefined);
+  let isDown = !known;
+
+  const skills = () => member.skills ?? known?.skills ?? [];
+  const offers = (method: Method) => known?.offer?.methods.includes(method) ?? false;
+
+  function withPeer<Value>(signal: AbortSignal, use: (peer: Peer, signal: AbortSignal) => Promise<Value>) {
+    return lifetime.run(signal, async (signal) => {
+      try {
+        if (isDown || !known) known = await dial(address, signal);
+        isDown = false;
+        return await use(known, signal);
+      } catch (error) {
+        signal.throwIfAborted();
+        const isItsOwnAnswer = error instanceof AgentFailure && !error.details.setupFault;
+        isDown = !isItsOwnAnswer;
+        throw error;
+      }
+    });
+  }
+
+  function turn<Reply>(method: Method) {
+    return ({ signal, ...request }: Pick<BidRequest, 'signal'>) =>
+      withPeer(signal, async (peer, signal) => (await ask(peer, method, request, signal)).reply as Reply);
+  }
+
+  /** Also stands in for an agent that is down, so that it loses its bid rather than a round of the task. */
+  function bid({ signal, task }: BidRequest): Promise<Bid | undefined> {
+    return withPeer(signal, async (peer, signal) => {
+      if (offers('bid')) return (await ask(peer, 'bid', { task }, signal)).reply as Bid | undefined;
+
+      const open = task.subtasks.filter(({ capability }) => hasSkill({ skills: skills() }, capability));
+      return { confidence: EVEN_CHANCE, subtasks: open.map(({ id }) => id), costUsd: member.costUsd };
+    });
+  }
+
+  const offered = <Reply>(method: Method) => (offers(method) ? turn<Reply>(method) : undefined);
+
+  return {
+    id: member.id,
+    get skills() {
+      return skills();
+    },
+    get costUsd() {
+      return member.costUsd ?? known?.offer?.costUsd;
+    },
+    get timeoutsMs() {
+      return { ...known?.offer?.timeoutsMs, ...member.timeoutsMs };
+    },
+    get bid() {
+      return isDown || offers('bid') ? bid : undefined;
+    },
+    get argue() {
+      return offered<never>('argue');
+    },
+    get vote() {
+      return offered<never>('vote');
+    },
+    get review() {
+      return offered<never>('review');
+    },
+    get plan() {
+      return offered<never>('plan');
+    },
+    get listTools() {
+      const list = offered<never>('listTools');
+      return list && (() => list({ signal: AbortSignal.timeout(LIST_TOOLS_MS) }));
+    },
+
+    async execute(request) {
+      const result = await withPeer(request.signal, (peer, signal) => execute(peer, { ...request, signal }));
+      return { costUsd: member.costUsd, ...result };
+    },
+    close: () => lifetime.end(),
+  };
+}
+
+function ask({ client }: Peer, method: Method, request: object, signal: AbortSignal): Promise<Exchanged> {
+  const message = newMessage(Role.ROLE_USER, method, { method, request });
+  return exchange(client, message, { signal, isLong: isLong(method) });
+}
+
+async function execute({ client, offer }: Peer, full: ExecuteRequest): Promise<Result> {
+  const { signal, ...request } = full;
+  const prompt = executePrompt(full);
+  // A plain agent that drops repeated messages then honours the key too.
+  const messageId = createHash('sha256')
+    .update(`${request.idempotencyKey}\n${request.task.description}`)
+    .digest('hex');
+
+  const message = newMessage(Role.ROLE_USER, prompt, offer && { method: 'execute', request }, { messageId });
+  const { reply, output } = await exchange(client, message, { signal, isLong: true });
+  return { output, ...(reply as Partial<Result> | undefined) };
+}

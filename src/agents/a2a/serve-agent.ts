@@ -1,0 +1,73 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { z } from 'zod';
+import { FormicaryError, messageOf } from '../../base/errors.js';
+import { validate } from '../../base/validate.js';
+import type { Agent } from '../../council/agent.js';
+import { nameSchema } from '../../council/task.js';
+import { agentRoutes, type RouteOptions } from './routes.js';
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i;
+
+export interface ServeOptions extends RouteOptions {
+  /** A free one, by default. */
+  port?: number;
+  /** 127.0.0.1 by default. Beyond loopback, `tokenEnv` is required. */
+  host?: string;
+}
+
+export interface ServedAgent {
+  /** What goes after `a2a:` in the settings. */
+  url: string;
+  /** Cancels the tasks that are running, and stops listening. */
+  close(): Promise<void>;
+}
+
+const agentSchema = z.object({ id: nameSchema, skills: z.array(nameSchema), execute: z.function() });
+
+const optionsSchema = z.strictObject({
+  port: z.int().min(0).max(65_535).default(0),
+  host: z.string().min(1).default('127.0.0.1'),
+  publicUrl: z.url().optional(),
+  tokenEnv: z.string().min(1).optional(),
+  description: z.string().optional(),
+  version: z.string().optional(),
+});
+
+/** Serves an agent over A2A 1.0 and 0.3, to councils and to plain A2A callers. */
+export async function serveAgent(agent: Agent, options: ServeOptions = {}): Promise<ServedAgent> {
+  validate(agentSchema, agent, 'the agent');
+  const { port, host, ...rest } = validate(optionsSchema, options, 'the options');
+
+  if (!rest.tokenEnv && !LOOPBACK.test(host)) {
+    const remedy = 'Set tokenEnv, or serve on 127.0.0.1.';
+    throw new FormicaryError('token_missing', `On ${host}, anyone could give this agent work.`, remedy);
+  }
+
+  const routes = agentRoutes(agent, rest);
+  const publicHost = rest.publicUrl && new URL(rest.publicUrl).hostname;
+
+  // Without a token, a web page could get in by pointing its own name at the loopback address.
+  function guarded(request: Request) {
+    const { hostname } = new URL(request.url);
+    const isWelcome = rest.tokenEnv || LOOPBACK.test(hostname) || hostname === publicHost;
+    return isWelcome ? routes.app.fetch(request) : new Response('Unknown host.', { status: 403 });
+  }
+
+  const server = createServer(getRequestListener(guarded, { overrideGlobalObjects: false }));
+  await once(server.listen(port, host), 'listening').catch((error: unknown) => {
+    throw new FormicaryError('cannot_listen', `${messageOf(error)}.`, 'Choose another port or host.');
+  });
+
+  return {
+    url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    async close() {
+      routes.close();
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import type { McpServerSettings } from '../settings.js';
+import type { OpenServer, UsableTool } from './mcp-server.js';
+
+/** A model agent's MCP servers. Each starts when it is first needed, and again if it has died. */
+export function toolbox(servers: Record<string, McpServerSettings>, root: string) {
+  const closing = new AbortController();
+  const opened = new Map<string, Promise<OpenServer>>();
+
+  async function open(name: string, settings: McpServerSettings): Promise<OpenServer> {
+    const { openServer } = await import('./mcp-server.js');
+    return openServer(name, settings, { root, signal: closing.signal });
+  }
+
+  function serverFor([name, settings]: [string, McpServerSettings]): Promise<OpenServer> {
+    const again = () => open(name, settings);
+    const server =
+      opened.get(name)?.then((earlier) => (earlier.isOpen() ? earlier : again()), again) ?? again();
+
+    opened.set(name, server);
+    return server;
+  }
+
+  return {
+    async tools(): Promise<UsableTool[]> {
+      const all = await Promise.all(Object.entries(servers).map(serverFor));
+      return all.flatMap((server) => server.tools);
+    },
+
+    async close(): Promise<void> {
+      closing.abort();
+      await Promise.allSettled([...opened.values()].map(async (server) => (await server).close()));
+    },
+  };
+}
