@@ -1,9 +1,8 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { FormicaryError, messageOf } from '../base/errors.js';
 import type { Embedder } from '../trails/embedder.js';
-import { downloadModel, HUB_MODEL, MODEL_FILES } from './model-files.js';
+import { downloadModel, HUB_MODEL, MODEL_FILES, sha256 } from './model-files.js';
 
 /** The model was trained on texts of up to this many tokens. */
 const MAX_TOKENS = 128;
@@ -18,12 +17,7 @@ export function miniLm(folder?: string): Embedder {
   let loading: Promise<Encode> | undefined;
 
   return {
-    id: folder
-      ? `onnx:${createHash('sha256')
-          .update(readFileSync(weightsIn(folder)))
-          .digest('hex')
-          .slice(0, 16)}`
-      : HUB_MODEL,
+    id: folder ? `onnx:${sha256(readFileSync(weightsIn(folder))).slice(0, 16)}` : HUB_MODEL,
 
     async embed(texts) {
       loading ??= load(folder).catch((error) => {
@@ -76,7 +70,7 @@ async function importRuntime() {
   try {
     return await Promise.all([import('onnxruntime-web'), import('@huggingface/tokenizers')]);
   } catch (error) {
-    const remedy = 'Run: npm install onnxruntime-web @huggingface/tokenizers @huggingface/hub';
+    const remedy = 'Run: npm install onnxruntime-web @huggingface/tokenizers';
     throw new FormicaryError(
       'embedder_unavailable',
       `The embedder cannot start: ${messageOf(error)}.`,

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
@@ -6,6 +7,12 @@ import { FormicaryError, messageOf } from '../base/errors.js';
 
 export const HUB_MODEL = 'Xenova/all-MiniLM-L6-v2';
 export const MODEL_FILES = { tokenizer: 'tokenizer.json', weights: 'onnx/model_quantized.onnx' };
+
+/** Stored vectors carry the model's name, so the name must always mean these bytes. */
+const CHECKSUMS = {
+  [MODEL_FILES.tokenizer]: 'da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0',
+  [MODEL_FILES.weights]: 'afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1',
+};
 
 /** The model's folder in the user's cache. Once the files are there, the hub is never asked again. */
 export async function downloadModel(env = process.env): Promise<string> {
@@ -17,22 +24,27 @@ export async function downloadModel(env = process.env): Promise<string> {
 
     const partial = `${file}.${process.pid}.partial`;
     await mkdir(dirname(file), { recursive: true });
-    await writeFile(partial, await download(name, env.HF_ENDPOINT));
+    await writeFile(partial, await download(name, env.HF_ENDPOINT || 'https://huggingface.co'));
     await rename(partial, file);
   }
   return folder;
 }
 
-async function download(path: string, hubUrl: string | undefined): Promise<Uint8Array> {
+async function download(path: string, hub: string): Promise<Uint8Array> {
   try {
-    const { downloadFile } = await import('@huggingface/hub');
-    const blob = await downloadFile({ repo: HUB_MODEL, path, hubUrl, xet: false });
-    if (!blob) throw new Error('the hub does not have it');
-    return new Uint8Array(await blob.arrayBuffer());
+    const response = await fetch(`${hub}/${HUB_MODEL}/resolve/main/${path}`);
+    if (!response.ok) throw new Error(`the hub answered ${response.status}`);
+
+    const bytes = new Uint8Array(await response.arrayBuffer());
+    if (sha256(bytes) !== CHECKSUMS[path]) throw new Error('it is not the file that this release expects');
+    return bytes;
   } catch (error) {
     const cause = `${path} of ${HUB_MODEL} cannot be downloaded: ${messageOf(error)}.`;
-    const remedy =
-      'Install @huggingface/hub and check the network, or set the embedder to a folder that holds the model.';
+    const remedy = 'Check the network, or set the embedder to a folder that holds the model.';
     throw new FormicaryError('model_missing', cause, remedy, { path });
   }
+}
+
+export function sha256(bytes: Uint8Array): string {
+  return createHash('sha256').update(bytes).digest('hex');
 }

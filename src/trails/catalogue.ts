@@ -7,11 +7,14 @@ const MAX_DESCRIPTION = 1000;
 /** The capabilities that one stream has registered and not retired. */
 export class Catalogue {
   readonly registered = new Map<string, RegisteredCapability>();
+  /** Retired ones too. */
+  readonly everRegistered = new Set<string>();
   readonly #enriched = new Map<string, { original: string; description: string }>();
   seq = 0;
 
   apply(fact: CatalogueFact): void {
     if (fact.type === 'registered') this.registered.set(fact.capability.id, fact.capability);
+    if (fact.type === 'registered') this.everRegistered.add(fact.capability.id);
     if (fact.type === 'retired') this.registered.delete(fact.id);
     if (fact.type === 'enriched') this.#enriched.set(fact.id, fact);
   }

@@ -1,13 +1,13 @@
 import { seededRandom } from '../base/random.js';
 import { advise, type Reasoning, type Situation } from './advice/advise.js';
 import { pinFor } from './advice/pins.js';
+import type { HintStatus, LiveHint } from './answers.js';
 import { type HintFact, streams } from './facts.js';
 import type { HintRequest, Question } from './inputs.js';
 import { withoutRepeats } from './learning/field.js';
 import { Recall } from './learning/recall.js';
 import { cleaned, type Scope } from './scope.js';
 import type { Entry } from './store.js';
-import type { HintStatus, LiveHint } from './trails.js';
 
 /** Brings to mind what is known about a question, and hands it to `use`. */
 export async function inSituation<Result>(
@@ -36,8 +36,9 @@ export function consult(scope: Scope, question: Question): Promise<Reasoning> {
 export async function hintEntry(scope: Scope, request: HintRequest): Promise<Entry & { fact: HintFact }> {
   const { id, user } = request;
   const { advice, stop } = await consult(scope, request);
-  const status = advice.hint ? statusOf(scope, id, stop.reason === 'pinned') : 'silent';
-  const fact = { type: 'hint', status, route: advice.route, hint: advice.hint } as const;
+  const pinned = stop.reason === 'pinned';
+  const status = advice.hint ? statusOf(scope, id, pinned) : 'silent';
+  const fact = { type: 'hint', status, route: advice.route, hint: advice.hint, pinned } as const;
 
   return { stream: streams.hints(scope.name), key: id, task: id, user, at: scope.around.now(), fact };
 }

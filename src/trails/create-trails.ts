@@ -5,8 +5,14 @@ import { narrow, search } from './advice/narrowing.js';
 import { Catalogue } from './catalogue.js';
 import { entryIn } from './collections.js';
 import { consult, inSituation, liveHint } from './consult.js';
+import { explain } from './control/explain.js';
+import { expire, forget } from './control/forgetting.js';
+import { graphOf } from './control/graph.js';
+import { latestTasks } from './control/history.js';
+import { reportOn } from './control/report.js';
+import { exportTrails, importTrails } from './control/sharing.js';
+import { enrich, pin, register, retire, setPaused, unpin } from './control/steering.js';
 import { type Embedder, Vectors } from './embedder.js';
-import { type CatalogueFact, streams } from './facts.js';
 import * as inputs from './inputs.js';
 import { giveVerdict, resolveIdleTasks } from './lifecycle/buffer.js';
 import { conversationIn } from './lifecycle/conversation.js';
@@ -14,7 +20,7 @@ import { Queues } from './queues.js';
 import { entriesOfRuns } from './record.js';
 import { Scope, type Surroundings } from './scope.js';
 import type { Settings } from './settings.js';
-import type { Entry, TrailStore } from './store.js';
+import type { TrailStore } from './store.js';
 import type { Trails } from './trails.js';
 
 /** The folds of this many scopes stay in memory. Others are read again when next used. */
@@ -77,6 +83,7 @@ export function createTrails(parts: Parts): Trails {
         const scope = scopeNamed(checked.scope);
 
         await resolveIdleTasks(scope);
+        await expire(scope);
         return work(scope, checked);
       });
   }
@@ -133,6 +140,28 @@ export function createTrails(parts: Parts): Trails {
     }),
     search: method(inputs.questionSchema, 'the query', (scope, query) => inSituation(scope, query, search)),
 
+    explain: method(inputs.questionSchema, 'the question', (scope, question) =>
+      inSituation(scope, question, explain),
+    ),
+    graph: (where) => inScope(where, graphOf),
+    log: method(inputs.logRequestSchema, 'the options', (scope, { limit }) => latestTasks(scope, limit)),
+    report: (where) => inScope(where, reportOn),
+
+    pin: method(inputs.pinSchema, 'the pin', (scope, { scope: _, ...wanted }) => pin(scope, wanted)),
+    unpin: method(inputs.unpinningSchema, 'the pin', (scope, { name }) => unpin(scope, name)),
+    pause: () => inScope({}, (scope) => setPaused(scope, true)),
+    resume: () => inScope({}, (scope) => setPaused(scope, false)),
+    enrich: (describe, where) => inScope(where, (scope) => enrich(scope, describe)),
+
+    forget: method(inputs.forgettingSchema, 'what to forget', forget),
+    export: method(inputs.exportRequestSchema, 'the options', (scope, { withText }) =>
+      exportTrails(scope, withText),
+    ),
+    import: (text, options) =>
+      method(inputs.importRequestSchema, 'the options', (scope, { source }) => {
+        return importTrails(scope, validate(z.string(), text, 'the export'), source);
+      })(options),
+
     async close() {
       if (isClosed) return;
 
@@ -150,30 +179,4 @@ function newId(): string {
       .toString(36)
       .padStart(6, '0');
   return half() + half();
-}
-
-async function register(scope: Scope, capabilities: readonly inputs.RegisteredCapability[]): Promise<void> {
-  const { registered } = await scope.ownCatalogue();
-  const latest = new Map(capabilities.map((capability) => [capability.id, capability]));
-  const changed = [...latest.values()].filter(
-    (each) => JSON.stringify(each) !== JSON.stringify(registered.get(each.id)),
-  );
-
-  await amendCatalogue(
-    scope,
-    changed.map((capability) => ({ type: 'registered', capability })),
-  );
-}
-
-async function retire(scope: Scope, ids: readonly string[]): Promise<void> {
-  const { registered } = await scope.ownCatalogue();
-  await amendCatalogue(
-    scope,
-    ids.filter((id) => registered.has(id)).map((id) => ({ type: 'retired', id })),
-  );
-}
-
-async function amendCatalogue({ name, around }: Scope, facts: readonly CatalogueFact[]): Promise<void> {
-  const append = facts.map((fact): Entry => ({ stream: streams.catalogue(name), at: around.now(), fact }));
-  if (append.length) await around.store.write({ append });
 }

@@ -1,5 +1,5 @@
+import type { HintStatus, Turn } from './answers.js';
 import type { Outcome, Pin, RegisteredCapability } from './inputs.js';
-import type { HintStatus, Turn } from './trails.js';
 
 export interface StoredCall {
   capability: string;
@@ -49,7 +49,7 @@ export type TaskEvent =
   | { type: 'iterated' }
   | { type: 'continued' };
 
-export type HintFact = { type: 'hint'; status: HintStatus; route: string[]; hint?: string };
+export type HintFact = { type: 'hint'; status: HintStatus; route: string[]; hint?: string; pinned?: boolean };
 
 export type Fact =
   | CatalogueFact

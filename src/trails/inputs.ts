@@ -105,6 +105,11 @@ export const forgettingSchema = z.union([
   z.strictObject({ ...scopedSchema.shape, all: z.literal(true) }),
 ]);
 
+export const unpinningSchema = scopedSchema.extend({ name: idSchema });
+export const logRequestSchema = scopedSchema.extend({ limit: z.int().min(1).default(20) });
+export const exportRequestSchema = scopedSchema.extend({ withText: z.boolean().default(false) });
+export const importRequestSchema = scopedSchema.extend({ source: z.string().default('the export') });
+
 export type CapabilityKind = (typeof CAPABILITY_KINDS)[number];
 export type Outcome = (typeof OUTCOMES)[number];
 export type Scoped = z.input<typeof scopedSchema>;

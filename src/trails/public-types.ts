@@ -1,3 +1,7 @@
+export type { Explanation } from './control/explain.js';
+export type { Graph } from './control/graph.js';
+export type { LoggedTask } from './control/history.js';
+export type { Report } from './control/report.js';
 export type { Embedder } from './embedder.js';
 export type {
   Call,

@@ -2,6 +2,7 @@ import { redact } from '../base/redaction.js';
 import { abridged, termsOf } from '../base/similarity.js';
 import type { PlacedPin } from './advice/pins.js';
 import { Catalogue, summaryOf } from './catalogue.js';
+import { compareText } from './collections.js';
 import type { Vectors } from './embedder.js';
 import { type CatalogueFact, streams } from './facts.js';
 import { Fold } from './fold.js';
@@ -61,6 +62,10 @@ export class Scope {
     const own = await this.ownCatalogue();
     const { common } = this.around;
     return own === common ? own.registered : new Map([...common.registered, ...own.registered]);
+  }
+
+  async everRegistered(): Promise<string[]> {
+    return [...(await this.ownCatalogue()).everRegistered, ...this.around.common.everRegistered];
   }
 
   /** Lends what is known to `use`. No run is folded until it returns. */
@@ -127,7 +132,9 @@ export class Scope {
     const version = `${common.seq} ${own.seq}`;
     if (this.#indexed?.version === version) return this.#indexed.descriptions;
 
-    const capabilities = [...(await this.capabilities()).values()].map((capability) => {
+    // Sorted, so that ties fall the same way whatever the order of registration.
+    const sorted = [...(await this.capabilities()).values()].sort((a, b) => compareText(a.id, b.id));
+    const capabilities = sorted.map((capability) => {
       const enrichment = own.enrichmentOf(capability) ?? common.enrichmentOf(capability);
       return enrichment
         ? { ...capability, description: `${enrichment} ${capability.description}` }

@@ -1,9 +1,18 @@
+import type { Advice, LiveHint, Narrowing, Turn, VerdictResult } from './answers.js';
+import type { Explanation } from './control/explain.js';
+import type { Graph } from './control/graph.js';
+import type { LoggedTask } from './control/history.js';
+import type { Report } from './control/report.js';
+import type { Imported } from './control/sharing.js';
+import type { Describe, Enrichment } from './control/steering.js';
 import type {
   Capability,
   ConversationKey,
+  Forgetting,
   HintRequest,
   NarrowingRequest,
   Outcome,
+  PinRequest,
   Prompt,
   Question,
   RegisteredCapability,
@@ -12,6 +21,7 @@ import type {
   Verdict,
 } from './inputs.js';
 
+export type * from './answers.js';
 export type { Call, Capability, CapabilityKind, Outcome, Question, Run } from './inputs.js';
 
 /** Learns which routes of capabilities lead to accepted results, and advises the next task. */
@@ -49,6 +59,30 @@ export interface Trails {
   /** The capabilities that best match a query, best first: the model's way to find what narrowing cut. */
   search(question: Omit<Question, 'soFar'>): Promise<RegisteredCapability[]>;
 
+  /** The advice for a question, with why a hint is or is not given. */
+  explain(question: Question): Promise<Explanation>;
+  graph(where?: Scoped): Promise<Graph>;
+  /** The latest tasks, newest first: 20 unless `limit` says otherwise. */
+  log(options?: Scoped & { limit?: number }): Promise<LoggedTask[]>;
+  report(where?: Scoped): Promise<Report>;
+
+  /** Sets the advice for tasks near `whenToUse`. A pin never decays. */
+  pin(pin: PinRequest): Promise<void>;
+  /** False if there was no such pin. */
+  unpin(pin: Scoped & { name: string }): Promise<boolean>;
+  /** Stops hints and learning in every scope and process, until `resume`. */
+  pause(): Promise<void>;
+  resume(): Promise<void>;
+  /** Calls `describe` once for each capability that it has not yet improved. The result only helps ranking. */
+  enrich(describe: Describe, where?: Scoped): Promise<Enrichment>;
+
+  /** Erases one task, one user's tasks, or all tasks and pins of a scope, and what was learned from them. */
+  forget(what: Forgetting): Promise<{ tasks: number }>;
+  /** A text for a team to review and commit. Task text is left out unless `withText` is set. */
+  export(options?: Scoped & { withText?: boolean }): Promise<string>;
+  /** A union by id, so importing twice or in any order gives one result. `source` names the text in errors. */
+  import(text: string, options?: Scoped & { source?: string }): Promise<Imported>;
+
   /** Waits for calls in flight, then closes the store. Open tasks stay open. */
   close(): Promise<void>;
 }
@@ -75,42 +109,3 @@ export interface Conversation {
   /** Every message so far with the hint it got, oldest first, to put hints back into a resent history. */
   turns(): Promise<Turn[]>;
 }
-
-export interface Advice {
-  /** Likeliest first. It omits the call just made. */
-  next: { id: string; probability: number }[];
-  /** The ids that the hint recommends, in order. Empty when there is no hint. */
-  route: string[];
-  /** What kept failing on such tasks. */
-  avoid: string[];
-  /** Undefined when trails are unsure. */
-  hint: string | undefined;
-}
-
-/** `silent`: trails were unsure. `withheld` and `observed`: there was a hint, and it is kept back to be scored. */
-export type HintStatus = 'shown' | 'silent' | 'withheld' | 'observed' | 'paused';
-
-export interface LiveHint {
-  status: HintStatus;
-  /** Set only when the status is `shown`. */
-  hint: string | undefined;
-  /** Empty unless the status is `shown`. */
-  route: string[];
-}
-
-export interface Turn {
-  /** While trails are paused nothing is stored, and the id names no task. */
-  taskId: string;
-  /** The `key` given with the prompt. */
-  key: string | undefined;
-  /** Only a message that starts a task can get a hint. */
-  kind: 'started' | 'iterated' | 'continued' | 'acknowledged' | 'paused';
-  hint: string | undefined;
-}
-
-export type VerdictResult = { kind: 'recorded'; taskId: string } | { kind: 'no-such-task' };
-
-export type Narrowing =
-  | { kind: 'whole'; reason: 'off' | 'paused' | 'small' | 'cache-is-cheaper' }
-  /** `keep` is in the list's own order. `savedTokens` is net of the cache miss, at the uncached input price. */
-  | { kind: 'narrowed'; keep: string[]; savedTokens: number };

@@ -1,10 +1,10 @@
+import type { Advice } from '../answers.js';
 import { addTo, sumOf } from '../collections.js';
 import type { Pin } from '../inputs.js';
 import { successorOf } from '../learning/experience.js';
 import { edgeAt, TERMINUS } from '../learning/field.js';
 import { predict } from '../learning/predict.js';
 import type { Recall } from '../learning/recall.js';
-import type { Advice } from '../trails.js';
 import { mayVolunteer } from './destructive.js';
 import { type Failing, failingNearby, failingOf } from './failing.js';
 import { pull, remainderOf } from './pins.js';

@@ -1,8 +1,8 @@
+import type { Narrowing } from '../answers.js';
 import { highest, sumOf } from '../collections.js';
 import type { NarrowingRequest, RegisteredCapability } from '../inputs.js';
 import type { Recall } from '../learning/recall.js';
 import type { Settings } from '../settings.js';
-import type { Narrowing } from '../trails.js';
 import { advise, type Situation } from './advise.js';
 
 const SEARCH_RESULTS = 10;

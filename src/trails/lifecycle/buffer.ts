@@ -1,10 +1,10 @@
+import type { VerdictResult } from '../answers.js';
 import { streams } from '../facts.js';
 import type { Outcome } from '../inputs.js';
 import { runEntry } from '../record.js';
 import { runsIn } from '../runs.js';
 import type { Scope } from '../scope.js';
 import type { Change } from '../store.js';
-import type { VerdictResult } from '../trails.js';
 import { inferredFor, type OpenTask, openTaskIn, type Resolution, runOf } from './open-task.js';
 
 const MINUTE_MS = 60_000;

@@ -3,6 +3,7 @@ import { dot, overlap, termsOf } from '../../base/similarity.js';
 import { validate } from '../../base/validate.js';
 import { declaredNames } from '../catalogue.js';
 import { hintEntry, liveHintOf } from '../consult.js';
+import { expire } from '../control/forgetting.js';
 import { streams, type TaskEvent } from '../facts.js';
 import {
   type ConversationKey,
@@ -80,6 +81,7 @@ class ConversationTasks {
     const scope = this.#scope;
     const text = cleaned(raw);
     await resolveIdleTasks(scope);
+    await expire(scope);
 
     for (;;) {
       const turn = await updateBuffer(
