@@ -1,3 +1,5 @@
+import { oneLine } from './packages.js';
+
 /** From least to most in need of a look. */
 export const RISKS = ['permissive', 'weak copyleft', 'strong copyleft', 'restricted', 'unknown'];
 
@@ -51,7 +53,8 @@ function riskOfOne(licence) {
 export async function readLabel(read, { path, license }) {
   const manifest = await read.json(`${path}/package.json`);
   const labels = [manifest?.license ?? manifest?.licenses ?? license ?? []].flat();
-  const licence = labels.map((label) => label?.type ?? label).join(' OR ') || 'none given';
+  const licence =
+    oneLine(labels.map((label) => label?.type ?? label).join(' OR ')).slice(0, 200) || 'none given';
 
   return { licence, risk: riskOf(licence), source: manifest ? 'package.json' : 'not installed' };
 }

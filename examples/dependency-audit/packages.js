@@ -1,6 +1,9 @@
 const SECTIONS = ['devDependencies', 'optionalDependencies', 'dependencies'];
 
-export const idOf = ({ name, version }) => `${name}@${version}`;
+/** Names and labels are strangers' text, on their way to a terminal. */
+export const oneLine = (text) => text.replace(/\p{Cc}+/gu, ' ');
+
+export const idOf = ({ name, version }) => oneLine(`${name}@${version ?? 'unknown'}`);
 
 /** What the project's own package.json asks for. `version` is a range. */
 export async function declaredPackages(read) {

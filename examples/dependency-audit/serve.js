@@ -6,12 +6,17 @@ import { team } from './team.js';
 
 const [id, folder] = process.argv.slice(2);
 
-// The channel closes however start.js ends, and the file server leaves when its input closes in turn.
-process.on('disconnect', () => process.exit());
-if (!process.connected) process.exit();
+const opening = openFiles(folder);
 
-const files = await openFiles(folder);
+// The channel closes however start.js ends.
+async function leave() {
+  await (await opening).close();
+  process.exit();
+}
+process.on('disconnect', leave).on('SIGTERM', leave);
+
+const files = await opening;
 const seat = Object.keys(team).indexOf(id);
 const { url } = await serveAgent({ id, ...councilDuties(files, seat), ...team[id](files) });
 
-process.send(url);
+process.send(url, (error) => error && leave());

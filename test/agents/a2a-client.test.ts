@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connectAgents } from '../../src/agents/connect.js';
 import { a2aAgent, serveAgent } from '../../src/entries/agents.js';
@@ -109,6 +111,21 @@ describe('a plain A2A agent', () => {
     await expect(agent.execute(request())).rejects.toThrow(`points to ${other.url}`);
     expect(other.requests).toEqual([]);
   });
+});
+
+test.each([
+  ['never answers', () => {}, 'timeout'],
+  ['serves a web page', (_, response) => response.end('<html>'), 'no usable agent card'],
+  ['floods its caller', (_, response) => response.end(' '.repeat(33e6)), 'over 32 MB'],
+])('an address that %s costs that agent its bid, and nothing else', async (what, listener, reason) => {
+  const server = createServer(listener);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+
+  const agent = await a2aAgent({ id: 'odd', a2a: `http://127.0.0.1:${server.address().port}` });
+  const signal = AbortSignal.timeout(what === 'never answers' ? 50 : 60_000);
+
+  await expect(agent.bid(request({ signal }))).rejects.toThrow(reason);
 });
 
 describe('an agent that is down', () => {

@@ -124,6 +124,11 @@ describe('a served agent acts once', () => {
 
     expect(await resumed).toEqual({ output: 'paid' });
     expect(execute).toHaveBeenCalledTimes(1);
+    await expect
+      .poll(async () => (await rpc(url, 'ListTasks', { status: 'TASK_STATE_COMPLETED' })).result.totalSize, {
+        timeout: 30_000,
+      })
+      .toBe(2);
   });
 
   test('but again for another attempt, or for other work under the same key', async () => {

@@ -1,5 +1,5 @@
 import { overrules, readLabel, readText } from '../licences.js';
-import { declaredPackages, idOf, sample } from '../packages.js';
+import { declaredPackages, idOf, lockedPackages, sample } from '../packages.js';
 
 const TRIAL_SIZE = 40;
 
@@ -30,7 +30,12 @@ function licenceJudge(files, { method, judge }) {
 
   async function trial(signal) {
     const read = files.reader(signal);
-    const findings = await judgeAll(read, sample(await declaredPackages(read), TRIAL_SIZE));
+    const locked = await lockedPackages(read);
+    const direct = (await declaredPackages(read)).map(
+      (each) => locked.find(({ path }) => path === each.path) ?? each,
+    );
+
+    const findings = await judgeAll(read, sample(direct, TRIAL_SIZE));
     const settled = findings.filter(({ risk }) => risk !== 'unknown').length;
 
     // Laplace's rule, so that a short trial proves little.

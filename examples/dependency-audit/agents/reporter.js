@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from 'node:util';
 import { RISKS } from '../licences.js';
 
 const SOURCES = {
@@ -43,15 +42,7 @@ function totals(findings) {
 function section(risk, findings) {
   const lines = findings
     .filter((finding) => finding.risk === risk)
-    .map(
-      ({ id, licence, source, dev }) =>
-        `- ${id}: ${oneLine(licence)} (${source}${dev ? '; development' : ''})`,
-    );
+    .map(({ id, licence, source, dev }) => `- ${id}: ${licence} (${source}${dev ? '; development' : ''})`);
 
   return lines.length > 0 && [`## To look at: ${risk}`, '', ...lines].join('\n');
-}
-
-/** A label is a stranger's text. */
-function oneLine(text) {
-  return stripVTControlCharacters(text).replace(/\s+/g, ' ').slice(0, 80);
 }
