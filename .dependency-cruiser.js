@@ -10,7 +10,8 @@ const mayImport = {
   embedders: ['base', 'project', 'trails'],
   agents: ['base', 'project', 'council', 'adapters/mcp'],
   adapters: ['base', 'project', 'trails', 'stores', 'embedders'],
-  loop: ['base', 'project', ...parts, 'stores', 'embedders', 'agents'],
+  server: ['base', 'project', ...parts, 'stores', 'agents', 'loop'],
+  loop: ['base', 'project', ...parts, 'stores', 'embedders', 'agents', 'adapters'],
 };
 
 const layerRules = Object.entries(mayImport).map(([folder, allowed]) => ({

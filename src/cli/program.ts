@@ -1,10 +1,13 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { FormicaryError } from '../base/errors.js';
+import { clusterCommands } from './cluster/commands.js';
 import { addSubcommands, type Subcommand } from './command.js';
 import { councilCommands } from './council/commands.js';
 import { hostCommands } from './hosts/commands.js';
 import { inert, note } from './output.js';
+import { serverCommands } from './server/commands.js';
+import { workCommands } from './work/commands.js';
 
 const WRONG_USE = 2;
 
@@ -12,7 +15,10 @@ const subcommands: Record<string, Subcommand> = {
   ...councilCommands,
   trails: { summary: 'See and steer what trails have learned', load: () => import('./trails/index.js') },
   pulse: { summary: 'Work with the shared backlog', load: () => import('./pulse/index.js') },
+  ...workCommands,
   ...hostCommands,
+  ...serverCommands,
+  ...clusterCommands,
 };
 
 export async function runProgram(words: readonly string[]): Promise<void> {

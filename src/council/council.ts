@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
+import { FormicaryError, messageOf } from '../base/errors.js';
 import { validate } from '../base/validate.js';
 import { type Decision, decisionOf } from './deliberation/decision.js';
 import type { Signature } from './deliberation/events.js';
@@ -7,6 +8,7 @@ import type { Wish } from './deliberation/interventions.js';
 import type { Setup } from './options.js';
 import { Records, unknownTask } from './records.js';
 import { prose } from './replies.js';
+import type { Session } from './runner/session.js';
 import { Sessions } from './runner/sessions.js';
 import type { CouncilStore } from './store.js';
 import { GENERAL, nameSchema, type Task, type TaskInput, taskInputSchema } from './task.js';
@@ -23,6 +25,11 @@ export interface Question {
 export interface Ruling extends Signature {
   taskId: string;
   subtaskId?: string;
+}
+
+export interface Waiting {
+  /** With `false`, the call resolves once it is stored, and the task goes on behind it. */
+  wait?: boolean;
 }
 
 const questionSchema = z.strictObject({
@@ -55,16 +62,16 @@ export class Council extends Records {
   }
 
   /** The same id again joins the deliberation that it already has, in this process or another. */
-  async submit(input: TaskInput): Promise<Decision> {
+  async submit(input: TaskInput, waiting?: Waiting): Promise<Decision> {
     const { id = newTaskId(), ...task } = validate(taskInputSchema, input, 'the task');
-    return this.#deliberate({ id, kind: 'task', ...task });
+    return this.#deliberate({ id, kind: 'task', ...task }, waiting);
   }
 
   /** The winning position is the output of the decision's one subtask. */
-  async ask(input: Question): Promise<Decision> {
+  async ask(input: Question, waiting?: Waiting): Promise<Decision> {
     const { id = newTaskId(), question, capability } = validate(questionSchema, input, 'the question');
     const subtasks = [{ id: 'answer', capability, dependsOn: [] }];
-    return this.#deliberate({ id, kind: 'question', description: question, subtasks });
+    return this.#deliberate({ id, kind: 'question', description: question, subtasks }, waiting);
   }
 
   /** Finishes what dead or closed processes left running. */
@@ -88,10 +95,15 @@ export class Council extends Records {
     return this.#intervene(taskId, { type: 'cancelled', by, note });
   }
 
+  /** The ids of the tasks that this process is running, without those that it only follows. */
+  running(): string[] {
+    return this.#sessions.owned();
+  }
+
   /** Does what the escalation's `onApproval` says. */
-  async approve(ruling: Ruling): Promise<Decision> {
+  async approve(ruling: Ruling, waiting?: Waiting): Promise<Decision> {
     const { taskId, ...wish } = validate(rulingSchema, ruling, 'the approval');
-    return this.#intervene(taskId, { type: 'approved', ...wish });
+    return this.#intervene(taskId, { type: 'approved', ...wish }, waiting);
   }
 
   /** Ends an escalated task as `failed`. */
@@ -101,15 +113,15 @@ export class Council extends Records {
   }
 
   /** Gives an escalated subtask one more attempt, by `agent`. The check and the quorum still apply. */
-  async reassign(ruling: Ruling & { agent: string }): Promise<Decision> {
+  async reassign(ruling: Ruling & { agent: string }, waiting?: Waiting): Promise<Decision> {
     const { taskId, ...wish } = validate(reassignmentSchema, ruling, 'the reassignment');
-    return this.#intervene(taskId, { type: 'reassigned', ...wish });
+    return this.#intervene(taskId, { type: 'reassigned', ...wish }, waiting);
   }
 
   /** The truth about a subtask's latest result, in [0, 1]. It takes the verdict's place in the ledger. */
-  async reportOutcome(outcome: Ruling & { quality: number }): Promise<Decision> {
+  async reportOutcome(outcome: Ruling & { quality: number }, waiting?: Waiting): Promise<Decision> {
     const { taskId, ...wish } = validate(outcomeSchema, outcome, 'the outcome');
-    return this.#intervene(taskId, { type: 'outcome_reported', ...wish });
+    return this.#intervene(taskId, { type: 'outcome_reported', ...wish }, waiting);
   }
 
   /** Aborts the agents at work and rejects the calls that wait. Their tasks stay stored, to be resumed. */
@@ -118,25 +130,38 @@ export class Council extends Records {
     return this.#closing;
   }
 
-  #deliberate(task: Task): Promise<Decision> {
+  #deliberate(task: Task, waiting?: Waiting): Promise<Decision> {
     return this.#sessions.use(task.id, async (session) => {
       const state = await session.join(() => termsFor(task, this.#setup));
       if (state) refuseOtherTask(state.terms.task, task);
 
-      return decisionOf(await session.untilArchived());
+      return this.#carryOn(task.id, session, waiting);
     });
   }
 
-  #intervene(taskId: string, wish?: Wish): Promise<Decision> {
+  #intervene(taskId: string, wish?: Wish, waiting?: Waiting): Promise<Decision> {
     return this.#sessions.use(taskId, async (session) => {
       if (!(await session.join())) throw unknownTask(taskId);
       if (wish) await session.grant(wish);
 
-      return decisionOf(await session.untilArchived());
+      return this.#carryOn(taskId, session, waiting);
     });
+  }
+
+  async #carryOn(taskId: string, session: Session, { wait = true }: Waiting = {}): Promise<Decision> {
+    if (wait) return decisionOf(await session.untilArchived());
+
+    this.#sessions.use(taskId, () => session.untilArchived()).catch(warnUnlessClosed);
+    return this.decision(taskId);
   }
 }
 
-export function newTaskId(): string {
+/** For work that nobody awaits. The task stays stored, so `resume` takes it up again. */
+export function warnUnlessClosed(error: unknown): void {
+  if (error instanceof FormicaryError && error.code === 'council_closed') return;
+  process.emitWarning(`A task could not go on: ${messageOf(error)}`);
+}
+
+function newTaskId(): string {
   return `t-${randomBytes(5).toString('hex')}`;
 }

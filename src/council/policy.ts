@@ -18,7 +18,7 @@ export interface Policy {
   escalationTarget: string;
   /** The id of the agent that splits a task with no subtasks. */
   planner?: string;
-  /** For a task that names no budget of its own. */
+  /** For each limit that a task does not set itself. */
   budget?: Budget;
   timeoutsMs: Timeouts & { check: number };
 }
@@ -110,7 +110,8 @@ export function ruleFor({ quorum }: Policy, capability: string): QuorumRule {
   return override?.[1] ?? quorum.default;
 }
 
-function overlay<Values extends object>(under: Values, over: Partial<Values> = {}): Values {
+/** `under`, with each value that `over` defines. */
+export function overlay<Values extends object>(under: Values, over: Partial<Values> = {}): Values {
   const given = Object.entries(over).filter(([, value]) => value !== undefined);
   return { ...under, ...Object.fromEntries(given) };
 }

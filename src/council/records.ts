@@ -11,10 +11,12 @@ import type { Seal } from './evidence/seal.js';
 import { EVIDENCE_FORMAT, type Verification } from './evidence/verify.js';
 import { Ledger, type Reputation } from './ledger/ledger.js';
 import { type Replay, replay, type WhatIf, whatIfSchema } from './replay.js';
-import type { CouncilStore, ListQuery, Summary } from './store.js';
+import type { CouncilStore, FeedItem, ListQuery, Summary } from './store.js';
+
+export const statuses = ['running', 'committed', 'escalated', 'failed', 'cancelled'] as const;
 
 const listQuerySchema = z.strictObject({
-  status: z.enum(['running', 'committed', 'escalated', 'failed', 'cancelled']).optional(),
+  status: z.enum(statuses).optional(),
   before: z.int().optional(),
   limit: z.int().positive().optional(),
 });
@@ -40,6 +42,16 @@ export class Records {
     const events = await this.#store.readSince(taskId, 0);
     if (events.length === 0) throw unknownTask(taskId);
     return events;
+  }
+
+  /** The events of all tasks after `position`, oldest first. Reading on from the last one leaves no gap. */
+  feedSince(position: number, limit = 500): Promise<FeedItem[]> {
+    return this.#store.feedSince(position, limit);
+  }
+
+  /** The position of the latest event. */
+  feedEnd(): Promise<number> {
+    return this.#store.feedEnd();
   }
 
   /** Where the task stands now. */

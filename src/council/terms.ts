@@ -5,7 +5,7 @@ import type { Member, Opened } from './deliberation/events.js';
 import { MIN_POSITIONS } from './deliberation/negotiate.js';
 import { canonicalJson } from './evidence/merkle.js';
 import type { Setup } from './options.js';
-import { ruleFor } from './policy.js';
+import { overlay, ruleFor } from './policy.js';
 import { needsReviewers } from './quorum.js';
 import { type Method, replySchemas } from './replies.js';
 import { GENERAL, hasSkill, type Task } from './task.js';
@@ -15,7 +15,7 @@ export function termsFor(task: Task, setup: Setup): Opened {
   const { agents, policy, constitution, seed } = setup;
   const terms: Opened = {
     type: 'opened',
-    task: { ...task, budget: task.budget ?? policy.budget },
+    task: { ...task, budget: overlay(policy.budget ?? {}, task.budget) },
     members: agents.map(memberOf),
     policy,
     constitution,

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { messageOf } from '../base/errors.js';
 import { validate } from '../base/validate.js';
-import { Council } from '../council/council.js';
+import { Council, warnUnlessClosed } from '../council/council.js';
 import { type CouncilOptions as Options, readOptions } from '../council/options.js';
 import { SqliteCouncilStore } from '../stores/sqlite/council-store.js';
 
@@ -32,9 +31,4 @@ export async function openCouncil(options: CouncilOptions): Promise<Council> {
 
   if (resume) council.resume().catch(warnUnlessClosed);
   return council;
-}
-
-function warnUnlessClosed(error: { code?: string }): void {
-  if (error.code !== 'council_closed')
-    process.emitWarning(`A task could not be resumed: ${messageOf(error)}`);
 }

@@ -94,7 +94,11 @@ function readJson(text: string): Reading {
 /** The spans and their events, each of which says what event it stands for. */
 function piecesOf(trace: Trace): Attributed[] {
   const spans = trace.resourceSpans[0]?.scopeSpans[0]?.spans ?? [];
-  return spans.flatMap((span) => ('events' in span ? [{ ...span, events: [] }, ...span.events] : [span]));
+  const [root, ...phases] = spans as (Attributed & { events?: Attributed[] })[];
+  if (!root) return [];
+
+  const { events = [], ...bare } = root;
+  return [bare, ...events, ...phases];
 }
 
 function attribute(piece: Attributed | undefined, name: string): string | undefined {

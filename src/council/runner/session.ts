@@ -48,6 +48,10 @@ export class Session {
     this.#staff = staff;
   }
 
+  get isOwned(): boolean {
+    return this.#owned;
+  }
+
   /** Running, and in another process's hands. */
   get isFollowing(): boolean {
     return this.#state?.archived === false && !this.#owned;

@@ -36,6 +36,10 @@ export class Sessions {
     }
   }
 
+  owned(): string[] {
+    return [...this.#open].filter(([, { session }]) => session.isOwned).map(([id]) => id);
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     this.#stopPolling();

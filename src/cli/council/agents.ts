@@ -1,0 +1,77 @@
+import type { Reputation } from '../../council/ledger/ledger.js';
+import { dollars } from '../../council/narrate.js';
+import { sameName } from '../../council/task.js';
+import { readSettings } from '../../loop/settings.js';
+import { withRecords } from '../../loop/stores.js';
+import { type Define, examples } from '../command.js';
+import { inert, note, report, table } from '../output.js';
+import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
+
+interface Listed {
+  id: string;
+  /** `former`: it has a record, and the settings no longer name it. */
+  kind: 'a2a' | 'command' | 'model' | 'former';
+  skills: string[];
+  overall: Reputation;
+  byCapability: Reputation[];
+}
+
+export const define: Define = (command) => {
+  examples(command, 'formicary agents')
+    .addOption(configOption())
+    .addOption(jsonOption())
+    .action((options: ProjectOptions) => {
+      const project = projectFor(options);
+      const configured = readSettings(project).agents.map(({ id, skills = [], a2a, command }) => {
+        return { id, skills, kind: a2a ? 'a2a' : command ? 'command' : 'model' } as const;
+      });
+
+      return withRecords(project, async (records) => {
+        const views = await records.reputations();
+        const former = views
+          .filter(({ agent, capability }) => !capability && !configured.some(({ id }) => sameName(id, agent)))
+          .map(({ agent }) => ({ id: agent, skills: [], kind: 'former' as const }));
+
+        const agents: Listed[] = [];
+        for (const agent of [...configured, ...former]) {
+          const byCapability = views.filter((view) => view.capability && sameName(view.agent, agent.id));
+          agents.push({ ...agent, overall: await records.reputation(agent.id), byCapability });
+        }
+
+        report(options, agents, describe);
+        for (const capability of await records.rulesToReview()) {
+          note(inert(`Dissenters on ${capability} have been right three times or more. Review its rules.`));
+        }
+      });
+    });
+};
+
+function describe(agents: Listed[]): string {
+  const rows = agents.flatMap(({ id, kind, overall, byCapability }) => {
+    const views = byCapability.length === 1 ? byCapability : [overall, ...byCapability];
+    return views.map((view, index) => [...(index === 0 ? [id, kind] : ['', '']), ...figures(view)]);
+  });
+  return table(
+    ['agent', 'kind', 'capability', 'score', 'accepted', 'calibration', 'brier', 'mean cost'],
+    rows,
+  );
+}
+
+function figures({
+  capability,
+  score,
+  successes,
+  attempts,
+  calibration,
+  brier,
+  meanCostUsd,
+}: Reputation): string[] {
+  return [
+    capability ?? 'all',
+    score.toFixed(2),
+    `${successes} of ${attempts}`,
+    calibration?.toFixed(2) ?? '-',
+    brier?.toFixed(2) ?? '-',
+    meanCostUsd === undefined ? '-' : dollars(meanCostUsd),
+  ];
+}

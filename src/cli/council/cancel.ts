@@ -1,0 +1,16 @@
+import { type Define, examples } from '../command.js';
+import { answerNo, report } from '../output.js';
+import { type RulingOptions, rulingFrom, takesRuling, withCouncil } from './deliberate.js';
+import { endingText } from './wording.js';
+
+export const define: Define = (command) => {
+  examples(takesRuling(command), 'formicary cancel t-4f09c2a1b7').action(
+    async (id: string, options: RulingOptions) => {
+      const { by, note } = rulingFrom(id, options);
+      const decision = await withCouncil(options, (council) => council.cancel(id, { by, note }));
+
+      report(options, decision, endingText);
+      if (decision.status !== 'cancelled') answerNo();
+    },
+  );
+};

@@ -1,0 +1,17 @@
+import { type Define, examples } from '../command.js';
+import {
+  type RulingOptions,
+  reportDecision,
+  rulingFrom,
+  takesSubtaskRuling,
+  withCouncil,
+} from './deliberate.js';
+
+export const define: Define = (command) => {
+  examples(takesSubtaskRuling(command), 'formicary reassign t-4f09c2a1b7 --to legal-analyst')
+    .requiredOption('--to <agent>', 'who makes one more attempt')
+    .action(async (id: string, options: RulingOptions & { to: string }) => {
+      const ruling = { ...rulingFrom(id, options), agent: options.to };
+      reportDecision(options, await withCouncil(options, (council) => council.reassign(ruling)));
+    });
+};

@@ -1,0 +1,17 @@
+import { type Define, examples } from '../command.js';
+import { answerNo, report } from '../output.js';
+import { withCouncil } from './deliberate.js';
+import { configOption, jsonOption, type ProjectOptions } from './project.js';
+import { endingText } from './wording.js';
+
+export const define: Define = (command) => {
+  examples(command, 'formicary resume')
+    .addOption(configOption())
+    .addOption(jsonOption())
+    .action(async (options: ProjectOptions) => {
+      const decisions = await withCouncil(options, (council) => council.resume());
+
+      report(options, decisions, () => decisions.map(endingText).join('\n') || 'No task was interrupted.');
+      if (decisions.some(({ status }) => status !== 'committed')) answerNo();
+    });
+};

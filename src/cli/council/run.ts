@@ -1,0 +1,84 @@
+import { Option } from 'commander';
+import { FormicaryError } from '../../base/errors.js';
+import type { Council } from '../../council/council.js';
+import { type Budget, subtasksSchema, type TaskInput } from '../../council/task.js';
+import { readSettings } from '../../loop/settings.js';
+import { readYamlFile } from '../../project/yaml-file.js';
+import { type Define, examples, numberIn } from '../command.js';
+import { note } from '../output.js';
+import { reportDecision, withCouncil } from './deliberate.js';
+import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
+import { endingText } from './wording.js';
+
+interface Options extends ProjectOptions {
+  id?: string;
+  capability?: string;
+  subtasks?: string;
+  maxUsd?: number;
+  maxTokens?: number;
+  maxSeconds?: number;
+}
+
+export const define: Define = (command) => {
+  examples(
+    command,
+    'formicary run "Explain why the build is slow" --max-usd 2',
+    'formicary run "Review this contract" --subtasks subtasks.yaml --json',
+  )
+    .argument('<task>', 'what to do')
+    .option('--capability <name>', 'the skill that the whole task needs')
+    .addOption(
+      new Option('--subtasks <file>', 'a YAML list of { id, capability, description, dependsOn }').conflicts(
+        'capability',
+      ),
+    )
+    .option('--id <id>', 'a name for the task; the same one again gives the same deliberation')
+    .option('--max-usd <amount>', 'the budget in money', numberIn(0))
+    .option('--max-tokens <count>', 'the budget in tokens', numberIn(0))
+    .option('--max-seconds <count>', 'the budget in time', numberIn(0.001))
+    .addOption(configOption())
+    .addOption(jsonOption())
+    .action(async (description: string, options: Options) => {
+      refuseEmptyCouncil(options);
+      const task = {
+        id: options.id,
+        description,
+        subtasks: subtasksFrom(options),
+        budget: budgetFrom(options),
+      };
+
+      reportDecision(options, await withCouncil(options, (council) => resumeThenSubmit(council, task)));
+    });
+};
+
+/** Someone who runs a command again after a crash means the same task, and should not pay for it twice. */
+async function resumeThenSubmit(council: Council, task: TaskInput & { subtasks: { id: string }[] }) {
+  const resumed = await council.resume();
+  const ids = (subtasks: { id: string }[]) => subtasks.map(({ id }) => id).join('\n');
+
+  const same = resumed.find(
+    ({ task: { kind, description, subtasks } }) =>
+      task.id === undefined &&
+      kind === 'task' &&
+      description === task.description.trim() &&
+      (task.subtasks.length === 0 || ids(subtasks) === ids(task.subtasks)),
+  );
+
+  for (const other of resumed.filter((decision) => decision !== same))
+    note(`Resumed: ${endingText(other)}\n`);
+  return same ?? council.submit(task);
+}
+
+function refuseEmptyCouncil(options: Options): void {
+  if (readSettings(projectFor(options)).agents.length > 0) return;
+  throw new FormicaryError('no_agents', 'The settings name no agent.', 'Add one under `agents:`.');
+}
+
+function subtasksFrom({ subtasks, capability }: Options) {
+  if (subtasks) return readYamlFile(subtasks, subtasksSchema.min(1));
+  return capability ? [{ id: 'work', capability }] : [];
+}
+
+function budgetFrom({ maxUsd, maxTokens, maxSeconds }: Options): Budget {
+  return { usd: maxUsd, tokens: maxTokens, ms: maxSeconds && Math.round(maxSeconds * 1000) };
+}

@@ -1,0 +1,27 @@
+import { Option } from 'commander';
+import { statuses } from '../../council/records.js';
+import type { ListQuery, Summary } from '../../council/store.js';
+import { withRecords } from '../../loop/stores.js';
+import { locateProject } from '../../project/locate.js';
+import { type Define, examples, numberIn } from '../command.js';
+import { oneLine, report, table } from '../output.js';
+import { jsonOption } from './project.js';
+
+export const define: Define = (command) => {
+  examples(command, 'formicary tasks --status escalated')
+    .addOption(new Option('--status <status>', 'only these').choices(statuses))
+    .option('--limit <count>', 'how many, newest first', numberIn(1), 20)
+    .addOption(jsonOption())
+    .action(async ({ json, ...query }: ListQuery & { json?: boolean }) => {
+      report({ json }, await withRecords(locateProject(), (records) => records.list(query)), describe);
+    });
+};
+
+function describe(tasks: Summary[]): string {
+  if (tasks.length === 0) return 'There is no such task yet.';
+
+  const rows = tasks.map(({ id, status, openedAt, title }) => {
+    return [id, status, new Date(openedAt).toISOString().slice(0, 16).replace('T', ' '), oneLine(title, 60)];
+  });
+  return table(['id', 'status', 'opened (UTC)', 'task'], rows);
+}

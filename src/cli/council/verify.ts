@@ -1,0 +1,59 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { FormicaryError } from '../../base/errors.js';
+import type { Audit } from '../../council/evidence/audit.js';
+import { verifyExport } from '../../council/evidence/formats.js';
+import type { Verification } from '../../council/evidence/verify.js';
+import { withRecords } from '../../loop/stores.js';
+import { locateProject } from '../../project/locate.js';
+import { type Define, examples } from '../command.js';
+import { answerNo, inert, report } from '../output.js';
+import { jsonOption } from './project.js';
+import { projectKey } from './trusted-key.js';
+
+const MAX_BYTES = 256_000_000;
+
+export const define: Define = (command) => {
+  examples(command, 'formicary verify t-4f09c2a1b7', 'formicary verify evidence.json --key council.pem')
+    .argument('[id-or-file]', 'a stored task or an export; without it, the whole chain')
+    .option('--key <file>', "the trusted public key for an export (default: this project's)")
+    .addOption(jsonOption())
+    .action(async (subject: string | undefined, options: { key?: string; json?: boolean }) => {
+      const result = await verify(subject, options.key);
+
+      report(options, result, (each) => inert(describe(each)));
+      if (!result.ok) answerNo();
+    });
+};
+
+async function verify(
+  subject: string | undefined,
+  keyFile: string | undefined,
+): Promise<Verification | Audit> {
+  const isFile = subject !== undefined && existsSync(subject) && !statSync(subject).isDirectory();
+  if (isFile) return verifyExport(readText(subject), keyFile ? readText(keyFile) : await projectKey());
+
+  if (keyFile) {
+    const cause = subject ? `${subject} is no file, and --key is for an export.` : '--key is for an export.';
+    throw new FormicaryError('invalid_input', cause, 'Give the file that `formicary export` wrote.');
+  }
+  return withRecords<Verification | Audit>(locateProject(), (records) =>
+    subject ? records.verify(subject) : records.audit(),
+  );
+}
+
+function readText(file: string): string {
+  if (statSync(file).size <= MAX_BYTES) return new TextDecoder().decode(readFileSync(file));
+  throw new FormicaryError('too_large', `${file} is over 256 MB.`, 'Verify the stored task by its id.', {
+    file,
+  });
+}
+
+function describe(result: Verification | Audit): string {
+  if (!result.ok)
+    return `Not verified${'taskId' in result ? `, in task ${result.taskId}` : ''}. ${result.problem}`;
+  if ('root' in result)
+    return `Verified: ${result.events} events of task ${result.taskId}, under root ${result.root}.`;
+  return result.head
+    ? `Verified: a chain of ${result.seals} seals, ending in ${result.head}.`
+    : 'Nothing is sealed yet.';
+}

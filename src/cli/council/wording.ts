@@ -1,0 +1,62 @@
+import type { Decision, Escalation } from '../../council/deliberation/decision.js';
+import type { DeliberationEvent } from '../../council/deliberation/events.js';
+import { dollars, narrate } from '../../council/narrate.js';
+import { inert, oneLine, paint } from '../output.js';
+
+const TONES = { good: 'green', bad: 'red', quiet: 'dim' } as const;
+const VERB_WIDTH = 9;
+const MAX_TEXT = 600;
+
+/** One line for an event, or nothing for bookkeeping. */
+export function eventLine(event: DeliberationEvent, stream: NodeJS.WriteStream): string | undefined {
+  const line = narrate(event);
+  if (!line) return undefined;
+
+  const verb = paint(line.tone ? TONES[line.tone] : 'cyan', line.verb.padEnd(VERB_WIDTH), stream);
+  const subtask = line.subtask ? paint('dim', `[${oneLine(line.subtask, 30)}] `, stream) : '';
+  return `${verb}${subtask}${oneLine(line.text, MAX_TEXT)}`;
+}
+
+export function traceText(events: readonly DeliberationEvent[]): string {
+  return events.flatMap((event) => eventLine(event, process.stdout) ?? []).join('\n');
+}
+
+/** The committed outputs that no other subtask consumed. */
+export function resultText({ task, subtasks }: Decision): string {
+  const consumed = new Set(task.subtasks.flatMap(({ dependsOn }) => dependsOn));
+  const finals = subtasks.filter(({ id, status }) => status === 'committed' && !consumed.has(id));
+
+  const texts = finals.map(({ id, output }) => {
+    const text = typeof output === 'string' ? output.trimEnd() : JSON.stringify(output, null, 2);
+    return finals.length > 1 ? `## ${id}\n\n${text}` : text;
+  });
+  return inert(texts.join('\n\n'));
+}
+
+/** How it ended, and what a person can do next. */
+export function endingText({ id, status, costUsd, escalations }: Decision): string {
+  const cost = costUsd ? ` It cost ${dollars(costUsd)}.` : '';
+  return [inert(`Task ${id} is ${status}.${cost}`), ...escalations.map(escalationText)].join('\n\n');
+}
+
+export function escalationText(escalation: Escalation): string {
+  const { taskId, subtaskId, reason, detail, target, absent, onApproval } = escalation;
+  const which = `${shellWord(taskId)} --subtask ${shellWord(subtaskId)}`;
+
+  const lines = [`${taskId} [${subtaskId}] waits for ${target}: ${reason}`, `  ${oneLine(detail, MAX_TEXT)}`];
+  if (absent.length > 0) lines.push(`  Absent: ${absent.join(', ')}`);
+  if (onApproval?.kind === 'commit')
+    lines.push(`  Held result: ${oneLine(JSON.stringify(onApproval.output), 200)}`);
+
+  const effect =
+    onApproval?.kind === 'attempt' ? `lets ${onApproval.agent} make one attempt` : 'commits the held result';
+  if (onApproval) lines.push(`  formicary approve ${which}   # ${effect}`);
+  lines.push(`  formicary reassign ${which} --to <agent>`, `  formicary reject ${which}`);
+
+  return inert(lines.join('\n'));
+}
+
+/** The commands above are meant to be pasted, and a planner may have chosen the id. */
+function shellWord(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,3 @@
+import type { Subcommand } from '../command.js';
+
+export const workCommands: Record<string, Subcommand> = {};

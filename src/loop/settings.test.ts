@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { temporaryFolder } from '../../test/support/folders.js';
+import { locateProject } from '../project/locate.js';
+import { readSettings } from './settings.js';
+
+const read = (text, others = {}) =>
+  readSettings(locateProject(temporaryFolder({ 'formicary.yaml': text, ...others }), {}));
+
+test.each([
+  [
+    'policy:\n  quorum:\n    default: unanimus\n',
+    'formicary.yaml:3: policy.quorum.default cannot be "unanimus". Use majority, unanimous, weighted, human_in_the_loop or none.',
+  ],
+  ['\nagent: []\n', 'formicary.yaml:2: agent is not a known key. Did you mean "agents"?'],
+  [
+    'agents:\n  - { id: Analyst, command: [a] }\n  - { id: analyst, command: [b] }\n',
+    'formicary.yaml:3: agents.1.id cannot be "analyst". Choose an id that differs from "Analyst" in more than case.',
+  ],
+  [
+    'policy:\n  planner: nobody\n',
+    'formicary.yaml:2: policy.planner cannot be "nobody". Give the id of one of the agents.',
+  ],
+  ['check: npm test\n', 'formicary.yaml:1: check cannot be "npm test". Give a list'],
+  ['webhooks:\n  operator: {}\n', 'formicary.yaml:2: webhooks.operator'],
+])('%j is refused with file, line and remedy', (text, message) => {
+  expect(() => read(text)).toThrow(message);
+});
+
+test('a mistake in the constitution names its own file and line', () => {
+  const files = { 'rules.yaml': 'boundaries:\n  - id: cheap\n    require: postion.costUsd < 1\n' };
+
+  expect(() => read('constitution: rules.yaml\n', files)).toThrow(
+    /rules\.yaml:3: .*Mend the CEL expression: .*postion/,
+  );
+});
+
+test('a project without settings is told to run init', () => {
+  expect(() => readSettings(locateProject(temporaryFolder(), {}))).toThrow('formicary init');
+});
