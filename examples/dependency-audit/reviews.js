@@ -3,33 +3,49 @@ import { declaredPackages, idOf, sample } from './packages.js';
 
 const SPOT_CHECKS = 20;
 
-/** For each capability, the first thing wrong with a result, found by reading the folder afresh. */
-const objections = {
+const approve = (reason) => ({ approved: true, reason });
+const reject = (reason) => ({ approved: false, reason });
+
+/** How to review each capability's result. A reviewer reads the folder afresh. */
+const reviews = {
   async inventory(read, { output }) {
     const listed = new Set(output.packages.map(({ name }) => name));
-    const missing = (await declaredPackages(read)).find(({ name }) => !listed.has(name));
-    return missing && `${missing.name} is in package.json but not in the inventory.`;
+    const declared = await declaredPackages(read);
+
+    const missing = declared.find(({ name }) => !listed.has(name));
+    if (missing) return reject(`${missing.name} is in package.json but not in the inventory.`);
+    return approve(`It has every dependency in package.json (${declared.length}).`);
   },
 
-  async 'licence-risk'(read, { inputs, output }, offset) {
+  async 'licence-risk'(read, { inputs, output }, seat) {
     const findings = new Map(output.map((finding) => [finding.id, finding]));
     const { packages } = inputs.inventory;
 
     const skipped = packages.find((each) => !findings.has(idOf(each)));
-    if (skipped) return `${idOf(skipped)} was not judged.`;
+    if (skipped) return reject(`${idOf(skipped)} was not judged.`);
 
+    // Each seat takes a different sample.
     const unknown = packages.filter((each) => findings.get(idOf(each)).risk === 'unknown');
-    for (const each of [...unknown, ...sample(packages, SPOT_CHECKS, offset)]) {
+    const checked = new Set([...unknown, ...sample(packages, SPOT_CHECKS, seat)]);
+
+    for (const each of checked) {
       const finding = findings.get(idOf(each));
       const text = await readText(read, each);
-      if (overrules(text, finding))
-        return `${finding.id} is called ${finding.risk}, but its ${text.source} is ${text.licence}.`;
+      if (overrules(text, finding)) {
+        return reject(`${finding.id} is called ${finding.risk}, but its ${text.source} is ${text.licence}.`);
+      }
     }
+    return approve(
+      `No licence file says otherwise, in ${checked.size} of ${packages.length} packages checked.`,
+    );
   },
 
   async summary(_, { inputs, output }) {
-    const omitted = inputs.licences.find(({ id, risk }) => risk !== 'permissive' && !output.includes(id));
-    return omitted && `The report must name ${omitted.id}, which is ${omitted.risk}.`;
+    const flagged = inputs.licences.filter(({ risk }) => risk !== 'permissive');
+
+    const omitted = flagged.find(({ id }) => !output.includes(id));
+    if (omitted) return reject(`The report must name ${omitted.id}, which is ${omitted.risk}.`);
+    return approve(`It names every package that needs a look (${flagged.length}).`);
   },
 };
 
@@ -46,14 +62,6 @@ export function councilDuties(files, seat) {
       return { for: best.agent, reason: 'No other method did better in its trial.' };
     },
 
-    async review(request) {
-      // Each seat checks a different sample.
-      const objection = await objections[request.subtask.capability](
-        files.reader(request.signal),
-        request,
-        seat,
-      );
-      return { approved: !objection, reason: objection ?? 'It agrees with what I checked.' };
-    },
+    review: (request) => reviews[request.subtask.capability](files.reader(request.signal), request, seat),
   };
 }

@@ -28,7 +28,7 @@ const task = `Audit the npm dependencies of ${basename(folder)}`;
 process.exitCode = await formicary(['run', task, '--subtasks', here('subtasks.yaml')], 'inherit');
 
 if (process.exitCode === 0) {
-  console.error('\nWhat the council has learned. Run it again to see this change.\n');
+  console.error('What the council has learned. Run it again to see this change.\n');
   process.exitCode = await formicary(['agents'], process.stderr);
 }
 await Promise.all(agents.map(({ stop }) => stop()));
