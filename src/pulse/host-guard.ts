@@ -1,10 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { locateProject } from '../project/locate.js';
-import { idsIn } from './artifacts/ids.js';
 import { CONTEXT_FOLDER, isFolder, Tree } from './artifacts/tree.js';
-import type { Board, Item } from './work/board.js';
-import { claimsOf, overlapsWith, ownClaims, readyItems } from './work/claims.js';
+import type { Item } from './work/board.js';
+import { claimsAtWork, claimsOf, overlapsWith, readyItems } from './work/claims.js';
 import type { Claim } from './work/leases.js';
 import { readBoard } from './work/record.js';
 import { hasContext, openWorkspace, rootAbove, type Workspace } from './workspace.js';
@@ -84,15 +83,6 @@ async function workspaceAround(folder: string): Promise<Workspace | undefined> {
 
   const workspace = await openWorkspace({ dir: root, offline: true });
   return new Tree(workspace.contextRoot).first('backlog') ? workspace : undefined;
-}
-
-/** A branch that is named for a claimed item counts too, whoever claimed it and wherever. */
-async function claimsAtWork(workspace: Workspace, board: Board): Promise<Claim[]> {
-  const branch = (await workspace.git?.ask('branch', '--show-current')) ?? '';
-  const named = idsIn(branch).map((id) => board.find(id)?.id);
-  const ofBranch = claimsOf(board).filter(({ id }) => named.includes(id));
-
-  return ofBranch.length ? ofBranch : ownClaims(workspace, board);
 }
 
 function existingFolderOf(path: string): string {

@@ -66,6 +66,8 @@ export function inCaseOf(old: string, status: string): string {
   return /\p{Ll}/u.test(old) ? status : status.toUpperCase();
 }
 
+export const UNRANKED = 10;
+
 /** 0 is the most urgent. An item with no priority comes last. */
 export function rankOf(priority = ''): number {
   const digit = /^P?(\d)/i.exec(priority)?.[1];
@@ -78,5 +80,5 @@ export function rankOf(priority = ''): number {
     /^(low|niedrig|could)/i,
   ];
   const rank = words.findIndex((word) => word.test(priority));
-  return rank < 0 ? 10 : rank;
+  return rank < 0 ? UNRANKED : rank;
 }

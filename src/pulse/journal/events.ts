@@ -33,7 +33,7 @@ const changeSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('claim'), id, files: z.array(text), place: text, leaseMs: z.number() }),
   z.object({ kind: z.literal('renew'), id }),
   z.object({ kind: z.literal('release'), id, force: z.boolean() }),
-  z.object({ kind: z.literal('sign'), phase: z.enum(PHASES), covers: text, note: text.optional() }),
+  z.object({ kind: z.literal('sign'), phase: z.enum(PHASES), covers: text }),
   z.object({
     kind: z.literal('handoff'),
     phase: z.enum(PHASES),

@@ -61,6 +61,8 @@ export class Board {
   readonly entries: Entry[];
   /** The newest commit on main whose trailer names each item. */
   readonly landings = new Map<string, Commit>();
+  /** The items that only such a commit says are done. */
+  readonly finishedByLanding: { id: string; sha: string }[] = [];
 
   readonly #byId = new Map<string, Entry>();
   readonly #resolve: (mention: string) => string | undefined;
@@ -202,7 +204,7 @@ export class Board {
 
   #applyChanges(): void {
     for (const event of this.events) {
-      if (event.kind === 'set' && event.facts.status === 'in review')
+      if (event.kind === 'set' && statusOf(event.facts.status ?? '') === 'in review')
         this.#reviewedAt.set(event.id, event.at);
     }
 
@@ -229,7 +231,10 @@ export class Board {
     for (const [id, { sha }] of this.landings) {
       const entry = this.#byId.get(id);
       if (!entry?.backlog || typeOf(id) === 'adr' || spent.has(`${id} ${sha}`)) continue;
-      if (!isFinal(this.writtenStatus(entry))) entry.changes.status = 'done';
+      if (isFinal(this.writtenStatus(entry))) continue;
+
+      entry.changes.status = 'done';
+      this.finishedByLanding.push({ id, sha });
     }
   }
 }

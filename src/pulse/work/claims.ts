@@ -1,4 +1,5 @@
 import { FormicaryError } from '../../base/errors.js';
+import { idsIn } from '../artifacts/ids.js';
 import { isFinal, mayStart, rankOf, type Status } from '../artifacts/statuses.js';
 import type { Change } from '../journal/events.js';
 import { requirePerson, type Workspace } from '../workspace.js';
@@ -154,6 +155,15 @@ export function ownClaims({ place, actor }: Workspace, board: Board): Claim[] {
   const claims = claimsOf(board);
   const madeHere = claims.filter(({ id }) => board.leases.byItem.get(id)?.place === place);
   return madeHere.length ? madeHere : claims.filter(({ by }) => isSamePerson(by, actor));
+}
+
+/** As `ownClaims`, unless the branch is named for a claimed item, whoever claimed it and wherever. */
+export async function claimsAtWork(workspace: Workspace, board: Board): Promise<Claim[]> {
+  const branch = (await workspace.git?.ask('branch', '--show-current')) ?? '';
+  const named = idsIn(branch).map((id) => board.find(id)?.id);
+  const ofBranch = claimsOf(board).filter(({ id }) => named.includes(id));
+
+  return ofBranch.length ? ofBranch : ownClaims(workspace, board);
 }
 
 export function overlapsWith(board: Board, files: readonly string[]): Overlap[] {

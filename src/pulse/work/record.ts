@@ -25,8 +25,9 @@ export async function readBoard(workspace: Workspace): Promise<Board> {
 export async function record<Result extends object>(
   workspace: Workspace,
   decide: (board: Board) => { changes: Change[]; result: Result },
+  { needsBacklog = true } = {},
 ): Promise<Recorded<Result>> {
-  requireBacklog(new Tree(workspace.contextRoot));
+  if (needsBacklog) requireBacklog(new Tree(workspace.contextRoot));
   const landings = await landingsOf(workspace);
   let decided: Result | undefined;
 

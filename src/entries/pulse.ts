@@ -1,0 +1,15 @@
+export { FormicaryError } from '../base/errors.js';
+export type { Status } from '../pulse/artifacts/statuses.js';
+export type { CheckResult } from '../pulse/check/check.js';
+export type { Finding } from '../pulse/check/finding.js';
+export type { AssessedIdea } from '../pulse/filter/assess.js';
+export type { Idea } from '../pulse/filter/ideas.js';
+export type { GateResult } from '../pulse/gates/gate.js';
+export { openPulse, type Pulse } from '../pulse/pulse.js';
+export type { Agenda } from '../pulse/rhythm/agenda.js';
+export type { Digest } from '../pulse/rhythm/digest.js';
+export type { Phase } from '../pulse/settings.js';
+export type { Item, Listing } from '../pulse/work/board.js';
+export type { ClaimResult } from '../pulse/work/claims.js';
+export type { Claim } from '../pulse/work/leases.js';
+export type { PulseOptions } from '../pulse/workspace.js';

@@ -1,0 +1,44 @@
+import { hasTemplateText } from '../artifacts/criteria.js';
+import type { Document } from '../artifacts/document.js';
+import type { CommandOptions } from '../check/commands.js';
+import type { Board } from '../work/board.js';
+import type { Entry } from '../work/entries.js';
+import type { Workspace } from '../workspace.js';
+
+export interface Problem {
+  message: string;
+  file?: string;
+  line?: number;
+}
+
+/** One thing that a gate asks for. It holds if it has no problems. */
+export interface Condition {
+  name: string;
+  problems: Problem[];
+}
+
+export interface GateInput extends CommandOptions {
+  workspace: Workspace;
+  board: Board;
+  /** The item at the gate. Without one, the gate is about the whole project. */
+  entry?: Entry;
+}
+
+export function unless(holds: unknown, message: string, document?: Document): Problem[] {
+  return holds ? [] : [{ message, file: document?.file, line: document?.titleLine }];
+}
+
+export function noTemplateText(documents: readonly Document[]): Condition {
+  const problems = documents.flatMap(({ file, outline }) =>
+    [
+      ...outline.frontMatter,
+      ...outline.prose,
+      ...outline.code.filter(
+        ({ text }) => text.includes('{{') && /^\s*(Scenario|Given|When|Then)/.test(text),
+      ),
+    ]
+      .filter(({ text }) => hasTemplateText(text))
+      .map(({ number }) => ({ message: 'Template text is left.', file, line: number })),
+  );
+  return { name: 'no template text is left', problems };
+}

@@ -1,0 +1,159 @@
+import { readdirSync } from 'node:fs';
+import { type Criterion, criteriaOf } from '../artifacts/criteria.js';
+import { statementsUnder } from '../artifacts/direction.js';
+import { Document } from '../artifacts/document.js';
+import { idsIn, typeOf } from '../artifacts/ids.js';
+import { isFinal, isInForce } from '../artifacts/statuses.js';
+import { check } from '../check/check.js';
+import { type CommandResult, runCommands } from '../check/commands.js';
+import type { Board } from '../work/board.js';
+import type { Entry } from '../work/entries.js';
+import type { Workspace } from '../workspace.js';
+import { unexcusedFindings } from './audit.js';
+import { type Condition, type GateInput, noTemplateText, type Problem, unless } from './condition.js';
+
+const DIVERGENCES = /diverge|deviation|abweichung/i;
+const DEFERRED = /\b(deferred|zurückgestellt)\b\W+\p{L}/iu;
+const TEST_PATH = /(^|[/._-])(tests?|specs?|e2e)([/._-]|$)|\.feature$|Tests?\.\w+$/i;
+const NO_ITEM = 'No item is claimed here. Claim one, or name it with --item.';
+
+export async function codingGate(input: GateInput): Promise<Condition[]> {
+  const { workspace, board, entry } = input;
+  const { build, fitness } = workspace.settings;
+  const item = entry && board.item(entry);
+  const isAtWork = item?.claim || item?.status === 'in review';
+
+  const conditions = [
+    {
+      name: 'the item is claimed',
+      problems: unless(isAtWork, item ? `Nobody has claimed ${item.id}.` : NO_ITEM),
+    },
+    ...(build
+      ? [{ name: 'the build passes', problems: failures(await runCommands(workspace, { build }, input)) }]
+      : []),
+    { name: 'the fitness functions pass', problems: failures(await runCommands(workspace, fitness, input)) },
+  ];
+  return entry
+    ? [...conditions, { name: 'divergences are recorded', problems: divergenceProblems(board, entry) }]
+    : conditions;
+}
+
+export async function testingGate(input: GateInput): Promise<Condition[]> {
+  const { workspace, board, entry } = input;
+  const { test } = workspace.settings;
+  const run = failures(await runCommands(workspace, { test }, input));
+
+  const started = board.entries.filter((each) =>
+    ['in progress', 'in review'].includes(board.listing(each).status),
+  );
+  const tests = await testTexts(workspace);
+  const uncovered = (entry ? [entry] : started).flatMap(({ id, document }) =>
+    (document ? criteriaOf(document) : [])
+      .filter(
+        (criterion) => !DEFERRED.test(criterion.text) && !tests.some((text) => covers(text, id, criterion)),
+      )
+      .map(({ label, text, line }) => {
+        const how = label ? `Name ${id} and ${label} in a test` : 'Give a test these words as its title';
+        return {
+          message: `No test covers "${text}". ${how}, or add "deferred: <reason>".`,
+          file: document?.file,
+          line,
+        };
+      }),
+  );
+
+  return [
+    {
+      name: 'the tests pass',
+      problems: [...unless(test, 'Set pulse.test in formicary.yaml to the command that runs them.'), ...run],
+    },
+    { name: 'each criterion is covered or deferred', problems: uncovered },
+  ];
+}
+
+export function securityGate({ board: { tree } }: GateInput): Condition[] {
+  const audits = tree.all('audit');
+  const unreadable = audits.flatMap(({ file, fault }) => (fault ? [{ file, ...fault }] : []));
+  const missing = unless(
+    audits.length,
+    `Write ${tree.pathOf('analysis/security/AUDIT-<project>-<date>.md')}.`,
+  );
+
+  return [
+    { name: 'there is an audit', problems: [...missing, ...unreadable] },
+    {
+      name: 'no critical or high finding is open without a reason',
+      problems: audits.flatMap(unexcusedFindings),
+    },
+    noTemplateText(audits),
+  ];
+}
+
+/** Work that has not started is for a later release. Work that has must be finished or put back. */
+export async function releaseGate(input: GateInput): Promise<Condition[]> {
+  const { workspace, board, entry } = input;
+  const items = (entry ? [entry] : board.entries).map((each) => board.listing(each));
+
+  const unsettled = items.filter(({ id, status }) => {
+    if (typeOf(id) === 'adr') return ['proposed', 'pending'].includes(status);
+    if (entry) return !isFinal(status) && !isInForce(status);
+    return typeOf(id) !== 'epic' && ['in progress', 'in review', 'unknown'].includes(status);
+  });
+  const { findings } = await check(workspace, board, input);
+
+  return [
+    {
+      name: 'statuses are final',
+      problems: unsettled.map(({ id, status, file, line }) => ({
+        message: `${id} is ${status}.`,
+        file,
+        line,
+      })),
+    },
+    {
+      name: 'nothing dangles',
+      problems: findings
+        .filter(({ severity }) => severity === 'error')
+        .map(({ message, file, line }) => ({ message, file, line })),
+    },
+  ];
+}
+
+function failures(results: readonly CommandResult[]): Problem[] {
+  return results.flatMap(({ failure }) => (failure ? [{ message: failure }] : []));
+}
+
+/** In the item's own file or plan, which no other branch edits, or on a line of a shared plan that names it. */
+function divergenceProblems({ tree }: Board, { id, document }: Entry): Problem[] {
+  const names = (text: string) => idsIn(text).includes(id);
+  const inPlans = tree
+    .all('plan')
+    .some((plan) => statementsUnder(plan, DIVERGENCES).some(({ text }) => names(plan.file) || names(text)));
+
+  const where = document ? 'its file' : `its file, which formicary pulse spec ${id} starts`;
+  const message = `Say where ${id} left the plan, or "None", under "Divergences" in ${where}.`;
+  return unless(inPlans || (document && statementsUnder(document, DIVERGENCES).length), message, document);
+}
+
+async function testTexts({ git, root }: Workspace): Promise<string[]> {
+  const files = git
+    ? await git.lines('ls-files', '--cached', '--others', '--exclude-standard')
+    : readdirSync(root, { recursive: true, encoding: 'utf8' });
+
+  return files
+    .filter((file) => TEST_PATH.test(file) && !/^_devprocess|node_modules|\.md$/i.test(file))
+    .map((file) => wordsOf(`${file} ${new Document(root, file, 'other').text}`));
+}
+
+function covers(test: string, id: string, { label, text }: Criterion): boolean {
+  const has = (words: string) => test.includes(wordsOf(words));
+  return has(text) || (label !== undefined && has(label) && has(id));
+}
+
+/** A test's name may spell a sentence with underscores. */
+function wordsOf(text: string): string {
+  return ` ${text
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, ' ')
+    .trim()} `;
+}

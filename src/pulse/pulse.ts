@@ -1,0 +1,280 @@
+import { validate } from '../base/validate.js';
+import { type Criterion, criteriaOf } from './artifacts/criteria.js';
+import { Tree } from './artifacts/tree.js';
+import { type CheckOptions, type CheckResult, check } from './check/check.js';
+import { type CommandOptions, type CommandResult, runCommands } from './check/commands.js';
+import { type AssessedIdea, assessorOf, triage } from './filter/assess.js';
+import {
+  type Acceptance,
+  accept,
+  type Decision,
+  decline,
+  findIdea,
+  type PostedIdea,
+  postIdea,
+} from './filter/decide.js';
+import { type Idea, ideasOf } from './filter/ideas.js';
+import {
+  type GateOptions,
+  type GateResult,
+  type HandoffOptions,
+  type HandoffResult,
+  handOff,
+  runGate,
+  signGate,
+} from './gates/gate.js';
+import { inputs } from './inputs.js';
+import { type Agenda, agendaOf, type Meeting, type OutcomeProgress, progressOf } from './rhythm/agenda.js';
+import { type Posted, post } from './rhythm/channels.js';
+import { type DailyStatus, type Digest, digestOf, releaseNotes } from './rhythm/digest.js';
+import { type Hat, hatsAt } from './rhythm/hats.js';
+import type { Phase, PulseSettings } from './settings.js';
+import { type InitOptions, type InitStep, init } from './setup/init.js';
+import type { Board, Item, Listing } from './work/board.js';
+import * as claims from './work/claims.js';
+import { contextOf, type ItemContext } from './work/context.js';
+import { type Created, create, type NewItem, startSpec } from './work/create.js';
+import type { Claim } from './work/leases.js';
+import { type Recorded, readBoard, record } from './work/record.js';
+import { type Move, renumber } from './work/renumber.js';
+import { type Changed, entryOrFile, setField } from './work/set.js';
+import { type Synced, sync, writeJournalToFiles } from './work/sync.js';
+import { openWorkspace, type PulseOptions, type Workspace } from './workspace.js';
+
+export type Shown = ({ kind: 'item'; criteria: Criterion[] } & Item) | ({ kind: 'idea' } & AssessedIdea);
+
+/** Opens a tree. It holds nothing open, so there is nothing to close. */
+export async function openPulse(options: PulseOptions = {}): Promise<Pulse> {
+  const as = options.as === undefined ? undefined : validate(inputs.name, options.as, 'the name');
+  return new Pulse(await openWorkspace({ ...options, as }));
+}
+
+/**
+ * One tree, as one person or agent sees it. Every method reads the files afresh and returns plain data.
+ * Those that record something ask the remote themselves; those that only read know it as of the last `refresh`.
+ */
+export class Pulse {
+  readonly root: string;
+  readonly actor: string;
+  readonly settings: PulseSettings;
+  readonly #workspace: Workspace;
+
+  constructor(workspace: Workspace) {
+    this.root = workspace.root;
+    this.actor = workspace.actor;
+    this.settings = workspace.settings;
+    this.#workspace = workspace;
+  }
+
+  init(options: InitOptions = {}): Promise<InitStep[]> {
+    return init(this.#workspace, options);
+  }
+
+  /** Whether there is a backlog here. */
+  isSetUp(): boolean {
+    return new Tree(this.#workspace.contextRoot).first('backlog') !== undefined;
+  }
+
+  /** Fetches what others recorded, and publishes what was recorded offline. False if the remote was not reached. */
+  refresh(): Promise<boolean> {
+    return this.#workspace.journal.refresh();
+  }
+
+  /** The backlog's items and the decision records. Quicker than `items`, which also reads each item's file. */
+  list(): Promise<Listing[]> {
+    return this.#view((board) => board.entries.map((entry) => board.listing(entry)));
+  }
+
+  items(): Promise<Item[]> {
+    return this.#view((board) => board.items());
+  }
+
+  /** What can be claimed now, most urgent first. */
+  ready(): Promise<Item[]> {
+    return this.#view(claims.readyItems);
+  }
+
+  claims(): Promise<Claim[]> {
+    return this.#view(claims.claimsOf);
+  }
+
+  show(id: string): Promise<Shown> {
+    return this.#view((board): Shown => {
+      const idea = findIdea(board, id);
+      if (idea) return { kind: 'idea', ...idea, ...assessorOf(board)(idea.text, idea.id) };
+
+      const entry = entryOrFile(board, id);
+      return {
+        kind: 'item',
+        ...board.item(entry),
+        criteria: entry.document ? criteriaOf(entry.document) : [],
+      };
+    });
+  }
+
+  context(id: string, { budget = 4000 } = {}): Promise<ItemContext> {
+    return this.#view((board) =>
+      contextOf(board, this.settings, id, validate(inputs.budget, budget, 'the budget')),
+    );
+  }
+
+  /** The files that cannot be read as their authors meant. The other methods show what they can of them. */
+  faults(): { file: string; line: number; message: string }[] {
+    const documents = new Tree(this.#workspace.contextRoot).all('backlog', 'adr');
+    return documents.flatMap(({ file, fault }) => (fault ? [{ file, ...fault }] : []));
+  }
+
+  create(item: NewItem): Promise<Recorded<Created>> {
+    return this.#change((workspace) => create(workspace, validate(inputs.newItem, item, 'the item')));
+  }
+
+  spec(id: string): Promise<{ id: string; file: string; created: boolean }> {
+    return startSpec(this.#workspace, id);
+  }
+
+  set(id: string, field: string, value: string): Promise<Recorded<Changed>> {
+    return this.#change((workspace) => setField(workspace, id, field, validate(inputs.value, value, field)));
+  }
+
+  /** Writes the journal into the files, in one commit. Refuses a work branch unless `here`. */
+  sync({ commit = true, here = false } = {}): Promise<Synced> {
+    return sync(this.#workspace, { commit, here });
+  }
+
+  renumber(id?: string, to?: string): Promise<Move[]> {
+    return this.#change((workspace) => renumber(workspace, id, to));
+  }
+
+  claim(
+    id: string,
+    options: { files?: string[]; hours?: number } = {},
+  ): Promise<Recorded<claims.ClaimResult>> {
+    return this.#change((workspace) =>
+      claims.claim(workspace, id, validate(inputs.claim, options, 'the claim')),
+    );
+  }
+
+  renew(id: string): Promise<Recorded<claims.RenewResult>> {
+    return claims.renew(this.#workspace, id);
+  }
+
+  release(id: string, { force = false } = {}): Promise<Recorded<claims.ReleaseResult>> {
+    return this.#change((workspace) => claims.release(workspace, id, force));
+  }
+
+  /** Puts an item in review. It is done when a commit with the returned trailer reaches main. */
+  done(id: string): Promise<Recorded<claims.DoneResult>> {
+    return this.#change((workspace) => claims.markDone(workspace, id));
+  }
+
+  idea(text: string): Promise<Recorded<PostedIdea>> {
+    return this.#change((workspace) => postIdea(workspace, validate(inputs.text, text, 'the idea')));
+  }
+
+  ideas(): Promise<Idea[]> {
+    return this.#view(ideasOf);
+  }
+
+  /** The ideas that wait for a decision, each beside what bears on it. */
+  triage(): Promise<AssessedIdea[]> {
+    return this.#view(triage);
+  }
+
+  accept(id: string, acceptance: Acceptance = {}): Promise<Recorded<Decision>> {
+    return this.#change((workspace) =>
+      accept(workspace, id, validate(inputs.acceptance, acceptance, 'the acceptance')),
+    );
+  }
+
+  reject(id: string, rejection: { reason: string }): Promise<Recorded<Decision>> {
+    return this.#change((workspace) =>
+      decline(workspace, id, {
+        verdict: 'rejected',
+        ...validate(inputs.rejection, rejection, 'the rejection'),
+      }),
+    );
+  }
+
+  defer(id: string, deferral: { reason: string; until?: string }): Promise<Recorded<Decision>> {
+    return this.#change((workspace) =>
+      decline(workspace, id, { verdict: 'deferred', ...validate(inputs.deferral, deferral, 'the deferral') }),
+    );
+  }
+
+  check(options: CheckOptions = {}): Promise<CheckResult> {
+    return this.#view((board) => check(this.#workspace, board, options));
+  }
+
+  fitness(options: CommandOptions = {}): Promise<CommandResult[]> {
+    return runCommands(this.#workspace, this.settings.fitness, options);
+  }
+
+  /** The coding, testing and release gates run the team's commands. */
+  async gate(phase: Phase, options: GateOptions = {}): Promise<GateResult> {
+    return runGate(this.#workspace, validate(inputs.phase, phase, 'the phase'), options);
+  }
+
+  async sign(phase: Phase, options: GateOptions = {}): Promise<Recorded<GateResult>> {
+    return signGate(this.#workspace, validate(inputs.phase, phase, 'the phase'), options);
+  }
+
+  handoff(phase: Phase, options: HandoffOptions = {}): Promise<HandoffResult> {
+    return this.#change((workspace) => {
+      const remarks = validate(inputs.remarks, options, 'the handoff');
+      return handOff(workspace, validate(inputs.phase, phase, 'the phase'), { ...options, ...remarks });
+    });
+  }
+
+  status(status: {
+    done?: string;
+    next?: string;
+    blocked?: string;
+  }): Promise<Recorded<Omit<DailyStatus, 'date'>>> {
+    return this.#change((workspace) => {
+      const said = validate(inputs.status, status, 'the status');
+      return record(workspace, () => ({
+        changes: [{ kind: 'status', ...said }],
+        result: { by: this.actor, ...said },
+      }));
+    });
+  }
+
+  digest({ days = 1 } = {}): Promise<Digest> {
+    return this.#view((board) => digestOf(this.#workspace, board, validate(inputs.days, days, 'days')));
+  }
+
+  agenda(meeting: Meeting): Promise<Agenda> {
+    return this.#view((board) =>
+      agendaOf(board, this.settings, validate(inputs.meeting, meeting, 'the meeting')),
+    );
+  }
+
+  outcomes(): Promise<OutcomeProgress[]> {
+    return this.#view(progressOf);
+  }
+
+  hats(): Hat[] {
+    return hatsAt(this.#workspace.now(), this.settings);
+  }
+
+  /** What was finished since the last release. */
+  notes(): Promise<{ since?: string; items: Item[] }> {
+    return this.#view(releaseNotes);
+  }
+
+  /** Posts plain text to a chat channel of the settings. */
+  post(channel: string, text: string): Promise<Posted> {
+    return post(this.settings, channel, text);
+  }
+
+  async #view<Result>(look: (board: Board) => Result | Promise<Result>): Promise<Result> {
+    return look(await readBoard(this.#workspace));
+  }
+
+  /** Files that git does not track are on no branch, so nothing is gained by waiting for `sync`. */
+  async #change<Result>(change: (workspace: Workspace) => Promise<Result>): Promise<Result> {
+    const result = await change(this.#workspace);
+    if (!this.#workspace.contextGit && this.isSetUp()) await writeJournalToFiles(this.#workspace);
+    return result;
+  }
+}

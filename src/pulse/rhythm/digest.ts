@@ -1,0 +1,108 @@
+import { basename } from 'node:path';
+import { statementsUnder } from '../artifacts/direction.js';
+import type { Document } from '../artifacts/document.js';
+import { statusOf } from '../artifacts/statuses.js';
+import { slowReviews } from '../check/team-rules.js';
+import { triage } from '../filter/assess.js';
+import { dayOf } from '../filter/ideas.js';
+import { plain } from '../markdown/inline.js';
+import type { Board, Item } from '../work/board.js';
+import { commitsOf, mainRef } from '../work/history.js';
+import { isSamePerson } from '../work/leases.js';
+import type { Workspace } from '../workspace.js';
+
+export interface DailyStatus {
+  by: string;
+  date: string;
+  done: string;
+  next: string;
+  blocked: string;
+}
+
+export interface Digest {
+  since: string;
+  /** Each person's latest. */
+  statuses: DailyStatus[];
+  /** The members of the team who have posted none. */
+  silent: string[];
+  finished: Item[];
+  inProgress: Item[];
+  inReview: (Item & { overdue: boolean })[];
+  blocked: Item[];
+  /** The commits that reached main. */
+  commits: { sha: string; author: string; subject: string }[];
+  /** The ideas that wait for a decision. */
+  ideas: { id: string; text: string }[];
+}
+
+export const DAY_MS = 24 * 3_600_000;
+
+export async function digestOf(workspace: Workspace, board: Board, days: number): Promise<Digest> {
+  const since = new Date(board.now - days * DAY_MS).toISOString();
+  const main = await mainRef(workspace);
+  const commits = main ? await commitsOf(workspace.git, '--no-merges', `--since=${since}`, main, '--') : [];
+
+  const items = board.items();
+  const statuses = statusesSince(board, since);
+  const overdue = new Set(slowReviews(board, workspace.settings).map(({ id }) => id));
+
+  return {
+    since,
+    statuses,
+    silent: workspace.settings.team.filter((name) => !statuses.some(({ by }) => isSamePerson(by, name))),
+    finished: finishedSince(board, since),
+    inProgress: items.filter(({ status, type }) => status === 'in progress' && type !== 'epic'),
+    inReview: items
+      .filter(({ status }) => status === 'in review')
+      .map((item) => ({ ...item, overdue: overdue.has(item.id) })),
+    blocked: items.filter(({ status }) => status === 'blocked'),
+    commits: commits.map(({ sha, author, subject }) => ({ sha, author, subject })),
+    ideas: triage(board).map(({ id, text }) => ({ id, text })),
+  };
+}
+
+/** What was finished since the last release was logged. */
+export function releaseNotes(board: Board): { since?: string; items: Item[] } {
+  const since = board.events.findLast(
+    (event) => event.kind === 'handoff' && event.phase === 'release' && !event.item,
+  )?.at;
+  return { since, items: finishedSince(board, since ?? '') };
+}
+
+export function finishedSince(board: Board, since: string): Item[] {
+  const finishedAt = new Map([...board.landings].map(([id, { at }]) => [id, at]));
+
+  for (const event of board.events) {
+    const isByHand = event.kind === 'set' && !event.landed && statusOf(event.facts.status ?? '') === 'done';
+    if (isByHand) finishedAt.set(event.id, event.at);
+  }
+  return board.items().filter(({ id, status }) => status === 'done' && (finishedAt.get(id) ?? '') > since);
+}
+
+/** Those in the journal, and those that someone typed into a file named `<date>-<name>.md`. */
+export function statusesSince({ tree, events }: Board, since: string): DailyStatus[] {
+  const typed = tree
+    .all('status')
+    .filter(({ file, text }) => basename(file) >= dayOf(since) && !text.includes('<!--'))
+    .flatMap(typedStatus);
+  const posted = events.flatMap((event) => {
+    if (event.kind !== 'status' || event.at < since) return [];
+    return [
+      { by: event.by, date: dayOf(event.at), done: event.done, next: event.next, blocked: event.blocked },
+    ];
+  });
+
+  const oldestFirst = [...typed, ...posted].sort((a, b) => a.date.localeCompare(b.date));
+  return [...new Map(oldestFirst.map((status) => [status.by.toLowerCase(), status])).values()];
+}
+
+function typedStatus(document: Document): DailyStatus[] {
+  const [, date, by] = /^(\d{4}-\d\d-\d\d)-(.+)\.md$/i.exec(basename(document.file)) ?? [];
+  const part = (name: RegExp) =>
+    statementsUnder(document, name)
+      .map(({ text }) => plain(text.replace(/^\w+:/, '')))
+      .join('; ');
+  const said = (key: string) => document.field(key)?.value || part(new RegExp(`^${key}`, 'i'));
+
+  return date && by ? [{ by, date, done: said('done'), next: said('next'), blocked: said('blocked') }] : [];
+}

@@ -1,0 +1,172 @@
+import { join } from 'node:path';
+import { FormicaryError } from '../../base/errors.js';
+import { type Facts, withFacts, withRows } from '../artifacts/backlog-edits.js';
+import { type Document, NAMES } from '../artifacts/document.js';
+import { editFile, fingerprint, withLock } from '../artifacts/files.js';
+import { slugOf, typeOf } from '../artifacts/ids.js';
+import { ledgerFile, readLedger, writeLedger } from '../artifacts/ledger.js';
+import { isFinal, statusOf } from '../artifacts/statuses.js';
+import { withTotalsKept } from '../artifacts/totals.js';
+import { Tree } from '../artifacts/tree.js';
+import { dayOf, ideasOf, ideaText, withDecision } from '../filter/ideas.js';
+import type { Change, PulseEvent } from '../journal/events.js';
+import { appended } from '../markdown/splice.js';
+import type { Workspace } from '../workspace.js';
+import { Board } from './board.js';
+import { acceptedIn, type Entry } from './entries.js';
+import { mainRef } from './history.js';
+import { bugEntry, handoffEntry, statusEntry } from './log-entries.js';
+import { record } from './record.js';
+import { withField } from './set.js';
+
+export interface Synced {
+  /** The files that changed. */
+  files: string[];
+  commit?: string;
+  /** Events that stay out of the files until the remote has confirmed them. */
+  unconfirmed: number;
+}
+
+type Edit = [file: string, change: (text: string) => string];
+
+export async function sync(
+  workspace: Workspace,
+  options: { commit: boolean; here: boolean },
+): Promise<Synced> {
+  if (!options.here) await refuseWorkBranch(workspace);
+  await record(workspace, (board) => ({ changes: landedChanges(board), result: {} }));
+
+  const written = await writeJournalToFiles(workspace);
+  const git = workspace.contextGit;
+  if (!git || !options.commit || written.files.length === 0) return written;
+
+  const paths = written.files.map((file) => `:(literal)${join(workspace.contextRoot, file)}`);
+  await git.run(['add', '--', ...paths]);
+  await git.run(['commit', '--quiet', '--only', '-m', 'Sync the backlog', '--', ...paths]);
+  return { ...written, commit: await git.ask('rev-parse', 'HEAD') };
+}
+
+/** Each edit can be repeated without harm, and the ledger moves last, so a sync that dies is run again. */
+export function writeJournalToFiles({ contextRoot, journal, now }: Workspace): Promise<Synced> {
+  return withLock(join(contextRoot, '.pulse-sync'), async () => {
+    const known = await journal.read();
+    const events = known.filter(({ unconfirmed }) => !unconfirmed);
+    const tree = new Tree(contextRoot);
+    const board = new Board({ tree, ledger: readLedger(tree), events, landings: [], now: now() });
+
+    const files = new Set<string>();
+    for (const [file, change] of editsFor(board)) {
+      if (await editFile(join(contextRoot, file), change)) files.add(file);
+    }
+
+    const { ledger } = board;
+    const accepted = ledger.adoptedAt
+      ? [...new Set([...ledger.accepted, ...acceptedIn(board.unsynced)])]
+      : [];
+    if (board.unsynced.some(({ kind }) => !['claim', 'renew', 'release', 'reserve', 'sign'].includes(kind))) {
+      await writeLedger(tree, { ...ledger, accepted, syncedThrough: events.at(-1)?.nonce });
+      files.add(ledgerFile(tree));
+    }
+    return { files: [...files], unconfirmed: known.length - events.length };
+  });
+}
+
+/** Puts what main says into the journal, so that it is said once and a later edit can reopen the item. */
+function landedChanges(board: Board): Change[] {
+  return board.finishedByLanding.flatMap(({ id, sha }): Change[] => [
+    { kind: 'set', id, facts: { status: 'done' }, wasOpen: true, landed: sha },
+    ...(board.leases.byItem.has(id) ? [{ kind: 'release', id, force: true } as const] : []),
+  ]);
+}
+
+function editsFor(board: Board): Edit[] {
+  const { tree, entries, unsynced } = board;
+  const changed = entries.filter(({ changes }) => Object.keys(changes).length > 0);
+  const ideaFiles = new Map(ideasOf(board).map(({ id, file }) => [id, file]));
+
+  return [
+    ...tree.all('backlog').map((backlog) =>
+      backlogEdit(
+        backlog,
+        changed.filter((entry) => entry.backlog === backlog),
+      ),
+    ),
+    ...changed.flatMap(specEdit),
+    ...unsynced.flatMap((event) => logEdit(tree, event, ideaFiles)),
+  ];
+}
+
+function backlogEdit({ file }: Document, changed: Entry[]): Edit {
+  const factsOf = (entries: Entry[]) =>
+    new Map<string, Facts>(entries.map(({ id, changes }) => [id, changes]));
+  const listed = factsOf(changed.filter(({ row }) => row));
+  const added = factsOf(changed.filter(({ row }) => !row));
+
+  return [file, (text) => withTotalsKept(text, withRows(withFacts(text, listed), added))];
+}
+
+/** While an item is open, its file belongs to the branch that works on it. */
+function specEdit({ document, changes: { status } }: Entry): Edit[] {
+  if (!status || !isFinal(statusOf(status)) || !document?.field(...NAMES.status)) return [];
+  return document.status === statusOf(status)
+    ? []
+    : [[document.file, (text) => withField(text, NAMES.status, status)]];
+}
+
+function logEdit(tree: Tree, event: PulseEvent, ideaFiles: ReadonlyMap<string, string>): Edit[] {
+  const ideaFile = 'id' in event ? ideaFiles.get(event.id) : undefined;
+
+  switch (event.kind) {
+    case 'idea':
+      return ideaFile ? [[ideaFile, (text) => text || ideaText(event)]] : [];
+    case 'decide':
+      return ideaFile ? [[ideaFile, (text) => withDecision(text, event)]] : [];
+    case 'add': {
+      const log = tree.first('bugs')?.file ?? tree.pathOf('context/20_bugs.md');
+      return typeOf(event.id) === 'bug' ? [logged(log, 'Bugs', bugEntry(event), event)] : [];
+    }
+    case 'handoff': {
+      const log = tree.first('handoffs')?.file ?? tree.pathOf('context/30_handoffs.md');
+      return [logged(log, 'Handoffs', handoffEntry(event), event)];
+    }
+    case 'status': {
+      const file = tree.pathOf(`context/status/${dayOf(event.at)}-${slugOf(event.by)}.md`);
+      return [logged(file, 'Status', statusEntry(event), event)];
+    }
+    default:
+      return [];
+  }
+}
+
+/** The mark tells an entry that is already there from another with the same words. */
+function logged(file: string, title: string, entry: string, { nonce }: PulseEvent): Edit {
+  const mark = `<!-- ${fingerprint(nonce)} -->`;
+  return [
+    file,
+    (text) => (text.includes(mark) ? text : appended(text || `# ${title}\n`, `${entry}\n${mark}`)),
+  ];
+}
+
+async function refuseWorkBranch(workspace: Workspace): Promise<void> {
+  const { git, contextGit } = workspace;
+  const main = await mainRef(workspace);
+  const branch = await git?.ask('branch', '--show-current');
+  if (!git || git !== contextGit || !main || !branch || main.endsWith(`/${branch}`)) return;
+
+  const work = await git.lines(
+    'diff',
+    '--name-only',
+    `${main}...HEAD`,
+    '--',
+    '.',
+    ':(exclude,icase)_devprocess/context',
+  );
+  const isNewToMain = (await git.lines('ls-tree', '--name-only', main, '_devprocess')).length === 0;
+  if (work.length === 0 || isNewToMain) return;
+
+  throw new FormicaryError(
+    'work_branch',
+    `${branch} is a work branch, and a backlog that is edited there would conflict with others.`,
+    'Sync on main or on a fresh branch from it, or add --here.',
+  );
+}
