@@ -1,3 +1,4 @@
+import { redact } from '../../base/redaction.js';
 import type { Call, CapabilityKind } from '../../trails/trails.js';
 import { judgeScript } from './shell-outcomes.js';
 
@@ -32,6 +33,13 @@ const PREAMBLE = /^(?:Exit code \d+\n|(?:.*\n){0,5}?Output:\s)/;
  * A host's own tools for reading, searching and editing are the same in every project, and give nothing.
  */
 export function callsOf(use: ToolUse): HostCall[] {
+  // A model may put a secret where a command or a skill belongs. An MCP tool's name comes from its server.
+  return namedCalls(use).filter(
+    ({ capability, kind }) => kind === 'mcp' || redact(capability) === capability,
+  );
+}
+
+function namedCalls(use: ToolUse): HostCall[] {
   const { tool, input, failed } = use;
   if (SHELL_TOOL.test(tool)) return shellCalls(use);
 

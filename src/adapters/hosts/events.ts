@@ -11,7 +11,8 @@ type Happening =
   /** `asSent` is the whole message, for a host that takes a hint only as a replacement for it. */
   | { moment: 'prompt'; text: string; asSent: string }
   | { moment: 'edit'; files: string[] }
-  | { moment: 'result'; use: ToolUse; callId: string | undefined }
+  /** `files` are those that the call changed, if it was an edit. */
+  | { moment: 'result'; use: ToolUse; callId: string | undefined; files: string[] }
   | { moment: 'answer'; transcript: string | undefined };
 
 /** What a hook was told, in the same words for every host. `name` is the host's own name for it. */
@@ -76,6 +77,8 @@ function fromCopilot(input: Record<string, unknown>) {
 
 function happeningIn(host: Host, payload: Payload, cwd: string): Happening | undefined {
   const moment = host.events[payload.hook_event_name];
+  const isEdit = host.editTools.split('|').includes(payload.tool_name ?? '');
+  const files = isEdit ? filesIn(payload.tool_input).map((file) => resolve(cwd, file)) : [];
 
   switch (moment) {
     case 'start':
@@ -85,13 +88,11 @@ function happeningIn(host: Host, payload: Payload, cwd: string): Happening | und
       const { prompt = '', transformedPrompt = prompt } = payload;
       return { moment, text: typedText(prompt), asSent: transformedPrompt };
     }
-    case 'edit': {
-      const isEdit = host.editTools.split('|').includes(payload.tool_name ?? '');
-      const files = filesIn(payload.tool_input).map((file) => resolve(cwd, file));
-      return isEdit ? { moment, files } : undefined;
-    }
+    case 'edit':
+      return { moment, files };
     case 'result':
-      return payload.is_interrupt ? undefined : { moment, use: useIn(payload), callId: payload.tool_use_id };
+      if (payload.is_interrupt) return undefined;
+      return { moment, use: useIn(payload), callId: payload.tool_use_id, files };
     case 'answer':
       return { moment, transcript: payload.transcript_path };
     default:

@@ -7,7 +7,7 @@ import { locateProject } from '../../project/locate.js';
 import type { Capability } from '../../trails/trails.js';
 import { type Define, examples } from '../command.js';
 import { answerNo, inert, note, report, table } from '../output.js';
-import { counted } from './counted.js';
+import { counted } from '../trails/wording.js';
 
 interface Options {
   startServers?: boolean;

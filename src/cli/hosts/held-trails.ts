@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { recordFault } from '../../adapters/hosts/last-fault.js';
 import { type Learner, learnerFor } from '../../adapters/hosts/learner.js';
 import { openProjectTrails, trailsFile } from '../../loop/project-trails.js';
@@ -26,6 +26,9 @@ export function heldTrails(project: Project): { learn: Learner; close(): Promise
   async function current(): Promise<Learner> {
     if (held && inode() === undefined) {
       recordFault(project, `The store ${trailsFile(project)} was gone, so trails started afresh.`);
+
+      // SQLite would pair a new store with the old one's log.
+      for (const suffix of ['-wal', '-shm']) rmSync(trailsFile(project) + suffix, { force: true });
     }
     if (held && (held.inode !== inode() || held.settingsAt !== settingsAt())) await close();
 

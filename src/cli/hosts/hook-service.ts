@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import type { HookService } from '../../adapters/hosts/daemon.js';
 import { type HostEvent, readEvent } from '../../adapters/hosts/events.js';
 import { HOST_NAMES, type Host, hosts, isHostName } from '../../adapters/hosts/hosts.js';
@@ -8,35 +9,49 @@ import { locateProject, type Project } from '../../project/locate.js';
 import { judgeEdit, startContext } from '../../pulse/host-guard.js';
 import { heldTrails } from './held-trails.js';
 
+const REPLY_MS = 5;
+
 /** Joins a host's events to trails and pulse. A fault in one part leaves the other working. */
 export function hookService(project: Project): HookService {
   const trails = heldTrails(project);
+  let warmingUp: Promise<unknown> = Promise.resolve();
 
   function noteFault(error: unknown): undefined {
     recordFault(project, messageOf(error));
   }
 
-  async function answer(host: Host, cwd: string, payload: unknown): Promise<object | undefined> {
-    const event = readEvent(host, payload, cwd);
-    if (!event) return undefined;
+  async function replyTo(host: Host, cwd: string, event: HostEvent): Promise<Reply | undefined> {
+    const learn = () => trails.learn(host, locateProject(cwd).root, event).catch(noteFault);
 
-    const fromPulse = await askPulse(cwd, event).catch(noteFault);
-    if (event.moment === 'edit') return fromPulse && formatReply(host, event, fromPulse);
+    if (event.moment === 'edit') return guardEdit(cwd, event.files);
+    if (event.moment === 'start') {
+      const context = await startContext(cwd).catch(noteFault);
 
-    const hint = await trails.learn(host, locateProject(cwd).root, event).catch(noteFault);
-    const reply: Reply | undefined = hint ? { kind: 'context', text: hint } : fromPulse;
-    return reply && formatReply(host, event, reply);
+      // A large store takes a while to load, so that waits until the reply has left.
+      warmingUp = warmingUp.then(() => setTimeout(REPLY_MS)).then(learn);
+      return asContext(context);
+    }
+
+    await warmingUp;
+    const hint = await learn();
+
+    // Before an edit, Gemini CLI shows a warning to the user alone. The model can be told only afterwards.
+    const isLateWarning = host.name === 'gemini' && event.moment === 'result' && !event.use.failed;
+    return asContext(isLateWarning ? (await guardEdit(cwd, event.files))?.text : hint);
   }
 
   return {
-    async serve({ host, cwd, payload }) {
+    async serve({ host: name, cwd, payload }) {
       try {
-        return await answer(hostNamed(host), cwd, payload);
+        const host = hostNamed(name);
+        const event = readEvent(host, payload, cwd);
+        const reply = event && (await replyTo(host, cwd, event));
+        return reply && formatReply(host, event, reply);
       } catch (error) {
         return noteFault(error);
       }
     },
-    close: trails.close,
+    close: () => warmingUp.then(trails.close),
   };
 }
 
@@ -49,15 +64,13 @@ function hostNamed(name: string): Host {
   );
 }
 
-async function askPulse(cwd: string, event: HostEvent): Promise<Reply | undefined> {
-  if (event.moment === 'start') {
-    const text = await startContext(cwd);
-    return text ? { kind: 'context', text } : undefined;
-  }
-  if (event.moment !== 'edit') return undefined;
+function asContext(text: string | undefined): Reply | undefined {
+  return text ? { kind: 'context', text } : undefined;
+}
 
+async function guardEdit(cwd: string, files: readonly string[]): Promise<Reply | undefined> {
   let warning: Reply | undefined;
-  for (const file of event.files) {
+  for (const file of files) {
     const verdict = await judgeEdit(cwd, file);
     if (verdict.kind === 'refuse') return { kind: 'refusal', text: verdict.reason };
     if (verdict.kind === 'warn') warning ??= { kind: 'warning', text: verdict.reason };

@@ -4,7 +4,7 @@ import { openProjectTrails, trailsSettingsSchema } from '../../loop/project-trai
 import { locateProject } from '../../project/locate.js';
 import { readSection } from '../../project/yaml-file.js';
 import { answerNo, note, report, table } from '../output.js';
-import { counted } from './counted.js';
+import { counted } from '../trails/wording.js';
 
 const SHOWN = 12;
 /** Without a terminal, progress is a line now and then, so that a quick import prints none. */

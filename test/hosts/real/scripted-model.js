@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+
+const ANSWER = 'Done.';
+
+/** Each protocol's event stream for one response: a tool call `{ name, input }`, or else the answer. */
+const protocols = [
+  { path: /\/messages(\?|$)/, events: anthropicEvents },
+  { path: /\/responses/, events: responsesEvents },
+  { path: /:streamGenerateContent/, events: geminiEvents },
+];
+
+/** A stand-in for a model on loopback. It makes the calls pushed onto `script`, in order, and then answers. */
+export async function startScriptedModel() {
+  const script = [];
+  const requests = [];
+
+  const server = createServer(async (request, response) => {
+    const body = await json(request).catch(() => ({}));
+    const protocol = protocols.find(({ path }) => path.test(request.url));
+    if (!protocol) return response.writeHead(404).end();
+
+    // Hosts also ask for titles and summaries. Only the agent's own requests offer tools.
+    const isAgent = body.tools?.length > 0;
+    if (isAgent) requests.push(body);
+
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    for (const event of protocol.events(isAgent ? script.shift() : undefined, crypto.randomUUID())) {
+      response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
+    }
+    return response.end();
+  });
+
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return { url: `http://127.0.0.1:${server.address().port}`, script, requests, close: () => server.close() };
+}
+
+function anthropicEvents(call, id) {
+  const usage = { input_tokens: 100, output_tokens: 10 };
+  const message = {
+    id: `msg_${id}`,
+    type: 'message',
+    role: 'assistant',
+    model: 'scripted',
+    content: [],
+    usage,
+  };
+  const block = call
+    ? { type: 'tool_use', id: `toolu_${id}`, name: call.name, input: {} }
+    : { type: 'text', text: '' };
+  const delta = call
+    ? { type: 'input_json_delta', partial_json: JSON.stringify(call.input) }
+    : { type: 'text_delta', text: ANSWER };
+
+  return [
+    { type: 'message_start', message },
+    { type: 'content_block_start', index: 0, content_block: block },
+    { type: 'content_block_delta', index: 0, delta },
+    { type: 'content_block_stop', index: 0 },
+    { type: 'message_delta', delta: { stop_reason: call ? 'tool_use' : 'end_turn' }, usage },
+    { type: 'message_stop' },
+  ];
+}
+
+function responsesEvents(call, id) {
+  const usage = { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
+  const item = call
+    ? { type: 'function_call', call_id: `call_${id}`, name: call.name, arguments: JSON.stringify(call.input) }
+    : {
+        type: 'message',
+        id: `msg_${id}`,
+        role: 'assistant',
+        content: [{ type: 'output_text', text: ANSWER }],
+      };
+
+  return [
+    { type: 'response.created', response: { id } },
+    { type: 'response.output_item.done', item },
+    { type: 'response.completed', response: { id, usage } },
+  ];
+}
+
+function geminiEvents(call) {
+  const part = call ? { functionCall: { name: call.name, args: call.input } } : { text: ANSWER };
+  const usageMetadata = { promptTokenCount: 100, candidatesTokenCount: 10, totalTokenCount: 110 };
+
+  return [
+    { candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }], usageMetadata },
+  ];
+}
