@@ -1,0 +1,112 @@
+import type { Middleware } from '@anthropic-ai/sdk/core/middleware';
+import type {
+  ContentBlockParam,
+  Message,
+  MessageCreateParams,
+  MessageParam,
+  RawMessageStreamEvent,
+} from '@anthropic-ai/sdk/resources/messages';
+import { answerIn, type Dialect, type Entry, textOf } from './history.js';
+import { type AdapterOptions, checkOptions } from './options.js';
+import type { ModelReply } from './step.js';
+import { exchange, type WireApi } from './wire.js';
+
+/** The part of a client that is used, so that any copy of the SDK fits. */
+interface AnthropicClient {
+  middleware: readonly unknown[];
+  withOptions(options: object): this;
+}
+
+/** A copy of an Anthropic client whose messages, streamed or not, teach trails and carry their hints. */
+export function withTrails<Client extends AnthropicClient>(client: Client, options: AdapterOptions): Client {
+  checkOptions(options);
+
+  const trails: Middleware = (request, next) =>
+    exchange(options, messagesApi, request.url, request, (init) => next({ ...request, body: init.body }));
+
+  return client.withOptions({ middleware: [...client.middleware, trails] });
+}
+
+const dialect: Dialect<MessageParam> = {
+  read({ role, content }) {
+    const blocks = blocksOf(content);
+    if (role === 'assistant') return entriesOf(blocks);
+    if (role !== 'user') return [];
+
+    // Text beside a tool's result steers the task in hand, and starts no other.
+    const results = blocks.filter((block) => block.type === 'tool_result');
+    if (results.length === 0) return [{ kind: 'prompt', text: textOf(blocks) }];
+
+    return results.map(({ tool_use_id: id, content, is_error: isError }) => ({
+      kind: 'result',
+      id,
+      output: textOf(content),
+      isError,
+    }));
+  },
+
+  // Always a block of its own: it then follows the caller's cache breakpoint, and reads alike once that has moved on.
+  withHint: ({ content }, text) => ({
+    role: 'user',
+    content: [...blocksOf(content), { type: 'text', text }],
+  }),
+};
+
+const messagesApi: WireApi<MessageCreateParams, MessageParam, Message, RawMessageStreamEvent> = {
+  path: '/v1/messages',
+  dialect,
+  withMessages: (body, messages) => ({ ...body, messages }),
+  readReply,
+  readStream,
+
+  readRequest: ({ messages, tools = [] }) => ({
+    messages,
+    tools: tools.flatMap((tool) => {
+      if ('input_schema' in tool)
+        return { id: tool.name, description: tool.description, inputSchema: tool.input_schema };
+      return 'name' in tool ? { id: tool.name } : [];
+    }),
+  }),
+};
+
+function blocksOf(content: MessageParam['content']): ContentBlockParam[] {
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+}
+
+function entriesOf(blocks: readonly (ContentBlockParam | Message['content'][number])[]): Entry[] {
+  const calls = blocks.filter((block) => block.type === 'tool_use');
+  return [
+    answerIn(blocks),
+    ...calls.map(({ id, name, input }): Entry => ({ kind: 'call', id, name, args: input })),
+  ];
+}
+
+function readReply({ content, usage, stop_reason }: Message): ModelReply | undefined {
+  if (!stop_reason || stop_reason === 'pause_turn') return undefined;
+
+  const cached = (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0);
+  return { entries: entriesOf(content), tokens: usage.input_tokens + cached + usage.output_tokens };
+}
+
+function readStream(events: RawMessageStreamEvent[]): ModelReply | undefined {
+  const start = events.find((event) => event.type === 'message_start');
+  const end = events.findLast((event) => event.type === 'message_delta');
+  if (!start || !end) return undefined;
+
+  const deltas = events.filter((event) => event.type === 'content_block_delta');
+  const content = events
+    .filter((event) => event.type === 'content_block_start')
+    .map(({ index, content_block: block }) => {
+      const whole = deltas
+        .filter((each) => each.index === index)
+        .map(({ delta }) =>
+          'text' in delta ? delta.text : 'partial_json' in delta ? delta.partial_json : '',
+        )
+        .join('');
+      return block.type === 'text' ? { ...block, text: whole } : { ...block, input: whole };
+    });
+
+  const counted = Object.fromEntries(Object.entries(end.usage).filter(([, count]) => count !== null));
+  const usage = { ...start.message.usage, ...counted };
+  return readReply({ ...start.message, content, usage, stop_reason: end.delta.stop_reason });
+}

@@ -1,0 +1,2 @@
+export { trailsMiddleware, withTrails } from '../../adapters/sdks/langchain.js';
+export type { AdapterOptions } from '../../adapters/sdks/options.js';
