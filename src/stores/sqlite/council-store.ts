@@ -137,7 +137,7 @@ export class SqliteCouncilStore implements CouncilStore {
   }
 
   async close(): Promise<void> {
-    this.#database.close();
+    if (this.#database.isOpen) this.#database.close();
     this.#owners.leave();
   }
 

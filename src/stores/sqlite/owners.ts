@@ -43,6 +43,7 @@ export class Owners {
 
   leave(): void {
     this.#lock?.close();
+    this.#lock = undefined;
     if (this.#folder) rmSync(join(this.#folder, this.#name), { force: true });
   }
 }
