@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import { idSchema, pinSchema, questionSchema, runSchema, scopedSchema } from '../../trails/inputs.js';
+import type { Route } from './route.js';
+import * as shapes from './trails-shapes.js';
+
+const scoped = z.strictObject(scopedSchema.shape);
+const question = z.strictObject(questionSchema.shape);
+
+export const trailsRoutes = {
+  graph: {
+    method: 'GET',
+    path: '/trails/graph',
+    role: 'viewer',
+    summary: 'Read the field of trails, with its pins',
+    input: scoped,
+    output: shapes.graph,
+  },
+  explain: {
+    method: 'POST',
+    path: '/trails/explain',
+    role: 'viewer',
+    summary: 'Read the hint for a task and why, leaving no trace',
+    input: question,
+    output: shapes.explanation,
+  },
+  trailsReport: {
+    method: 'GET',
+    path: '/trails/report',
+    role: 'viewer',
+    summary: 'Read what was used, and whether hints help',
+    input: scoped,
+    output: shapes.report,
+  },
+  runs: {
+    method: 'GET',
+    path: '/trails/runs',
+    role: 'viewer',
+    summary: 'List the latest runs that trails learned from',
+    input: scoped.extend({ limit: z.int().min(1).max(500).default(20) }),
+    output: z.object({ runs: z.array(shapes.loggedTask) }),
+  },
+  hint: {
+    method: 'POST',
+    path: '/trails/hint',
+    role: 'agent',
+    summary: 'Get the hint for a live run of your own',
+    input: question.extend({ id: idSchema }),
+    output: shapes.liveHint,
+  },
+  record: {
+    method: 'POST',
+    path: '/trails/runs',
+    role: 'agent',
+    summary: 'Teach trails a finished run of your own',
+    input: z.strictObject(runSchema.omit({ user: true, at: true }).shape),
+    output: z.object({ added: z.boolean() }),
+  },
+  pin: {
+    method: 'POST',
+    path: '/trails/pins',
+    role: 'operator',
+    summary: 'Set the advice for a kind of task',
+    input: z.strictObject(pinSchema.shape),
+    output: z.object({ name: z.string() }),
+  },
+  unpin: {
+    method: 'DELETE',
+    path: '/trails/pins',
+    role: 'operator',
+    summary: 'Remove a pin',
+    input: scoped.extend({ name: idSchema }),
+    output: z.object({ removed: z.boolean() }),
+  },
+  forget: {
+    method: 'POST',
+    path: '/trails/forget',
+    role: 'operator',
+    summary: "Erase one run, one user's runs, or all, and what was learned from them",
+    input: scoped
+      .extend({ taskId: idSchema.optional(), user: idSchema.optional(), all: z.literal(true).optional() })
+      .refine(
+        ({ taskId, user, all }) => [taskId, user, all].filter(Boolean).length === 1,
+        'Give one of taskId, user and all',
+      ),
+    output: z.object({ tasks: z.int() }),
+  },
+} as const satisfies Record<string, Route>;

@@ -1,0 +1,43 @@
+import type { Logger } from 'pino';
+import type { z } from 'zod';
+import type { Loop } from '../loop/loop.js';
+import type { ServerSettings } from '../loop/server-settings.js';
+import type { Project } from '../project/locate.js';
+import type { Token } from '../stores/tokens/store.js';
+import type { Route } from './api/route.js';
+import type { Backend } from './backend.js';
+import type { Feed } from './feed.js';
+import type { Intake } from './intake.js';
+import type { Roster } from './roster.js';
+
+/** What one server has open. All of it is a view or a cache of what the stores hold. */
+export interface Services extends Pick<Loop, 'council' | 'trails'> {
+  project: Project;
+  settings: ServerSettings;
+  backend: Backend;
+  roster: Roster;
+  intake: Intake;
+  feed: Feed;
+  log: Logger;
+}
+
+export interface Caller extends Pick<Token, 'name' | 'role'> {
+  /** For a stream, which outlasts the check at its start. */
+  isRevoked(): Promise<boolean>;
+}
+
+export interface Call extends Services {
+  caller: Caller;
+  request: Request;
+}
+
+/** Hono's view of a request. */
+export interface Env {
+  Variables: { caller: Caller };
+}
+
+type Answer<Each extends Route> = Each extends { answer: string } ? Response : z.output<Each['output']>;
+
+export type Handlers<Table extends Record<string, Route>> = {
+  [Name in keyof Table]: (input: z.output<Table[Name]['input']>, call: Call) => Promise<Answer<Table[Name]>>;
+};

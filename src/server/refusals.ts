@@ -1,0 +1,40 @@
+import type { ContentfulStatusCode as Status } from 'hono/utils/http-status';
+import { FormicaryError } from '../base/errors.js';
+
+const CODES_BY_STATUS: [Status, string[]][] = [
+  [400, ['invalid_input', 'subtask_needed']],
+  [401, ['token_needed']],
+  [403, ['role_needed', 'unknown_host', 'unknown_origin', 'needs_a_person']],
+  [404, ['unknown_route', 'unknown_task', 'unknown_agent', 'unknown_subtask', 'no_such_item']],
+  [405, ['wrong_method']],
+  [413, ['too_large']],
+  [415, ['not_json']],
+  [429, ['rate_limited', 'queue_full', 'too_many_streams']],
+  [503, ['store_unavailable', 'store_unusable', 'council_closed', 'closed', 'draining', 'journal_busy']],
+];
+
+/** Any other mistake is a sound request that the present state does not allow. */
+const CONFLICT = 409;
+
+export interface Refusal {
+  status: Status;
+  headers: Record<string, string>;
+  error: { code: string; message: string };
+}
+
+/** What a caller is told. Our own faults keep their details for the log. */
+export function refusalOf(thrown: unknown): Refusal {
+  if (!(thrown instanceof FormicaryError)) {
+    const message = "The server failed. The cause is in the server's log.";
+    return { status: 500, headers: {}, error: { code: 'internal', message } };
+  }
+
+  const { code, message, fields } = thrown;
+  const status = CODES_BY_STATUS.find(([, codes]) => codes.includes(code))?.[0] ?? CONFLICT;
+  const headers: Refusal['headers'] = {};
+
+  if (status === 401) headers['www-authenticate'] = 'Bearer';
+  if (status === 405) headers.allow = String(fields.allow);
+  if (status === 429 || status === 503) headers['retry-after'] = String(fields.retryAfterSeconds ?? 1);
+  return { status, headers, error: { code, message } };
+}

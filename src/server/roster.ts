@@ -1,0 +1,108 @@
+import { dial } from '../agents/a2a/dial.js';
+import { OPTIONAL_METHODS } from '../agents/a2a/extension.js';
+import type { AgentSettings } from '../agents/settings.js';
+import { FormicaryError, messageOf, suggest } from '../base/errors.js';
+import type { Agent } from '../council/agent.js';
+import type { DeliberationEvent } from '../council/deliberation/events.js';
+import type { Records } from '../council/records.js';
+import { nameKey, sameName } from '../council/task.js';
+import type { Health, Member } from './api/fleet-shapes.js';
+
+const PROBE_MS = 2000;
+const PROBE_KEPT_MS = 5000;
+/** How far back an agent's last turn is looked for. */
+const RECENT_EVENTS = 1000;
+
+/** The agents, with their records and their health. Finding out costs nothing: no agent is given work. */
+export class Roster {
+  readonly agents: readonly Agent[];
+  readonly #settings: readonly AgentSettings[];
+  readonly #records: Records;
+  readonly #probes = new Map<string, { at: number; health: Promise<Health> }>();
+  readonly #lastTurns = new Map<string, Health>();
+  #position = 0;
+
+  constructor(agents: readonly Agent[], settings: readonly AgentSettings[], records: Records) {
+    this.agents = agents;
+    this.#settings = settings;
+    this.#records = records;
+  }
+
+  /** Those in the settings, then those that only the ledger remembers. */
+  async members(): Promise<Member[]> {
+    const views = await this.#records.reputations();
+    await this.#readLastTurns();
+
+    const describe = async (id: string): Promise<Member> => {
+      const agent = this.agents.find((each) => each.id === id);
+      const settings = this.#settings.find((each) => each.id === id);
+
+      return {
+        id,
+        kind: kindOf(settings),
+        skills: agent?.skills ?? [],
+        methods: agent ? ['execute', ...OPTIONAL_METHODS.filter((method) => agent[method])] : [],
+        health: (settings && (await this.#healthOf(settings))) ?? { status: 'unknown' },
+        overall: await this.#records.reputation(id),
+        byCapability: views.filter((view) => view.capability && sameName(view.agent, id)),
+      };
+    };
+    return Promise.all((await this.#ids()).map(describe));
+  }
+
+  /** The id as the settings or the ledger spell it. */
+  async resolve(name: string): Promise<string> {
+    const ids = await this.#ids();
+    const id = ids.find((each) => sameName(each, name));
+    if (id) return id;
+
+    const remedy = ids.length > 0 ? suggest(name, ids) : 'Add it under `agents:` in the settings.';
+    throw new FormicaryError('unknown_agent', `There is no agent "${name}".`, remedy, { agent: name });
+  }
+
+  async #ids(): Promise<string[]> {
+    const present = this.agents.map(({ id }) => id);
+    const recorded = new Set((await this.#records.reputations()).map(({ agent }) => agent));
+
+    return [...present, ...[...recorded].filter((name) => !present.some((id) => sameName(id, name)))];
+  }
+
+  /** An A2A agent is up if its card can be read. Any other is as its last turn was. */
+  async #healthOf({ id, a2a }: AgentSettings): Promise<Health | undefined> {
+    if (!a2a) return this.#lastTurns.get(nameKey(id));
+
+    const at = Date.now();
+    const kept = this.#probes.get(id);
+    if (kept && at - kept.at < PROBE_KEPT_MS) return kept.health;
+
+    const health = dial(typeof a2a === 'string' ? { url: a2a } : a2a, AbortSignal.timeout(PROBE_MS)).then(
+      (): Health => ({ status: 'up', at }),
+      (error): Health => ({ status: 'down', detail: messageOf(error), at }),
+    );
+    this.#probes.set(id, { at, health });
+    return health;
+  }
+
+  async #readLastTurns(): Promise<void> {
+    const from = Math.max(this.#position, (await this.#records.feedEnd()) - RECENT_EVENTS);
+
+    for (const { position, event } of await this.#records.feedSince(from, RECENT_EVENTS)) {
+      if (position <= this.#position) continue;
+      this.#position = position;
+      this.#noteTurn(event);
+    }
+  }
+
+  #noteTurn(event: DeliberationEvent): void {
+    if ((event.type !== 'answered' && event.type !== 'absent') || !event.agent) return;
+
+    // An agent that fails at its work is still there.
+    const isDown = event.type === 'absent' && (event.setupFault || event.why === 'timeout');
+    const state = isDown ? ({ status: 'down', detail: event.detail } as const) : ({ status: 'up' } as const);
+    this.#lastTurns.set(nameKey(event.agent), { ...state, at: event.at });
+  }
+}
+
+function kindOf(settings: AgentSettings | undefined): Member['kind'] {
+  return (['a2a', 'command', 'model'] as const).find((kind) => settings?.[kind]) ?? 'former';
+}

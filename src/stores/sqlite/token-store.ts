@@ -1,0 +1,44 @@
+import type { Token, TokenStore } from '../tokens/store.js';
+import { type Database, openDatabase } from './database.js';
+
+const migrations = [
+  `CREATE TABLE tokens (
+     name TEXT PRIMARY KEY, role TEXT NOT NULL, created_at INTEGER NOT NULL, hash TEXT NOT NULL UNIQUE
+   );`,
+];
+
+const TOKENS = 'SELECT name, role, created_at AS createdAt FROM tokens';
+
+export class SqliteTokenStore implements TokenStore {
+  readonly #database: Database;
+  readonly #byHash: ReturnType<Database['prepare']>;
+
+  constructor(path: string) {
+    // A power cut must not bring a revoked token back.
+    this.#database = openDatabase({ path, migrations, synchronous: 'full' });
+    this.#byHash = this.#database.prepare(`${TOKENS} WHERE hash = ?`);
+  }
+
+  async add({ name, role, createdAt }: Token, hash: string): Promise<boolean> {
+    const insert = this.#database.prepare('INSERT INTO tokens VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING');
+    return insert.run(name, role, createdAt, hash).changes > 0;
+  }
+
+  async find(hash: string): Promise<Token | undefined> {
+    const row = this.#byHash.get(hash);
+    return row && { ...row };
+  }
+
+  async list(): Promise<Token[]> {
+    const rows = this.#database.prepare(`${TOKENS} ORDER BY name`).all();
+    return rows.map((row) => ({ ...row }));
+  }
+
+  async revoke(name: string): Promise<boolean> {
+    return this.#database.prepare('DELETE FROM tokens WHERE name = ?').run(name).changes > 0;
+  }
+
+  async close(): Promise<void> {
+    this.#database.close();
+  }
+}

@@ -1,0 +1,23 @@
+/** Each role may do all that the ones before it may. */
+export const ROLES = ['viewer', 'agent', 'operator'] as const;
+
+export type Role = (typeof ROLES)[number];
+
+export interface Token {
+  /** Whom it speaks as. It is in lower case. */
+  name: string;
+  role: Role;
+  createdAt: number;
+}
+
+/** Where servers keep their tokens. It never sees a secret, only its hash. Several processes may share one. */
+export interface TokenStore {
+  /** False, and nothing changes, if the name is taken. */
+  add(token: Token, hash: string): Promise<boolean>;
+  find(hash: string): Promise<Token | undefined>;
+  /** By name. */
+  list(): Promise<Token[]>;
+  /** False if there is no such token. No process finds it once this resolves. */
+  revoke(name: string): Promise<boolean>;
+  close(): Promise<void>;
+}
