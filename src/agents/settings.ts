@@ -1,24 +1,9 @@
 import { z } from 'zod';
 import { timeoutsSchema } from '../council/policy.js';
 import { nameSchema } from '../council/task.js';
+import { address, commandLine, variableName, word } from '../project/setting-types.js';
 
 const KINDS = ['a2a', 'command', 'model'] as const;
-
-const hasNoLogin = (url: string) => !/^[^/]*\/\/[^/]*@/.test(url);
-
-const address = z
-  .url({ protocol: /^https?$/, error: 'Give an address that starts with http:// or https://' })
-  .refine(hasNoLogin, 'Keep the login out of the address, and name a variable that holds a token');
-
-const variableName = z
-  .string()
-  .regex(/^[A-Za-z_]\w*$/, 'Give the name of an environment variable, such as MY_KEY, and not its value');
-
-/** YAML reads a bare `5` as a number, and a bare `{prompt}` as keys. */
-const word = z
-  .union([z.string(), z.number(), z.boolean(), z.object({}).refine(() => false, 'Put "{prompt}" in quotes')])
-  .pipe(z.coerce.string());
-const commandLine = z.array(word).min(1);
 
 const a2aSchema = z.strictObject({
   url: address.describe('Its base address, or that of its card.'),

@@ -1,5 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { connectMcpServer, listMcpTools } from '../../adapters/mcp/connect.js';
+import { exposedName } from '../../adapters/mcp/names.js';
 import type { McpServerSettings as Server } from '../../adapters/mcp/settings.js';
 import { messageOf, suggest } from '../../base/errors.js';
 import type { Tool } from '../../council/agent.js';
@@ -41,7 +42,7 @@ export async function openServer(
     const tools = offered
       .filter((tool) => settings.tools?.includes(tool.name) ?? true)
       .map<UsableTool>((tool) => ({
-        id: `${name}__${tool.name}`,
+        id: exposedName(name, tool.name),
         kind: 'mcp',
         description: tool.description ?? '',
         inputSchema: tool.inputSchema,
