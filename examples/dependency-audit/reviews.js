@@ -55,11 +55,18 @@ export function councilDuties(files, seat) {
     listTools: files.listTools,
 
     vote({ positions }) {
-      const measured = ({ evidence }) => evidence[0]?.value ?? 0;
-      const [best] = positions.toSorted(
-        (a, b) => measured(b) - measured(a) || a.agent.localeCompare(b.agent),
-      );
-      return { for: best.agent, reason: 'No other method did better in its trial.' };
+      // Where a contender has no trial to show, the agents' records are the better guide.
+      if (positions.some(({ evidence }) => evidence.length === 0)) return undefined;
+
+      const reasons = {
+        performance: 'Its method settled the most.',
+        resource: 'It settled as many with fewer reads.',
+      };
+      for (const [type, reason] of Object.entries(reasons)) {
+        const measure = ({ evidence }) => evidence.find((piece) => piece.type === type)?.value ?? 0;
+        const [best, next] = positions.toSorted((a, b) => measure(b) - measure(a));
+        if (!next || measure(best) > measure(next)) return { for: best.agent, reason };
+      }
     },
 
     review: (request) => reviews[request.subtask.capability](files.reader(request.signal), request, seat),

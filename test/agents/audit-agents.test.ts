@@ -30,6 +30,24 @@ test.each([
   expect(riskOf(expression)).toBe(risk);
 });
 
+test.each([
+  ['the better trial', [0.5, 0.9], 'b'],
+  ['the cheaper method where the trials tie', [0.5, 0.5], 'a'],
+  ['nobody where a contender has no trial', [0.5, undefined], undefined],
+])('a voter picks %s', (_, values, choice) => {
+  const positions = values.map((value, index) => ({
+    agent: 'ab'[index],
+    evidence: value
+      ? [
+          { type: 'performance', value },
+          { type: 'resource', value: 1 / (index + 1) },
+        ]
+      : [],
+  }));
+
+  expect(councilDuties({}, 0).vote({ positions })?.for).toBe(choice);
+});
+
 describe('the inventory', () => {
   test('comes from the lockfile with nothing installed, and keeps what a stale one lacks', async () => {
     const packages = { '': {}, 'node_modules/a': { version: '2.0.0', license: 'MPL-2.0', dev: true } };

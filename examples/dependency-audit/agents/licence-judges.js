@@ -5,7 +5,7 @@ const TRIAL_SIZE = 40;
 
 /** Trusts the label in each package.json: one read a package. */
 export function labelReader(files) {
-  return licenceJudge(files, { method: 'Reading labels', judge: readLabel });
+  return licenceJudge(files, { method: 'Reading labels', reads: 1, judge: readLabel });
 }
 
 /** Also opens each licence file: three reads a package, but it sees a missing or flattering label. */
@@ -16,11 +16,11 @@ export function textReader(files) {
     return overrules(text, label) ? text : label;
   }
 
-  return licenceJudge(files, { method: 'Reading licence files too', judge });
+  return licenceJudge(files, { method: 'Reading licence files too', reads: 3, judge });
 }
 
 /** Bids and argues from a trial of its method on the project's direct dependencies. */
-function licenceJudge(files, { method, judge }) {
+function licenceJudge(files, { method, reads, judge }) {
   async function judgeAll(read, packages) {
     const findings = [];
     for (const each of packages)
@@ -55,11 +55,11 @@ function licenceJudge(files, { method, judge }) {
     async argue({ positions, signal }) {
       const { share, text } = await trial(signal);
       const attacks = positions.filter(({ confidence }) => confidence < share).map(({ agent }) => agent);
-      return {
-        text,
-        attacks,
-        evidence: [{ type: 'performance', value: share, source: 'a trial in this folder' }],
-      };
+      const evidence = [
+        { type: 'performance', value: share, source: 'a trial in this folder' },
+        { type: 'resource', value: 1 / reads, source: `reads for each package: ${reads}` },
+      ];
+      return { text, attacks, evidence };
     },
 
     async execute({ inputs, signal }) {
