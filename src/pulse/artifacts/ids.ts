@@ -10,6 +10,8 @@ const TYPES: Record<string, string> = {
   IDEA: 'idea',
 };
 
+export const ITEM_TYPES = [...new Set(Object.values(TYPES))].filter((type) => type !== 'idea');
+
 const BEFORE = String.raw`(?<![\p{L}\p{N}])`;
 const AFTER = String.raw`(?![\p{L}\p{N}])`;
 const NUMBERS = String.raw`\d{1,9}(?:-\d{1,9}){0,3}[a-z]?`;

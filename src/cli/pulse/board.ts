@@ -1,0 +1,26 @@
+import { isFinal, rankOf } from '../../pulse/artifacts/statuses.js';
+import type { Item } from '../../pulse/work/board.js';
+import type { Define } from '../command.js';
+import { report, table } from '../output.js';
+import { common, type Options, openFresh } from './session.js';
+
+export const define: Define = (command) => {
+  common(command, 'board').action(async (options: Options) => {
+    const items = await (await openFresh(options)).items();
+    const unfinished = items
+      .filter(({ type, status }) => type !== 'adr' && !isFinal(status))
+      .sort((a, b) => a.status.localeCompare(b.status) || rankOf(a.priority) - rankOf(b.priority));
+
+    report(options, unfinished, describe);
+  });
+};
+
+function describe(items: Item[]): string {
+  if (items.length === 0) return 'No work is open.';
+
+  const rows = items.map(({ id, status, priority = '', claim, waitingFor, title }) => {
+    const holder = claim ? claim.by + (claim.confirmed ? '' : ' (unconfirmed)') : '';
+    return [id, status, priority, holder, waitingFor.join(', '), title];
+  });
+  return table(['ID', 'Status', 'Priority', 'Held by', 'Waits for', 'Title'], rows);
+}

@@ -1,0 +1,52 @@
+import { Option } from 'commander';
+import { FormicaryError, suggest } from '../../base/errors.js';
+import { ITEM_TYPES } from '../../pulse/artifacts/ids.js';
+import { STATUSES, statusOf } from '../../pulse/artifacts/statuses.js';
+import type { Listing } from '../../pulse/work/board.js';
+import type { Define } from '../command.js';
+import { inert, note, print, report, table } from '../output.js';
+import { common, type Options, openFresh } from './session.js';
+import { placed } from './wording.js';
+
+interface ListFlags extends Options {
+  type?: string;
+  status?: string;
+  csv?: boolean;
+}
+
+export const define: Define = (command) => {
+  common(command, 'list --status "in progress"', 'list --dir ../other-project --type adr --json')
+    .addOption(new Option('--type <type>', 'only this type').choices(ITEM_TYPES))
+    .option('--status <status>', 'only this status', knownStatus)
+    .addOption(new Option('--csv', 'print CSV for a spreadsheet').conflicts('json'))
+    .action(async (options: ListFlags) => {
+      const pulse = await openFresh(options);
+      const listed = (await pulse.list()).filter(
+        ({ type, status }) => (options.type ?? type) === type && (options.status ?? status) === status,
+      );
+
+      for (const fault of pulse.faults()) note(inert(placed(fault, fault.message)));
+      if (options.csv) print(await asCsv(listed));
+      else report(options, listed, () => describe(listed, pulse.isSetUp()));
+    });
+};
+
+function describe(listed: Listing[], isSetUp: boolean): string {
+  if (listed.length === 0)
+    return isSetUp ? 'No items.' : 'No items. Start a backlog with formicary pulse init.';
+  return table(
+    ['ID', 'Type', 'Status', 'Title'],
+    listed.map(({ id, type, status, title }) => [id, type, status, title]),
+  );
+}
+
+async function asCsv(listed: Listing[]): Promise<string> {
+  const { stringify } = await import('csv-stringify/sync');
+  const columns = ['id', 'type', 'title', 'status', 'file', 'line'];
+  return inert(stringify(listed, { header: true, columns, escape_formulas: true, eof: false }));
+}
+
+function knownStatus(word: string): string {
+  if (word === 'unknown' || statusOf(word) !== 'unknown') return statusOf(word);
+  throw new FormicaryError('invalid_input', `"${word}" is not a status.`, suggest(word, STATUSES));
+}

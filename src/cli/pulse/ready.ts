@@ -1,0 +1,14 @@
+import type { Define } from '../command.js';
+import { report, table } from '../output.js';
+import { common, type Options, openFresh } from './session.js';
+
+export const define: Define = (command) => {
+  common(command, 'ready').action(async (options: Options) => {
+    const items = await (await openFresh(options)).ready();
+    const rows = items.map(({ id, priority = '', outcome = '', title }) => [id, priority, outcome, title]);
+
+    report(options, items, () =>
+      rows.length ? table(['ID', 'Priority', 'Outcome', 'Title'], rows) : 'Nothing is ready.',
+    );
+  });
+};

@@ -1,0 +1,92 @@
+import type { Command } from 'commander';
+import { openPulse, type Pulse } from '../../pulse/pulse.js';
+import { webhookOf } from '../../pulse/rhythm/channels.js';
+import { examples } from '../command.js';
+import { answerNo, inert, note, report } from '../output.js';
+
+export interface Options {
+  dir?: string;
+  as?: string;
+  offline?: boolean;
+  json?: boolean;
+  post?: boolean | string;
+}
+
+/** Gives a command the options that all share, and its examples. */
+export function common(command: Command, ...lines: readonly string[]): Command {
+  command
+    .option('--dir <folder>', 'the tree to work on (default: the nearest one)')
+    .option('--as <name>', "who acts (default: FORMICARY_AS, then git's user.name)")
+    .option('--offline', 'leave the remote alone')
+    .option('--json', 'print the result as JSON');
+
+  command.hook('preAction', () => {
+    command.setOptionValue('dir', command.opts().dir ?? command.parent?.opts().dir);
+  });
+  return examples(command, ...lines.map((line) => `formicary pulse ${line}`));
+}
+
+export function postable(command: Command, channel: string): Command {
+  return command.option('--post [channel]', `also post it to a chat channel (default: ${channel})`);
+}
+
+/** Opens the tree for a command that records something, which asks the remote by itself. */
+export function open({ dir, as, offline }: Options): Promise<Pulse> {
+  return openPulse({ dir, as, offline });
+}
+
+/** Opens the tree and learns what the rest of the team has recorded. */
+export async function openFresh(options: Options): Promise<Pulse> {
+  const pulse = await open(options);
+
+  if (!options.offline && pulse.isSetUp() && !(await pulse.refresh())) {
+    note('The remote did not answer, so this is what was last seen.');
+  }
+  return pulse;
+}
+
+/** As `report`, for a result that holds what people wrote, or that only this clone may know. */
+export function show<Result extends object>(
+  options: Options,
+  result: Result,
+  describe: (result: Result) => string,
+): void {
+  report(options, result, (each) => inert(describe(each)));
+
+  if ('confirmed' in result && result.confirmed === false) {
+    note('Unconfirmed: only this clone knows. The next command that reaches the remote publishes it.');
+  }
+}
+
+/** What posts a result if `--post` asks for it. A channel that is not set up is refused before anything is done. */
+export function posterFor(pulse: Pulse, options: Options, usual: string): (text: string) => Promise<void> {
+  if (!options.post) return async () => {};
+
+  const channel = options.post === true ? usual : options.post;
+  webhookOf(pulse.settings, channel);
+
+  return async (text) => {
+    const posted = await pulse.post(channel, inert(text));
+    note(posted.kind === 'posted' ? `Posted to ${channel}.` : `Not posted to ${channel}: ${posted.reason}.`);
+    if (posted.kind === 'failed') answerNo();
+  };
+}
+
+/** Parses an option that may be repeated, or hold several values with commas between them. */
+export function commaList(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(/,(?![^{]*\})/).filter((each) => each.trim())];
+}
+
+export function planningOptions(command: Command): Command {
+  return command
+    .option('--priority <priority>', 'P0 to P9, or critical, high, medium or low')
+    .option('--outcome <outcome>', 'the outcome of the roadmap that it serves')
+    .option('--epic <id>', 'the epic that it belongs to')
+    .option('--depends-on <ids>', 'the items that must be finished first', commaList)
+    .option('--files <paths>', 'the paths or globs that the work will touch', commaList);
+}
+
+/** Names each of the team's commands on a terminal, since it may run for minutes. */
+export function onCommand(name: string): void {
+  if (process.stderr.isTTY) note(`Running ${inert(name)}…`);
+}

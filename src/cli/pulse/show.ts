@@ -1,0 +1,56 @@
+import type { Shown } from '../../pulse/pulse.js';
+import type { Define } from '../command.js';
+import { common, type Options, openFresh, show } from './session.js';
+import { assessmentLines, minuteOf, section } from './wording.js';
+
+export const define: Define = (command) => {
+  common(command, 'show FEATURE-001-002')
+    .argument('<id>', 'an item, a decision record or an idea')
+    .action(async (id: string, options: Options) => {
+      show(options, await (await openFresh(options)).show(id), describe);
+    });
+};
+
+function describe(shown: Shown): string {
+  const source = `${shown.file}:${shown.line}${shown.unsynced ? ' (changes await sync)' : ''}`;
+
+  if (shown.kind === 'idea') {
+    const { id, text, status, by, decision } = shown;
+    const decided =
+      decision && `${decision.by} on ${decision.date}${decision.reason && `: ${decision.reason}`}`;
+    const facts = factLines({
+      Status: status,
+      By: by,
+      Decided: decided,
+      Item: decision?.item,
+      Until: decision?.until,
+      Source: source,
+    });
+    return [`${id}  ${text}`, ...facts, ...assessmentLines(shown)].join('\n');
+  }
+
+  const { id, title, claim, criteria } = shown;
+  const facts = factLines({
+    Status: shown.status,
+    'Held by': claim && claim.by + (claim.expiresAt ? ` until ${minuteOf(claim.expiresAt)}` : ''),
+    Priority: shown.priority,
+    Outcome: shown.outcome,
+    Epic: shown.epic,
+    'Depends on': shown.dependsOn.join(', '),
+    'Waits for': shown.waitingFor.join(', '),
+    Files: shown.files.join(', '),
+    Source: source,
+    Spec: shown.spec === shown.file ? undefined : shown.spec,
+  });
+  return [
+    [`${id}  ${title}`, ...facts].join('\n'),
+    ...section(
+      'Criteria',
+      criteria.map(({ text }) => text),
+    ),
+  ].join('\n\n');
+}
+
+function factLines(facts: Record<string, string | undefined>): string[] {
+  return Object.entries(facts).flatMap(([name, value]) => (value ? [`  ${name.padEnd(10)} ${value}`] : []));
+}
