@@ -5,7 +5,7 @@ export function nearest(word: string, choices: readonly string[]): string | unde
   return choices
     .filter((choice) => Math.abs(choice.length - word.length) <= MAX_TYPOS)
     .map((choice) => ({ choice, typos: editDistance(word.toLowerCase(), choice.toLowerCase()) }))
-    .filter(({ choice, typos }) => typos <= Math.min(MAX_TYPOS, choice.length / 3))
+    .filter(({ choice, typos }) => typos <= Math.min(MAX_TYPOS, choice.length / 2.5))
     .sort((a, b) => a.typos - b.typos)[0]?.choice;
 }
 

@@ -56,3 +56,9 @@ export function table(header: readonly string[], rows: readonly (readonly (strin
   );
   return [paint('dim', head), ...body].join('\n');
 }
+
+/** "1 task", "2 capabilities" */
+export function counted(count: number, noun: string): string {
+  const plural = /[^aeiou]y$/.test(noun) ? `${noun.slice(0, -1)}ies` : `${noun}s`;
+  return `${count} ${count === 1 ? noun : plural}`;
+}

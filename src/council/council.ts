@@ -5,13 +5,14 @@ import { validate } from '../base/validate.js';
 import { type Decision, decisionOf } from './deliberation/decision.js';
 import type { Signature } from './deliberation/events.js';
 import type { Wish } from './deliberation/interventions.js';
+import { GENERAL } from './names.js';
 import type { Setup } from './options.js';
 import { Records, unknownTask } from './records.js';
 import { prose } from './replies.js';
 import type { Session } from './runner/session.js';
 import { Sessions } from './runner/sessions.js';
 import type { CouncilStore } from './store.js';
-import { GENERAL, nameSchema, type Task, type TaskInput, taskInputSchema } from './task.js';
+import { nameSchema, type Task, type TaskInput, taskInputSchema } from './task.js';
 import { refuseOtherTask, termsFor } from './terms.js';
 
 export interface Question {
@@ -76,10 +77,11 @@ export class Council extends Records {
 
   /** Finishes what dead or closed processes left running. */
   async resume(): Promise<Decision[]> {
+    const inHand = new Set(this.running());
     const resumed: Promise<Decision>[] = [];
 
     for (const { id } of await this.#store.list({ status: 'running' })) {
-      if (!(await this.#store.claim(id))) continue;
+      if (inHand.has(id) || !(await this.#store.claim(id))) continue;
 
       const decision = this.#intervene(id);
       // `Promise.all` reports a failure below; until then it must not count as unhandled.

@@ -5,8 +5,9 @@ import type { Agent, ReviewRequest } from './agent.js';
 import { type Constitution, type ConstitutionInput, constitutionSchema } from './constitution.js';
 import type { Decision } from './deliberation/decision.js';
 import type { DeliberationEvent } from './deliberation/events.js';
+import { sameName } from './names.js';
 import { type Policy, type PolicyInput, policySchema, resolvePolicy, timeoutsSchema } from './policy.js';
-import { nameSchema, type Subtask, sameName, type Task } from './task.js';
+import { nameSchema, type Subtask, type Task } from './task.js';
 
 const MAX_AGENTS = 200;
 

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { Timeouts } from './agent.js';
-import { type QuorumRule, quorumRuleSchema } from './quorum.js';
-import { type Budget, budgetSchema, nameSchema, sameName } from './task.js';
+import { type Quorum, quorumRules } from './quorum.js';
+import { type Budget, budgetSchema, nameSchema } from './task.js';
 
 export interface Policy {
-  quorum: { default: QuorumRule; overrides: Record<string, QuorumRule> };
+  quorum: Quorum;
   /** Attempts at one subtask before it escalates. */
   maxRounds: number;
   /** What an accepted result is worth. Without it, cost plays no part in an election. */
@@ -59,7 +59,7 @@ const templates = {
 } satisfies Record<string, Partial<Policy>>;
 
 /** A timer overflows past this, about 24 days. */
-export const MAX_DEADLINE_MS = 2 ** 31 - 1;
+const MAX_DEADLINE_MS = 2 ** 31 - 1;
 const deadline = z.int().positive().max(MAX_DEADLINE_MS).optional();
 
 export const timeoutsSchema = z.strictObject({
@@ -73,8 +73,8 @@ export const policySchema = z.strictObject({
   template: z.enum(Object.keys(templates) as (keyof typeof templates)[]).optional(),
   quorum: z
     .strictObject({
-      default: quorumRuleSchema.optional(),
-      overrides: z.record(z.string(), quorumRuleSchema).optional(),
+      default: z.enum(quorumRules).optional(),
+      overrides: z.record(z.string(), z.enum(quorumRules)).optional(),
     })
     .optional(),
   maxRounds: z.int().min(1).max(100).optional(),
@@ -102,12 +102,6 @@ export function resolvePolicy({ template, ...input }: PolicyInput, base: Policy 
     },
     timeoutsMs: overlay(under.timeoutsMs, input.timeoutsMs),
   };
-}
-
-/** Letter case never lets a subtask slip past the rule that was written for it. */
-export function ruleFor({ quorum }: Policy, capability: string): QuorumRule {
-  const override = Object.entries(quorum.overrides).findLast(([name]) => sameName(name, capability));
-  return override?.[1] ?? quorum.default;
 }
 
 /** `under`, with each value that `over` defines. */

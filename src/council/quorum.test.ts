@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { resolvePolicy, ruleFor } from './policy.js';
-import { validateQuorum } from './quorum.js';
+import { resolvePolicy } from './policy.js';
+import { ruleFor } from './quorum.js';
+import { validateQuorum } from './validate-quorum.js';
 
 const yes = (reputation = 0.5) => ({ approved: true, reputation });
 const no = (reputation = 0.5) => ({ approved: false, reputation });

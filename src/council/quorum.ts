@@ -1,12 +1,17 @@
-import { z } from 'zod';
-import { validate } from '../base/validate.js';
+import { sameName } from './names.js';
 
 const WEIGHTED_SHARE = 0.7;
 /** Sums of reputations such as 0.1 + 0.6 fall a hair short of the share that they equal. */
 const ROUNDING = 1e-9;
 
-export const quorumRuleSchema = z.enum(['majority', 'unanimous', 'weighted', 'human_in_the_loop', 'none']);
-export type QuorumRule = z.output<typeof quorumRuleSchema>;
+export const quorumRules = ['majority', 'unanimous', 'weighted', 'human_in_the_loop', 'none'] as const;
+export type QuorumRule = (typeof quorumRules)[number];
+
+export interface Quorum {
+  default: QuorumRule;
+  /** By capability. */
+  overrides: Record<string, QuorumRule>;
+}
 
 export type QuorumRefusal =
   'no_quorum' | 'no_majority' | 'not_unanimous' | 'below_threshold' | 'requires_human_approval';
@@ -19,15 +24,10 @@ export interface QuorumReview {
   reputation?: number;
 }
 
-const inputSchema = z.object({
-  reviews: z.array(z.object({ approved: z.boolean(), reputation: z.number().nonnegative().optional() })),
-  rule: quorumRuleSchema,
-});
-
-/** Whether `reviews` meet `rule`. List a reviewer who stayed silent as not approving. */
-export function validateQuorum(reviews: readonly QuorumReview[], rule: QuorumRule): QuorumResult {
-  validate(inputSchema, { reviews, rule }, 'the quorum');
-  return applyQuorum(reviews, rule);
+/** Letter case never lets a subtask slip past the rule that was written for it. */
+export function ruleFor({ quorum }: { quorum: Quorum }, capability: string): QuorumRule {
+  const override = Object.entries(quorum.overrides).findLast(([name]) => sameName(name, capability));
+  return override?.[1] ?? quorum.default;
 }
 
 export function applyQuorum(reviews: readonly QuorumReview[], rule: QuorumRule): QuorumResult {

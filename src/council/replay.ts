@@ -13,8 +13,8 @@ import {
 import { type Deliberation, findPart, inputsOf, waitingIn } from './deliberation/state.js';
 import { open, step } from './deliberation/step.js';
 import { canonicalJson } from './evidence/merkle.js';
+import { sameName } from './names.js';
 import { policySchema, resolvePolicy } from './policy.js';
-import { sameName } from './task.js';
 
 export const whatIfSchema = z.strictObject({
   /** Laid over the policy that the task ran under. */

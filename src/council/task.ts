@@ -28,8 +28,6 @@ export interface Task {
   budget?: Budget;
 }
 
-export const GENERAL = 'general';
-
 /** Ids and capabilities end up in keys, file names and URLs, so they are one short line. */
 export const nameSchema = z
   .string()
@@ -90,15 +88,4 @@ function ancestorsOf(id: string, subtasks: readonly Subtask[]): Set<string> {
   return ancestors;
 }
 
-/** Names are told apart by neither letter case nor the space around them. */
-export function nameKey(name: string): string {
-  return name.trim().toLowerCase();
-}
-
-export function sameName(one: string, other: string): boolean {
-  return one === other || nameKey(one) === nameKey(other);
-}
-
-export function hasSkill({ skills }: { skills: readonly string[] }, capability: string): boolean {
-  return [GENERAL, ...skills].some((skill) => sameName(skill, capability));
-}
+export { GENERAL, hasSkill } from './names.js';

@@ -4,11 +4,12 @@ import type { Agent } from './agent.js';
 import type { Member, Opened } from './deliberation/events.js';
 import { MIN_POSITIONS } from './deliberation/negotiate.js';
 import { canonicalJson } from './evidence/merkle.js';
+import { GENERAL, hasSkill } from './names.js';
 import type { Setup } from './options.js';
-import { overlay, ruleFor } from './policy.js';
-import { needsReviewers } from './quorum.js';
+import { overlay } from './policy.js';
+import { needsReviewers, ruleFor } from './quorum.js';
 import { type Method, replySchemas } from './replies.js';
-import { GENERAL, hasSkill, type Task } from './task.js';
+import type { Task } from './task.js';
 
 /** All that a deliberation is judged by. It is stored first, so later settings never change a task midway. */
 export function termsFor(task: Task, setup: Setup): Opened {

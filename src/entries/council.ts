@@ -11,8 +11,9 @@ export type { Decision, Escalation } from '../council/deliberation/decision.js';
 export type { DeliberationEvent } from '../council/deliberation/events.js';
 export { verifyExport } from '../council/evidence/formats.js';
 export type { Reputation } from '../council/ledger/ledger.js';
-export { type QuorumRule, validateQuorum } from '../council/quorum.js';
+export type { QuorumRule } from '../council/quorum.js';
 export type { Subtask, Task, TaskInput } from '../council/task.js';
+export { validateQuorum } from '../council/validate-quorum.js';
 export type { Council };
 
 export interface CouncilOptions extends Options {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { sameName } from '../council/names.js';
 import type { CheckRequest, CheckResult } from '../council/options.js';
-import { sameName } from '../council/task.js';
 import { runToEnd } from '../project/process-group.js';
 import { commandLine } from '../project/setting-types.js';
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { messageOf } from '../base/errors.js';
 import type { Decision, Escalation } from '../council/deliberation/decision.js';
-import { sameName } from '../council/task.js';
+import { sameName } from '../council/names.js';
 import { address, variableName } from '../project/setting-types.js';
 
 const PAUSES_MS = [0, 500, 2000];

@@ -1,6 +1,6 @@
 import type { Reputation } from '../../council/ledger/ledger.js';
+import { sameName } from '../../council/names.js';
 import { dollars } from '../../council/narrate.js';
-import { sameName } from '../../council/task.js';
 import { readSettings } from '../../loop/settings.js';
 import { withRecords } from '../../loop/stores.js';
 import { type Define, examples } from '../command.js';

@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { constitutionSchema } from '../../council/constitution.js';
 import type { Decision } from '../../council/deliberation/decision.js';
 import { type PolicyInput, policySchema } from '../../council/policy.js';
-import { type QuorumRule, quorumRuleSchema } from '../../council/quorum.js';
+import { type QuorumRule, quorumRules } from '../../council/quorum.js';
 import type { Replay } from '../../council/replay.js';
 import { withRecords } from '../../loop/stores.js';
 import { locateProject } from '../../project/locate.js';
@@ -24,7 +24,7 @@ export const define: Define = (command) => {
   examples(command, 'formicary replay t-4f09c2a1b7 --quorum unanimous --without finance-scorer')
     .argument('<id>', 'the task; no agent is called, and nothing is stored')
     .option('--without <agents...>', 'leave these agents out')
-    .addOption(new Option('--quorum <rule>', 'one rule for every subtask').choices(quorumRuleSchema.options))
+    .addOption(new Option('--quorum <rule>', 'one rule for every subtask').choices(quorumRules))
     .option('--min-confidence <share>', 'the lowest bid that may lead', numberIn(0, 1))
     .option('--max-rounds <count>', 'the round cap', numberIn(1, 100))
     .option('--task-value-usd <amount>', 'what an accepted result is worth', numberIn(0))

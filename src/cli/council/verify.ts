@@ -6,7 +6,7 @@ import type { Verification } from '../../council/evidence/verify.js';
 import { withRecords } from '../../loop/stores.js';
 import { locateProject } from '../../project/locate.js';
 import { type Define, examples } from '../command.js';
-import { answerNo, inert, report } from '../output.js';
+import { answerNo, counted, inert, report } from '../output.js';
 import { jsonOption } from './project.js';
 import { projectKey } from './trusted-key.js';
 
@@ -54,6 +54,6 @@ function describe(result: Verification | Audit): string {
   if ('root' in result)
     return `Verified: ${result.events} events of task ${result.taskId}, under root ${result.root}.`;
   return result.head
-    ? `Verified: a chain of ${result.seals} seals, ending in ${result.head}.`
+    ? `Verified: a chain of ${counted(result.seals, 'seal')}, ending in ${result.head}.`
     : 'Nothing is sealed yet.';
 }

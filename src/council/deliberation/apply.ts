@@ -1,4 +1,5 @@
-import { GENERAL, type Subtask } from '../task.js';
+import { GENERAL } from '../names.js';
+import type { Subtask } from '../task.js';
 import { type DeliberationEvent, type Opened, type Request, requestsIn, sameRequest } from './events.js';
 import type { Attempt, Deliberation, Minutes, Part } from './state.js';
 

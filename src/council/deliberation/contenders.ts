@@ -5,7 +5,7 @@ import type { Ranked } from '../election/ballot.js';
 import { chanceOf, standingOf } from '../election/standing.js';
 import { strengthsOf, weightOf } from '../election/strength.js';
 import { blankRecord, type TrackRecord } from '../ledger/track-record.js';
-import { hasSkill, sameName } from '../task.js';
+import { hasSkill, sameName } from '../names.js';
 import type { Barred, Estimate, Member } from './events.js';
 import { knownSpending } from './spending.js';
 import { answersTo, type Deliberation, inputsOf, type Part } from './state.js';

@@ -1,5 +1,5 @@
 import { FormicaryError, suggest } from '../../base/errors.js';
-import { sameName } from '../task.js';
+import { sameName } from '../names.js';
 import type { Intervention, Signature } from './events.js';
 import { answersTo, type Deliberation, findPart, type Part } from './state.js';
 

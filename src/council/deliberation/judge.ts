@@ -1,5 +1,4 @@
-import { ruleFor } from '../policy.js';
-import { applyQuorum, needsReviewers, type QuorumRule } from '../quorum.js';
+import { applyQuorum, needsReviewers, type QuorumRule, ruleFor } from '../quorum.js';
 import { contender } from './contenders.js';
 import type { Asked, Ruling, Verdict } from './events.js';
 import {

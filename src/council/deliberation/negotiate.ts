@@ -1,5 +1,5 @@
 import { type Ballot, countBallots, pathFor } from '../election/ballot.js';
-import { sameName } from '../task.js';
+import { sameName } from '../names.js';
 import { bar, type Contender, claimantsOf, confidenceOf, contendersOf, rank } from './contenders.js';
 import type { Asked, Escalated, Member, Ruling } from './events.js';
 import { answersTo, type Deliberation, findAsked, membersWith, type Part } from './state.js';

@@ -1,4 +1,4 @@
-import { sameName } from '../task.js';
+import { sameName } from '../names.js';
 import { apply, begin } from './apply.js';
 import { contendersOf } from './contenders.js';
 import {

@@ -1,4 +1,4 @@
-import { nameKey } from '../task.js';
+import { nameKey } from '../names.js';
 import { keyOf, type LedgerEntry } from './entries.js';
 import { type CalibrationBin, Tally } from './tally.js';
 import { type TrackRecord, trackRecord } from './track-record.js';

@@ -1,8 +1,8 @@
-import { readdirSync } from 'node:fs';
+import { copyFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '../../../test/support/folders.js';
-import { openDatabase, transaction } from './database.js';
+import { closeDatabase, openDatabase, transaction } from './database.js';
 
 const first = 'CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES (1)';
 const second = 'ALTER TABLE notes ADD COLUMN author TEXT';
@@ -33,6 +33,19 @@ test('a file that is no store is refused with its path', () => {
   const path = join(temporaryFolder({ 'a.db': 'not a database, '.repeat(100) }), 'a.db');
 
   expect(() => openDatabase({ path, migrations: [first] })).toThrow(`The store ${path} cannot be opened`);
+});
+
+test('a copy of the file alone, taken after closing, is whole', () => {
+  const path = join(temporaryFolder(), 'a.db');
+  const database = openDatabase({ path, migrations: [first] });
+  const insert = database.prepare('INSERT INTO notes VALUES (2)');
+  insert.run();
+
+  closeDatabase(database);
+  copyFileSync(path, `${path}.copy`);
+
+  const copy = openDatabase({ path: `${path}.copy`, migrations: [first] });
+  expect(copy.prepare('SELECT * FROM notes').all()).toHaveLength(2);
 });
 
 test('a transaction that throws writes nothing', () => {

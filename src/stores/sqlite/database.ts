@@ -43,6 +43,20 @@ export function openDatabase(options: DatabaseOptions): Database {
   }
 }
 
+/**
+ * The driver really closes only once its statements are collected. The checkpoint makes the one file whole
+ * before that, so a copy of it lacks nothing; where another process is at work, it gives up at once.
+ */
+export function closeDatabase(database: Database): void {
+  if (!database.isOpen) return;
+
+  try {
+    database.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+  } finally {
+    database.close();
+  }
+}
+
 /** Runs `work` holding the write lock from the start, so that what it reads cannot go stale. */
 export function transaction<Result>(database: Database, work: () => Result): Result {
   database.exec('BEGIN IMMEDIATE');
