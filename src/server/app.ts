@@ -2,7 +2,7 @@ import { Hono } from 'hono';
 import { cors } from 'hono/cors';
 import { secureHeaders } from 'hono/secure-headers';
 import { FormicaryError } from '../base/errors.js';
-import { API_PATH } from './api/route.js';
+import { API_PATH } from './api/path.js';
 import type { Env, Services } from './context.js';
 import { authenticate, checkHost, checkOrigin, limitBody, trustedOrigins } from './guards.js';
 import { drainingError } from './intake.js';

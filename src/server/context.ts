@@ -9,6 +9,7 @@ import type { Backend } from './backend.js';
 import type { Feed } from './feed.js';
 import type { Intake } from './intake.js';
 import type { Roster } from './roster.js';
+import type { Team } from './team.js';
 
 /** What one server has open. All of it is a view or a cache of what the stores hold. */
 export interface Services extends Pick<Loop, 'council' | 'trails'> {
@@ -16,6 +17,7 @@ export interface Services extends Pick<Loop, 'council' | 'trails'> {
   settings: ServerSettings;
   backend: Backend;
   roster: Roster;
+  team: Team;
   intake: Intake;
   feed: Feed;
   log: Logger;

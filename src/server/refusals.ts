@@ -5,7 +5,10 @@ const CODES_BY_STATUS: [Status, string[]][] = [
   [400, ['invalid_input', 'subtask_needed']],
   [401, ['token_needed']],
   [403, ['role_needed', 'unknown_host', 'unknown_origin', 'needs_a_person']],
-  [404, ['unknown_route', 'unknown_task', 'unknown_agent', 'unknown_subtask', 'no_such_item']],
+  [
+    404,
+    ['unknown_route', 'unknown_task', 'unknown_agent', 'unknown_subtask', 'no_such_item', 'no_such_idea'],
+  ],
   [405, ['wrong_method']],
   [413, ['too_large']],
   [415, ['not_json']],

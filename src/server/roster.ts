@@ -1,4 +1,5 @@
-import { dial } from '../agents/a2a/dial.js';
+import type { AgentCard } from '@a2a-js/sdk';
+import { type Address, dial } from '../agents/a2a/dial.js';
 import { OPTIONAL_METHODS } from '../agents/a2a/extension.js';
 import type { AgentSettings } from '../agents/settings.js';
 import { FormicaryError, messageOf, suggest } from '../base/errors.js';
@@ -13,12 +14,17 @@ const PROBE_KEPT_MS = 5000;
 /** How far back an agent's last turn is looked for. */
 const RECENT_EVENTS = 1000;
 
+interface Probe {
+  health: Health;
+  card?: AgentCard;
+}
+
 /** The agents, with their records and their health. Finding out costs nothing: no agent is given work. */
 export class Roster {
   readonly agents: readonly Agent[];
   readonly #settings: readonly AgentSettings[];
   readonly #records: Records;
-  readonly #probes = new Map<string, { at: number; health: Promise<Health> }>();
+  readonly #probes = new Map<string, { at: number; result: Promise<Probe> }>();
   readonly #lastTurns = new Map<string, Health>();
   #position = 0;
 
@@ -30,24 +36,18 @@ export class Roster {
 
   /** Those in the settings, then those that only the ledger remembers. */
   async members(): Promise<Member[]> {
-    const views = await this.#records.reputations();
     await this.#readLastTurns();
+    return Promise.all((await this.#ids()).map((id) => this.#describe(id)));
+  }
 
-    const describe = async (id: string): Promise<Member> => {
-      const agent = this.agents.find((each) => each.id === id);
-      const settings = this.#settings.find((each) => each.id === id);
+  async member(name: string): Promise<Member> {
+    await this.#readLastTurns();
+    return this.#describe(await this.resolve(name));
+  }
 
-      return {
-        id,
-        kind: kindOf(settings),
-        skills: agent?.skills ?? [],
-        methods: agent ? ['execute', ...OPTIONAL_METHODS.filter((method) => agent[method])] : [],
-        health: (settings && (await this.#healthOf(settings))) ?? { status: 'unknown' },
-        overall: await this.#records.reputation(id),
-        byCapability: views.filter((view) => view.capability && sameName(view.agent, id)),
-      };
-    };
-    return Promise.all((await this.#ids()).map(describe));
+  /** The card that an A2A agent serves itself, if it is up. */
+  async ownCard(id: string): Promise<AgentCard | undefined> {
+    return (await this.#probe(id))?.card;
   }
 
   /** The id as the settings or the ledger spell it. */
@@ -67,20 +67,33 @@ export class Roster {
     return [...present, ...[...recorded].filter((name) => !present.some((id) => sameName(id, name)))];
   }
 
-  /** An A2A agent is up if its card can be read. Any other is as its last turn was. */
-  async #healthOf({ id, a2a }: AgentSettings): Promise<Health | undefined> {
-    if (!a2a) return this.#lastTurns.get(nameKey(id));
+  async #describe(id: string): Promise<Member> {
+    const agent = this.agents.find((each) => each.id === id);
+    const views = await this.#records.reputations();
+    const lastTurn = agent && this.#lastTurns.get(nameKey(id));
 
-    const at = Date.now();
+    return {
+      id,
+      kind: kindOf(this.#settings.find((each) => each.id === id)),
+      skills: agent?.skills ?? [],
+      methods: agent ? ['execute', ...OPTIONAL_METHODS.filter((method) => agent[method])] : [],
+      health: (await this.#probe(id))?.health ?? lastTurn ?? { status: 'unknown' },
+      overall: await this.#records.reputation(id),
+      byCapability: views.filter((view) => view.capability && sameName(view.agent, id)),
+    };
+  }
+
+  /** An A2A agent is up if its card can be read. Other kinds cannot be asked for free. */
+  #probe(id: string): Promise<Probe> | undefined {
+    const a2a = this.#settings.find((each) => each.id === id)?.a2a;
+    if (!a2a) return undefined;
+
     const kept = this.#probes.get(id);
-    if (kept && at - kept.at < PROBE_KEPT_MS) return kept.health;
+    if (kept && Date.now() - kept.at < PROBE_KEPT_MS) return kept.result;
 
-    const health = dial(typeof a2a === 'string' ? { url: a2a } : a2a, AbortSignal.timeout(PROBE_MS)).then(
-      (): Health => ({ status: 'up', at }),
-      (error): Health => ({ status: 'down', detail: messageOf(error), at }),
-    );
-    this.#probes.set(id, { at, health });
-    return health;
+    const result = probe(typeof a2a === 'string' ? { url: a2a } : a2a);
+    this.#probes.set(id, { at: Date.now(), result });
+    return result;
   }
 
   async #readLastTurns(): Promise<void> {
@@ -100,6 +113,18 @@ export class Roster {
     const isDown = event.type === 'absent' && (event.setupFault || event.why === 'timeout');
     const state = isDown ? ({ status: 'down', detail: event.detail } as const) : ({ status: 'up' } as const);
     this.#lastTurns.set(nameKey(event.agent), { ...state, at: event.at });
+  }
+}
+
+async function probe(address: Address): Promise<Probe> {
+  const at = Date.now();
+  const signal = AbortSignal.timeout(PROBE_MS);
+
+  try {
+    const { client } = await dial(address, signal);
+    return { health: { status: 'up', at }, card: await client.getAgentCard({ signal }) };
+  } catch (error) {
+    return { health: { status: 'down', detail: messageOf(error), at } };
   }
 }
 

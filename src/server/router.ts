@@ -2,15 +2,22 @@ import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import { eitherOf, FormicaryError, messageOf } from '../base/errors.js';
 import { validate } from '../base/validate.js';
-import { hasBody, type Route } from './api/route.js';
+import { PATH_FIELD } from './api/path.js';
+import type { Route } from './api/route.js';
 import { type RouteName, type Routes, routes } from './api/routes.js';
 import type { Call, Env, Handlers, Services } from './context.js';
 import { requireRole } from './guards.js';
 import { councilHandlers } from './handlers/council.js';
 import { fleetHandlers } from './handlers/fleet.js';
+import { pulseHandlers } from './handlers/pulse.js';
 import { trailsHandlers } from './handlers/trails.js';
 
-const handlers: Handlers<Routes> = { ...councilHandlers, ...fleetHandlers, ...trailsHandlers };
+const handlers: Handlers<Routes> = {
+  ...councilHandlers,
+  ...fleetHandlers,
+  ...trailsHandlers,
+  ...pulseHandlers,
+};
 
 export function callOf(c: Context<Env>, services: Services): Call {
   return { ...services, caller: c.get('caller'), request: c.req.raw };
@@ -27,14 +34,14 @@ export async function perform<Name extends RouteName>(name: Name, input: unknown
 export function apiRouter(services: Services): Hono<Env> {
   const app = new Hono<Env>();
   const table = Object.entries(routes) as [RouteName, Route][];
-  const honoPath = (path: string) => path.replace(/\{(\w+)\}/g, ':$1');
+  const honoPath = (path: string) => path.replace(PATH_FIELD, ':$1');
 
   for (const [name, route] of table) {
     app.on(route.method, honoPath(route.path), async (c) => {
       // Before the body is read, so that a caller without the role hears that first.
       requireRole(c.get('caller'), route.role);
 
-      const fields = hasBody(route) ? await bodyOf(c) : queryOf(c, route);
+      const fields = route.method === 'POST' ? await bodyOf(c) : queryOf(c, route);
       const answer = await perform(name, { ...fields, ...c.req.param() }, callOf(c, services));
       return answer instanceof Response ? answer : c.json(answer as object);
     });

@@ -16,6 +16,7 @@ import type { Services } from './context.js';
 import { Feed } from './feed.js';
 import { Intake } from './intake.js';
 import { Roster } from './roster.js';
+import { Team } from './team.js';
 
 const TAKEOVER_MS = 1000;
 /** How long answers that are on their way get, once the tasks have drained. */
@@ -94,7 +95,8 @@ async function openServices(project: Project, { settings, log }: ServerOptions, 
 
   const feed: Feed = new Feed(council, settings.limits.streams);
   const roster = new Roster(agents, members, council);
-  const services: Services = { project, settings, council, trails, backend, roster, intake, feed, log };
+  const team = new Team(project.root, log);
+  const services: Services = { project, settings, council, trails, backend, roster, team, intake, feed, log };
 
   return { services, closeStores: () => loop.close().finally(() => backend.close()) };
 }

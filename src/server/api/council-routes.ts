@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { exportFormats } from '../../council/evidence/formats.js';
 import { policySchema } from '../../council/policy.js';
 import { nameSchema, taskInputSchema } from '../../council/task.js';
 import * as shapes from './council-shapes.js';
@@ -68,8 +69,8 @@ export const councilRoutes = {
     method: 'GET',
     path: '/tasks/{taskId}/trace',
     role: 'viewer',
-    summary: "Read a task's decision with all its events",
-    input: ofTask,
+    summary: "Read a task's decision with its events",
+    input: ofTask.extend({ after: z.int().min(0).default(0).describe('How many events to leave out.') }),
     output: z.object({ decision: shapes.decision, events: z.array(shapes.event) }),
   },
   events: {
@@ -105,9 +106,9 @@ export const councilRoutes = {
     path: '/tasks/{taskId}/evidence',
     role: 'viewer',
     summary: "Export a task's signed evidence",
-    input: ofTask.extend({ format: z.enum(['json', 'csv', 'otel']).default('json') }),
+    input: ofTask.extend({ format: z.enum(exportFormats).default('json') }),
     output: z.string(),
-    answer: 'text',
+    answer: 'file',
   },
   publicKey: {
     method: 'GET',

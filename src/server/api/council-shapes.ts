@@ -2,12 +2,13 @@ import { z } from 'zod';
 import type { Decision, Escalation } from '../../council/deliberation/decision.js';
 import type { DeliberationEvent } from '../../council/deliberation/events.js';
 import type { Verification } from '../../council/evidence/verify.js';
+import { statuses } from '../../council/records.js';
 import type { Replay } from '../../council/replay.js';
 import type { FeedItem, Summary } from '../../council/store.js';
 import { budgetSchema, type Task } from '../../council/task.js';
 import { shape, texts, time } from './route.js';
 
-export const status = z.enum(['running', 'committed', 'escalated', 'failed', 'cancelled']);
+export const status = z.enum(statuses);
 
 const kind = z.enum(['task', 'question']);
 const spent = { costUsd: z.number().optional(), tokens: z.number().optional() };

@@ -45,6 +45,14 @@ export const fleetRoutes = {
     }),
     output: z.object({ trend: z.array(z.object({ at: time, score: z.number() })) }),
   },
+  card: {
+    method: 'GET',
+    path: '/agents/{agent}/card',
+    role: 'viewer',
+    summary: "Read an agent's A2A card, with its reputation added",
+    input: ofAgent,
+    output: z.looseObject({ name: z.string() }).describe('An agent card of A2A 1.0.'),
+  },
   nodes: {
     method: 'GET',
     path: '/nodes',

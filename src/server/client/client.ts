@@ -1,5 +1,6 @@
-import { API_PATH, hasBody, pathFields, type Route } from '../api/route.js';
-import { type Input, type Output, type RouteName, routes } from '../api/routes.js';
+import { API_PATH, PATH_FIELD } from '../api/path.js';
+import type { Input, Output, RouteName } from '../api/routes.js';
+import { addresses } from './addresses.js';
 import { errorFrom, unreachable } from './api-error.js';
 import { type FollowOptions, follow } from './follow.js';
 
@@ -28,44 +29,44 @@ export type Client = { [Name in Exclude<RouteName, 'events'>]: Call<Name> } & {
 export function createClient({ url, token, fetch: send = fetch }: ClientOptions): Client {
   const base = url.replace(/\/+$/, '') + API_PATH;
 
-  async function request(route: Route, input: object, signal?: AbortSignal): Promise<Response> {
-    const { target, body } = encode(route, input);
+  async function request(name: RouteName, input: object, signal?: AbortSignal): Promise<Response> {
+    const { method, target, body } = encode(name, input);
     const headers = { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) };
 
-    const response = await send(base + target, { method: route.method, headers, body, signal }).catch(
-      (error: unknown) => {
-        signal?.throwIfAborted();
-        throw unreachable(url, error);
-      },
-    );
+    const response = await send(base + target, { method, headers, body, signal }).catch((error: unknown) => {
+      signal?.throwIfAborted();
+      throw unreachable(url, error);
+    });
     if (!response.ok) throw await errorFrom(response);
     return response;
   }
 
-  const calls = Object.entries<Route>(routes).map(([name, route]) => [
+  const calls = (Object.keys(addresses) as RouteName[]).map((name) => [
     name,
     async (input: object = {}, { signal }: CallOptions = {}) => {
-      const response = await request(route, input, signal);
-      return route.answer === 'text' ? response.text() : response.json();
+      const response = await request(name, input, signal);
+      return name === 'evidence' ? response.text() : response.json();
     },
   ]);
 
   return {
     ...Object.fromEntries(calls),
-    events: (options = {}) => follow((input, signal) => request(routes.events, input, signal), options),
+    events: (options = {}) => follow((input, signal) => request('events', input, signal), options),
   };
 }
 
-function encode(route: Route, input: object): { target: string; body?: string } {
+function encode(name: RouteName, input: object): { method: string; target: string; body?: string } {
+  const [method = '', template = ''] = addresses[name].split(' ');
   const fields = new Map(Object.entries(input).filter(([, value]) => value !== undefined));
-  let path = route.path;
 
-  for (const name of pathFields(route)) {
-    if (!fields.get(name)) throw new TypeError(`${route.method} ${route.path} needs ${name}.`);
-    path = path.replace(`{${name}}`, encodeURIComponent(fields.get(name)));
-    fields.delete(name);
-  }
+  const path = template.replace(PATH_FIELD, (_, field: string) => {
+    const value = fields.get(field);
+    if (!value) throw new TypeError(`${name} needs ${field}.`);
 
-  if (hasBody(route)) return { target: path, body: JSON.stringify(Object.fromEntries(fields)) };
-  return { target: fields.size > 0 ? `${path}?${new URLSearchParams([...fields])}` : path };
+    fields.delete(field);
+    return encodeURIComponent(value);
+  });
+
+  if (method === 'POST') return { method, target: path, body: JSON.stringify(Object.fromEntries(fields)) };
+  return { method, target: fields.size > 0 ? `${path}?${new URLSearchParams([...fields])}` : path };
 }

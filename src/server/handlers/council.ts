@@ -18,9 +18,9 @@ export const councilHandlers: Handlers<typeof councilRoutes> = {
 
   task: ({ taskId }, { council }) => council.decision(taskId),
 
-  async trace({ taskId }, { council }) {
+  async trace({ taskId, after }, { council }) {
     const events = await council.trace(taskId);
-    return { decision: decisionOf(fold(events)), events };
+    return { decision: decisionOf(fold(events)), events: events.slice(after) };
   },
 
   events: streamEvents,
@@ -30,8 +30,14 @@ export const councilHandlers: Handlers<typeof councilRoutes> = {
   verify: ({ taskId }, { council }) => council.verify(taskId),
 
   async evidence({ taskId, format }, { council }) {
-    const type = format === 'csv' ? 'text/csv; charset=utf-8' : 'application/json';
-    return new Response(await council.export(taskId, format), { headers: { 'content-type': type } });
+    const [type, ending] =
+      format === 'csv' ? ['text/csv; charset=utf-8', 'csv'] : ['application/json', 'json'];
+    const headers = {
+      'content-type': type,
+      'content-disposition': `attachment; filename=evidence.${ending}`,
+    };
+
+    return new Response(await council.export(taskId, format), { headers });
   },
 
   publicKey: async (_, { council }) => ({ pem: council.publicKey() }),

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import manifest from '../../../package.json' with { type: 'json' };
+import { memberCard } from '../a2a/cards.js';
 import type { fleetRoutes } from '../api/fleet-routes.js';
 import type { Handlers } from '../context.js';
 
@@ -19,6 +20,8 @@ export const fleetHandlers: Handlers<typeof fleetRoutes> = {
   async trend({ agent, capability, points }, { roster, council }) {
     return { trend: thinned(await council.scoreTrend(await roster.resolve(agent), capability), points) };
   },
+
+  card: async ({ agent }, { roster }) => memberCard(await roster.member(agent), roster),
 
   nodes: async (_, { backend }) => ({ nodes: await backend.nodes() }),
 };

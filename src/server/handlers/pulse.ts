@@ -1,0 +1,71 @@
+import { PHASES, type Phase, type PulseSettings } from '../../pulse/settings.js';
+import type { pulseRoutes } from '../api/pulse-routes.js';
+import type { Call, Handlers } from '../context.js';
+
+const acting = ({ team, caller }: Call) => team.actingAs(caller);
+const reading = ({ team, caller }: Call) => team.readBy(caller);
+
+export const pulseHandlers: Handlers<typeof pulseRoutes> = {
+  async board(_, call) {
+    const pulse = await reading(call);
+    const [items, ready, claims, outcomes] = await Promise.all([
+      pulse.items(),
+      pulse.ready(),
+      pulse.claims(),
+      pulse.outcomes(),
+    ]);
+    return {
+      items,
+      ready: ready.map(({ id }) => id),
+      claims,
+      outcomes,
+      hats: pulse.hats(),
+      faults: pulse.faults(),
+    };
+  },
+
+  claim: async ({ id, ...options }, call) => (await acting(call)).claim(id, options),
+  renew: async ({ id }, call) => (await acting(call)).renew(id),
+  release: async ({ id, force }, call) => (await acting(call)).release(id, { force }),
+  done: async ({ id }, call) => (await acting(call)).done(id),
+
+  async ideas(_, call) {
+    const pulse = await reading(call);
+    const [ideas, triage] = await Promise.all([pulse.ideas(), pulse.triage()]);
+    return { ideas, triage };
+  },
+
+  postIdea: async ({ text }, call) => (await acting(call)).idea(text),
+  acceptIdea: async ({ id, ...acceptance }, call) => (await acting(call)).accept(id, acceptance),
+  rejectIdea: async ({ id, ...rejection }, call) => (await acting(call)).reject(id, rejection),
+  deferIdea: async ({ id, ...deferral }, call) => (await acting(call)).defer(id, deferral),
+
+  async gates({ item }, call) {
+    const pulse = await reading(call);
+    const notRun = phasesWithCommands(pulse.settings);
+    const others = PHASES.filter((phase) => !notRun.includes(phase));
+
+    const gates = await Promise.all(others.map((phase) => pulse.gate(phase, { item })));
+    return { gates, notRun, signed: pulse.settings.sign };
+  },
+
+  runGate: async ({ phase, item }, call) =>
+    (await acting(call)).gate(phase, { item, signal: call.request.signal }),
+
+  signGate: async ({ phase, item }, call) =>
+    (await acting(call)).sign(phase, { item, signal: call.request.signal }),
+
+  digest: async (period, call) => (await reading(call)).digest(period),
+};
+
+/** Looking at a page must not start a build. */
+function phasesWithCommands({ build, test, fitness }: PulseSettings): Phase[] {
+  const hasFitness = Object.keys(fitness).length > 0;
+  const runs: Partial<Record<Phase, unknown>> = {
+    coding: build || hasFitness,
+    testing: test,
+    release: hasFitness,
+  };
+
+  return PHASES.filter((phase) => runs[phase]);
+}
