@@ -87,5 +87,3 @@ function ancestorsOf(id: string, subtasks: readonly Subtask[]): Set<string> {
   }
   return ancestors;
 }
-
-export { GENERAL, hasSkill } from './names.js';

@@ -21,6 +21,7 @@ test.each([undefined, '', '# nothing yet\n', 'policy:\n', 'policy:\n  rounds:\n'
 
 test('a BOM, CRLF, comments and blank lines change nothing', () => {
   expect(read('\uFEFF# ours\r\npolicy:\r\n\r\n  rounds: 3 # more\r\n').rounds).toBe(3);
+  expect(read('# ours\rpolicy:\r  rounds: 3\r').rounds).toBe(3);
 });
 
 test.each([

@@ -20,7 +20,7 @@ export function readYamlFile<Schema extends z.ZodType>(file: string, schema: Sch
   if (statSync(file).size > MAX_BYTES) throw refuse(1, 'the file is over 1 MB.', 'Shorten it.');
 
   const lines = new LineCounter();
-  const text = new TextDecoder().decode(readFileSync(file));
+  const text = new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, '\n');
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
 
   const [syntax] = document.errors;

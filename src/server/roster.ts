@@ -5,8 +5,8 @@ import type { AgentSettings } from '../agents/settings.js';
 import { FormicaryError, messageOf, suggest } from '../base/errors.js';
 import type { Agent } from '../council/agent.js';
 import type { DeliberationEvent } from '../council/deliberation/events.js';
+import { nameKey, sameName } from '../council/names.js';
 import type { Records } from '../council/records.js';
-import { nameKey, sameName } from '../council/task.js';
 import type { Health, Member } from './api/fleet-shapes.js';
 
 const PROBE_MS = 2000;

@@ -7,7 +7,7 @@ import {
   type ExecuteRequest,
   type Result,
 } from '../../council/agent.js';
-import { hasSkill } from '../../council/task.js';
+import { hasSkill } from '../../council/names.js';
 import { type ClosableAgent, Lifetime } from '../lifetime.js';
 import { executePrompt } from '../prompts.js';
 import type { A2aAgentSettings } from '../settings.js';

@@ -1,6 +1,6 @@
 import { AgentCard } from '@a2a-js/sdk';
 import type { Agent } from '../../council/agent.js';
-import { GENERAL } from '../../council/task.js';
+import { GENERAL } from '../../council/names.js';
 import { EXTENSION, OPTIONAL_METHODS } from './extension.js';
 
 export interface CardOptions {

@@ -10,8 +10,8 @@ import {
 import { messageOf } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
 import { type Agent, AgentFailure, type ExecuteRequest } from '../../council/agent.js';
+import { GENERAL } from '../../council/names.js';
 import { replySchemas } from '../../council/replies.js';
-import { GENERAL } from '../../council/task.js';
 import { executeOnce } from './executions.js';
 import {
   type Answer,

@@ -9,6 +9,7 @@ import { LEGACY_HTTP_EXTENSION_HEADER } from '@a2a-js/sdk/compat/v0_3';
 import { LegacyJsonRpcTransportHandler } from '@a2a-js/sdk/compat/v0_3/server';
 import { A2A_ERROR_CODE, ContentTypeNotSupportedError } from '@a2a-js/sdk/errors';
 import {
+  type A2ARequestHandler,
   DefaultRequestHandler,
   JsonRpcTransportHandler,
   ServerCallContext,
@@ -61,7 +62,7 @@ export function agentRoutes(agent: Agent, options: RouteOptions = {}): AgentRout
   return { app, close: () => executor.cancelAll() };
 }
 
-async function answer(c: Context, handler: DefaultRequestHandler): Promise<Response> {
+export async function answer(c: Context, handler: A2ARequestHandler): Promise<Response> {
   const { transport, toError, extensionHeader } = dialectOf(versionOf(c), handler);
   const body = await c.req.json().catch(() => undefined);
   const refusal = (error: object) => ({ jsonrpc: '2.0', id: body?.id ?? null, error });
@@ -99,7 +100,7 @@ async function answer(c: Context, handler: DefaultRequestHandler): Promise<Respo
   }
 }
 
-function dialectOf(version: string, handler: DefaultRequestHandler) {
+function dialectOf(version: string, handler: A2ARequestHandler) {
   if (version === LEGACY) {
     return {
       transport: new LegacyJsonRpcTransportHandler(handler),

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { AgentFailure, type Spent } from '../../council/agent.js';
+import { hasSkill } from '../../council/names.js';
 import { replySchemas } from '../../council/replies.js';
-import { hasSkill } from '../../council/task.js';
 import { type ClosableAgent, Lifetime } from '../lifetime.js';
 import { arguePrompt, bidPrompt, executePrompt, planPrompt, reviewPrompt, votePrompt } from '../prompts.js';
 import { readReply } from '../read-reply.js';

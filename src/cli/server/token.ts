@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { FormicaryError, suggest } from '../../base/errors.js';
-import { nameKey } from '../../council/task.js';
+import { nameKey } from '../../council/names.js';
 import { openTokenStore } from '../../server/backend.js';
 import { issueToken } from '../../server/tokens.js';
 import { ROLES, type Role, type Token, type TokenStore } from '../../stores/tokens/store.js';
