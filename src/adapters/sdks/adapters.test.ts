@@ -1,12 +1,16 @@
+import Anthropic from '@anthropic-ai/sdk';
+import { betaTool } from '@anthropic-ai/sdk/helpers/beta/json-schema';
 import { Agent, MemorySession } from '@openai/agents';
 import { createAgent } from 'langchain';
+import { AzureOpenAI } from 'openai';
 import { describe, expect, test } from 'vitest';
 import { startModelServer } from '../../../test/support/model-server.js';
 import { adapterContract } from './adapter.contract.js';
+import { withTrails as forAnthropic } from './anthropic.js';
 import * as drivers from './drivers.fixture.js';
 import { trailsMiddleware } from './langchain.js';
 import { withTrails } from './openai.js';
-import { ANSWER, TASK, teach, watchedTrails, workedTask } from './shop.fixture.js';
+import { ANSWER, TASK, teach, tools, watchedTrails, workedTask } from './shop.fixture.js';
 
 describe.each([
   ['the Vercel AI SDK', drivers.vercel],
@@ -35,6 +39,55 @@ test("on Anthropic the hint follows the caller's cache breakpoint", async () => 
     marked,
     { type: 'text', text: expect.stringContaining('find_order') },
   ]);
+});
+
+test("Anthropic's tool runner, whose history the server holds, is followed", async () => {
+  const { url, requests, trails, events } = await setUp(workedTask());
+  const client = forAnthropic(new Anthropic({ baseURL: url, apiKey: 'none' }), { trails });
+  const messages = [{ role: 'user', content: TASK }];
+
+  const runner = client.beta.messages.toolRunner({
+    model: 'scripted',
+    max_tokens: 100,
+    messages,
+    tools: tools.map(betaTool),
+  });
+  await runner;
+
+  expect(JSON.stringify(requests[0].body.messages)).toContain('find_order');
+  expect(events).toMatchObject([{ text: TASK }, { ok: true }, { ok: false }, { ok: true }, { tokens: 330 }]);
+});
+
+test('a later message in an Anthropic thread gets a hint, though the server holds the tools', async () => {
+  const { url, requests, trails } = await setUp([{ text: 'Yes.' }, { text: ANSWER }]);
+  const client = forAnthropic(new Anthropic({ baseURL: url, apiKey: 'none' }), { trails });
+  const definitions = tools.map(({ name, inputSchema }) => ({ name, input_schema: inputSchema }));
+  const thread = client.beta.messages.thread({ model: 'scripted', max_tokens: 100, tools: definitions });
+
+  await thread.send({ role: 'user', content: 'Do you sell gift cards?' });
+  await thread.send({ role: 'user', content: TASK });
+
+  expect(requests[1].body.tools).toBeUndefined();
+  expect(JSON.stringify(requests[1].body.messages)).toContain('find_order');
+});
+
+test('an Azure client keeps its deployment', async () => {
+  const { url, requests, trails } = await setUp([{ text: ANSWER }]);
+  const azure = new AzureOpenAI({
+    baseURL: `${url}/openai`,
+    apiKey: 'none',
+    apiVersion: '1',
+    deployment: 'mine',
+  });
+
+  await withTrails(azure, { trails }).chat.completions.create({
+    model: 'scripted',
+    messages: [{ role: 'user', content: TASK }],
+    tools: tools.map(({ name }) => ({ type: 'function', function: { name } })),
+  });
+
+  expect(requests[0].path).toBe('/openai/deployments/mine/chat/completions');
+  expect(requests[0].body.messages[0].content).toContain('find_order');
 });
 
 test('a request with no tools, such as for a title, passes untouched and starts no task', async () => {

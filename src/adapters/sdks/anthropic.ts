@@ -5,7 +5,9 @@ import type {
   MessageCreateParams,
   MessageParam,
   RawMessageStreamEvent,
+  ToolUnion,
 } from '@anthropic-ai/sdk/resources/messages';
+import type { Capability } from '../../trails/trails.js';
 import { answerIn, type Dialect, type Entry, textOf } from './history.js';
 import { type AdapterOptions, checkOptions } from './options.js';
 import type { ModelReply } from './step.js';
@@ -52,22 +54,29 @@ const dialect: Dialect<MessageParam> = {
   }),
 };
 
-const messagesApi: WireApi<MessageCreateParams, MessageParam, Message, RawMessageStreamEvent> = {
+/** In a beta thread, which the SDK's tool runner uses, the server holds the history. */
+type Body = MessageCreateParams & { thread?: { previous_message_id?: string } | null };
+
+const messagesApi: WireApi<Body, MessageParam, Message, RawMessageStreamEvent> = {
   path: '/v1/messages',
   dialect,
   withMessages: (body, messages) => ({ ...body, messages }),
   readReply,
   readStream,
 
-  readRequest: ({ messages, tools = [] }) => ({
+  readRequest: ({ messages = [], tools = [], thread }) => ({
     messages,
-    tools: tools.flatMap((tool) => {
-      if ('input_schema' in tool)
-        return { id: tool.name, description: tool.description, inputSchema: tool.input_schema };
-      return 'name' in tool ? { id: tool.name } : [];
-    }),
+    heldAs: thread?.previous_message_id,
+    tools: tools.flatMap(asCapability),
   }),
 };
+
+function asCapability(tool: ToolUnion): Capability[] {
+  if (!('name' in tool)) return [];
+  if (!('input_schema' in tool)) return [{ id: tool.name }];
+
+  return [{ id: tool.name, description: tool.description, inputSchema: tool.input_schema }];
+}
 
 function blocksOf(content: MessageParam['content']): ContentBlockParam[] {
   return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
@@ -81,11 +90,11 @@ function entriesOf(blocks: readonly (ContentBlockParam | Message['content'][numb
   ];
 }
 
-function readReply({ content, usage, stop_reason }: Message): ModelReply | undefined {
+function readReply({ id, content, usage, stop_reason }: Message): ModelReply | undefined {
   if (!stop_reason || stop_reason === 'pause_turn') return undefined;
 
   const cached = (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0);
-  return { entries: entriesOf(content), tokens: usage.input_tokens + cached + usage.output_tokens };
+  return { id, entries: entriesOf(content), tokens: usage.input_tokens + cached + usage.output_tokens };
 }
 
 function readStream(events: RawMessageStreamEvent[]): ModelReply | undefined {

@@ -22,7 +22,7 @@ export const chatApi: WireApi<
       message.role === 'user' ? { ...message, content: appendHint(message.content, hint) } : message,
   },
 
-  readRequest: ({ messages, tools }) => ({
+  readRequest: ({ messages = [], tools }) => ({
     messages,
     tools: (tools ?? []).map((tool) => {
       if (tool.type === 'custom') return { id: tool.custom.name, description: tool.custom.description };

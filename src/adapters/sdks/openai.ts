@@ -8,12 +8,18 @@ interface OpenAIClient {
   withOptions(options: object): this;
 }
 
+interface Internals {
+  /** Private in the client's types, but a caller's own must stay in use. */
+  fetch?: typeof fetch;
+  apiVersion?: string;
+  deploymentName?: string;
+}
+
 /** A copy of an OpenAI client whose chat completions and responses teach trails and carry their hints. */
 export function withTrails<Client extends OpenAIClient>(client: Client, options: AdapterOptions): Client {
   checkOptions(options);
 
-  // The client keeps to itself the `fetch` that it was given, and a caller's own must stay in use.
-  const { fetch: inner = fetch } = client as { fetch?: typeof fetch };
+  const { fetch: inner = fetch, apiVersion, deploymentName } = client as Internals;
 
   const withHints: typeof fetch = (input, init = {}) => {
     const url = String(input);
@@ -23,5 +29,8 @@ export function withTrails<Client extends OpenAIClient>(client: Client, options:
       ? exchange(options, chatApi, url, init, send)
       : exchange(options, responsesApi, url, init, send);
   };
-  return client.withOptions({ fetch: withHints });
+
+  // A copy of an Azure client forgets these two by itself.
+  const azure = apiVersion && { apiVersion, deployment: deploymentName };
+  return client.withOptions({ ...azure, fetch: withHints });
 }

@@ -32,7 +32,7 @@ export interface ModelReply {
 
 /** One request to a model and its reply. Whatever goes wrong in trails, nothing here throws. */
 export interface Step<Message> {
-  /** A copy of the request's messages, or of a longer history that starts with them, with every hint in place. */
+  /** A copy of this conversation's messages, with every hint in place. */
   withHints(messages: readonly Message[]): Message[];
   /** A reply that asks for no tool is the answer to the user. */
   replied(read: () => ModelReply | undefined): Promise<void>;
@@ -64,11 +64,16 @@ async function follow<Message>(
 
   const threads = new Threads(options);
   const thread = threads.find(messages.flatMap(dialect.read), heldAs);
-  const history = readHistory(messages, dialect, heldAs && (thread.latestReply ?? heldAs));
+  const anchor = heldAs && (thread.latestReply ?? heldAs);
+  const history = readHistory(messages, dialect, anchor);
   const fresh = history.slice(history.findLastIndex(isFromModel) + 1);
 
+  // A server that holds the history may hold the tools too.
+  const available = heldAs && tools.length === 0 ? (thread.tools ?? []) : tools.map(({ id }) => id);
+
   // With no tool to choose, this is a side request, such as for a title or a summary.
-  if (tools.length === 0 && !fresh.some(({ kind }) => kind === 'result')) return undefined;
+  if (available.length === 0 && !fresh.some(({ kind }) => kind === 'result')) return undefined;
+  thread.tools = available;
 
   const conversation = trails.conversation({ id: thread.id, scope, user });
   await trails.register(tools, { scope });
@@ -76,21 +81,16 @@ async function follow<Message>(
 
   const prompt = fresh.findLast((entry) => entry.kind === 'prompt');
   if (prompt) {
-    const available = tools.map(({ id }) => id);
     const { taskId, hint } = await conversation.prompt({ text: prompt.text, key: prompt.key, available });
     await guarded(options, async () => options.onTurn?.({ conversation: thread.id, taskId, hint }));
     thread.tokens = undefined;
   }
 
-  const hints = await hintsByIndex(history, conversation);
+  const hints = new Map((await conversation.turns()).map(({ key, hint }) => [key, hint]));
   const latestPrompt = history.filter(({ kind }) => kind === 'prompt').slice(-1);
 
   return {
-    withHints: (all) =>
-      all.map((message, index) => {
-        const hint = hints.get(index);
-        return hint ? dialect.withHint(message, hint) : message;
-      }),
+    withHints: (all) => putBack(hints, readHistory(all, dialect, anchor), all, dialect),
 
     replied: (read) =>
       guarded(options, async () => {
@@ -133,11 +133,19 @@ async function reportReply({ entries, tokens, id }: ModelReply, thread: Thread, 
   if (calls.length === 0) await conversation.delivered({ tokens: spent });
 }
 
-async function hintsByIndex(history: readonly Placed[], conversation: Conversation) {
-  const given = new Map((await conversation.turns()).map(({ key, hint }) => [key, hint]));
+function putBack<Message>(
+  hints: ReadonlyMap<string | undefined, string | undefined>,
+  history: readonly Placed[],
+  messages: readonly Message[],
+  dialect: Dialect<Message>,
+): Message[] {
   const prompts = history.filter(({ kind }) => kind === 'prompt');
+  const hintAt = new Map(prompts.map(({ index, key }) => [index, hints.get(key)]));
 
-  return new Map(prompts.map(({ index, key }) => [index, given.get(key)]));
+  return messages.map((message, index) => {
+    const hint = hintAt.get(index);
+    return hint ? dialect.withHint(message, hint) : message;
+  });
 }
 
 function argumentsOf({ args }: ToolCall): unknown {

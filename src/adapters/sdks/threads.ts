@@ -13,6 +13,8 @@ export interface Thread {
   /** The calls that the model's latest reply asked for. */
   awaited: ToolCall[];
   latestReply?: string | undefined;
+  /** The ids of the latest request's tools. */
+  tools?: string[];
 }
 
 /** Kept for each `Trails` rather than each wrapper, since a server makes a new wrapper for each request. */
