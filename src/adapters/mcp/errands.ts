@@ -20,6 +20,7 @@ export class Errands {
   #stated: { id: string; activeAt: number } | undefined;
   #unstored: Call[] = [];
   #pause: NodeJS.Timeout | undefined;
+  #told: Promise<unknown> = Promise.resolve();
 
   constructor(gateway: Gateway) {
     this.#gateway = gateway;
@@ -28,11 +29,10 @@ export class Errands {
   /** Starts a task, and gives its hint. */
   async state(text: string): Promise<string | undefined> {
     const available = [...(await this.#gateway.tools()).keys()];
-    const ended = this.end();
+    void this.end();
     const id = `gateway-${randomUUID()}`;
     this.#stated = { id, activeAt: Date.now() };
 
-    await ended;
     const turn = await this.#tell(id, (conversation) => conversation.prompt({ text, available }));
     return turn?.hint;
   }
@@ -70,12 +70,10 @@ export class Errands {
     if (calls.length === 0) return;
 
     if (this.#stated) {
-      await this.#tell(this.#stated.id, (conversation) =>
-        Promise.all([
-          ...calls.map((call) => conversation.returned(call)),
-          worked && conversation.delivered(),
-        ]),
-      );
+      await this.#tell(this.#stated.id, async (conversation) => {
+        for (const call of calls) await conversation.returned(call);
+        if (worked) await conversation.delivered();
+      });
     } else {
       const outcome = worked ? 'accepted' : 'abandoned';
       await this.#gateway.learn((trails) =>
@@ -84,10 +82,13 @@ export class Errands {
     }
   }
 
+  /** In order, so that a task ends only after its calls are stored. */
   #tell<Result>(
     id: string,
     event: (conversation: Conversation) => Promise<Result>,
   ): Promise<Result | undefined> {
-    return this.#gateway.learn((trails) => event(trails.conversation({ id })));
+    const result = this.#told.then(() => this.#gateway.learn((trails) => event(trails.conversation({ id }))));
+    this.#told = result;
+    return result;
   }
 }

@@ -58,7 +58,7 @@ export function keepInformed(server: Server, gateway: Gateway): void {
 }
 
 function concerns(server: Server, { resources }: Gateway, { method, params }: Notification): boolean {
-  // A host of the older protocol hears nothing before it has said hello. The SDK filters for the newer.
+  // Only the older protocol has a greeting. For the newer, the SDK knows what the host listens to.
   const isOlder = server.getClientVersion() !== undefined;
 
   if (method.endsWith('/list_changed')) return true;

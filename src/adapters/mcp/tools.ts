@@ -1,3 +1,4 @@
+import { type Client, SdkHttpError } from '@modelcontextprotocol/client';
 import {
   type CallToolRequestParams,
   type CallToolResult,
@@ -25,6 +26,9 @@ const words = z.string().trim().min(1).max(10_000);
 const hintInput = z.object({ task: words.describe("The user's request, in a sentence") });
 const searchInput = z.object({ query: words.describe("What the tool should do, or a tool's name") });
 const callInput = z.object({ name: z.string(), arguments: z.record(z.string(), z.unknown()).optional() });
+
+/** The SDK checks a result on its way out, so a check on its way in would only cost time. */
+const uncheckedResult = z.custom<CallToolResult>();
 
 const hintTool = ownTool(
   HINT,
@@ -112,18 +116,27 @@ export function serveTools(server: Server, gateway: Gateway, errands: Errands): 
   }
 }
 
-async function callUpstream(
-  { upstream, item }: Route<Tool>,
-  asked: CallToolRequestParams,
-  context: ServerContext,
-) {
-  const client = await upstream.client();
-  const params = { ...asked, name: item.name };
+/** A remote server that was restarted has forgotten our session, and did not run the call. */
+async function callUpstream(route: Route<Tool>, params: CallToolRequestParams, context: ServerContext) {
+  const client = await route.upstream.client();
+
+  try {
+    return await callOn(client, route.item, params, context);
+  } catch (error) {
+    if (!(error instanceof SdkHttpError && [400, 404].includes(error.status))) throw error;
+
+    await client.close();
+    return callOn(await route.upstream.client(), route.item, params, context);
+  }
+}
+
+function callOn(client: Client, tool: Tool, asked: CallToolRequestParams, context: ServerContext) {
+  const params = { ...asked, name: tool.name };
 
   // `callTool` adds the headers that the newer protocol needs, but also judges the output, which is the host's job.
   return client.getProtocolEra() === 'modern'
-    ? client.callTool(params, { ...tiedTo(context), toolDefinition: { ...item, outputSchema: undefined } })
-    : client.request({ method: 'tools/call', params }, tiedTo(context));
+    ? client.callTool(params, { ...tiedTo(context), toolDefinition: { ...tool, outputSchema: undefined } })
+    : client.request({ method: 'tools/call', params }, uncheckedResult, tiedTo(context));
 }
 
 function unknownTool(name: string, known: readonly string[]): FormicaryError {

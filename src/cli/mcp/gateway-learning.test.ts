@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { DatabaseSync } from '@photostructure/sqlite';
+import { expect, onTestFinished, test } from 'vitest';
 import { projectWith, startGateway, unruly } from './gateway.fixture.js';
 
 const task = 'Say who you are, and repeat my words';
@@ -60,6 +61,20 @@ test('with a corrupt store, calls still pass, with a warning', async () => {
   expect(await call('trails_hint', { task })).toBe('There is no hint for this task.');
   expect(await call('a__whoami')).toBe('a');
   expect((await stop()).stderr).toMatch(/will not be kept.*trails\.db/);
+});
+
+test('with a locked store, calls still pass, with one warning', async () => {
+  const project = projectWith({ a: unruly('a') });
+  const { call, stop } = await startGateway(project);
+  await call('trails_hint', { task });
+
+  const other = new DatabaseSync(join(project, '.formicary/trails.db'));
+  onTestFinished(() => other.close());
+  other.exec('BEGIN IMMEDIATE');
+
+  expect(await call('a__whoami')).toBe('a');
+  expect(await call('trails_hint', { task })).toBe('There is no hint for this task.');
+  expect((await stop()).stderr).toMatch(/^Trails failed, and calls go on without them: .*$/);
 });
 
 test('in search-only mode a tool is found, then called', async () => {
