@@ -1,12 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import { locateProject } from '../project/locate.js';
+
 import { CONTEXT_FOLDER, isFolder, Tree } from './artifacts/tree.js';
 import type { Item } from './work/board.js';
 import { claimsAtWork, claimsOf, overlapsWith, readyItems } from './work/claims.js';
 import type { Claim } from './work/leases.js';
 import { readBoard } from './work/record.js';
-import { hasContext, openWorkspace, rootAbove, type Workspace } from './workspace.js';
+import { hasContext, inMainWorktree, openWorkspace, rootAbove, type Workspace } from './workspace.js';
 
 export type EditVerdict = { kind: 'allow' } | { kind: 'warn' | 'refuse'; reason: string };
 
@@ -78,8 +78,8 @@ export async function judgeEdit(folder: string, file: string): Promise<EditVerdi
 /** Starts no process where there is no shared context, which is most folders. */
 async function workspaceAround(folder: string): Promise<Workspace | undefined> {
   const root = rootAbove(realpathSync(folder));
-  const mainWorktree = dirname(locateProject(root, {}).dataDir);
-  if (!hasContext(root) && !hasContext(mainWorktree)) return undefined;
+
+  if (!hasContext(root) && !hasContext(inMainWorktree(root))) return undefined;
 
   const workspace = await openWorkspace({ dir: root, offline: true });
   return new Tree(workspace.contextRoot).first('backlog') ? workspace : undefined;

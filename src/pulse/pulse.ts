@@ -154,17 +154,17 @@ export class Pulse {
     );
   }
 
-  renew(id: string): Promise<Recorded<claims.RenewResult>> {
-    return claims.renew(this.#workspace, id);
+  async renew(id: string): Promise<Recorded<claims.RenewResult>> {
+    return claims.renew(await claims.asHolder(this.#workspace, id), id);
   }
 
   release(id: string, { force = false } = {}): Promise<Recorded<claims.ReleaseResult>> {
-    return this.#change((workspace) => claims.release(workspace, id, force));
+    return this.#change(async (workspace) => claims.release(await claims.asHolder(workspace, id), id, force));
   }
 
   /** Puts an item in review. It is done when a commit with the returned trailer reaches main. */
   done(id: string): Promise<Recorded<claims.DoneResult>> {
-    return this.#change((workspace) => claims.markDone(workspace, id));
+    return this.#change(async (workspace) => claims.markDone(await claims.asHolder(workspace, id), id));
   }
 
   idea(text: string): Promise<Recorded<PostedIdea>> {

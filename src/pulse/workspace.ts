@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { hostname, userInfo } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { FormicaryError } from '../base/errors.js';
 import { locateProject, type Project, SETTINGS_FILE } from '../project/locate.js';
 import { readSection } from '../project/yaml-file.js';
@@ -39,6 +39,8 @@ export interface Workspace {
   contextGit: Git | undefined;
   journal: Journal;
   actor: string;
+  /** Whether the caller gave the actor's name, rather than git or the system. */
+  isNamed: boolean;
   isAgent: boolean;
   now(): number;
 }
@@ -48,17 +50,18 @@ export async function openWorkspace(options: PulseOptions): Promise<Workspace> {
   if (!isFolder(root))
     throw new FormicaryError('folder_missing', `${root} is not a folder.`, 'Check the path.');
 
-  const project = { ...locateProject(root), root, settingsFile: join(root, SETTINGS_FILE) };
+  const project = projectAt(root);
   const settings = readSection(project, 'pulse', pulseSettingsSchema);
 
   const git = new Git(root);
+  const givenName = options.as ?? process.env.FORMICARY_AS;
   const [prefix, ignored, name] = await Promise.all([
     git.ask('rev-parse', '--show-prefix'),
     git.ask('check-ignore', `${CONTEXT_FOLDER}/`),
-    options.as ?? (process.env.FORMICARY_AS || git.ask('config', 'user.name')),
+    givenName || git.ask('config', 'user.name'),
   ]);
 
-  const contextRoot = ignored && !hasContext(root) ? dirname(locateProject(root, {}).dataDir) : root;
+  const contextRoot = ignored && !hasContext(root) ? inMainWorktree(root) : root;
   const contextFolder = join(contextRoot, CONTEXT_FOLDER);
   const inRepository = prefix === undefined ? undefined : git;
   const ownRepository = existsSync(join(contextFolder, '.git')) ? new Git(contextFolder) : undefined;
@@ -78,6 +81,7 @@ export async function openWorkspace(options: PulseOptions): Promise<Workspace> {
       offline: options.offline ?? false,
     }),
     actor: name?.trim() || userInfo().username,
+    isNamed: Boolean(givenName),
     isAgent: options.agent ?? Boolean(process.env.FORMICARY_AGENT),
     now: options.now ?? Date.now,
   };
@@ -96,6 +100,12 @@ export function rootAbove(folder: string): string {
   return root;
 }
 
+/** The folder in the repository's main worktree that matches `folder`. */
+export function inMainWorktree(folder: string): string {
+  const { root, dataDir } = locateProject(folder, {});
+  return join(dirname(dataDir), relative(root, folder));
+}
+
 export function requirePerson({ isAgent }: Workspace, deed: string): void {
   if (!isAgent) return;
   throw new FormicaryError('needs_a_person', `An agent cannot ${deed}.`, 'Ask a person of the team to.');
@@ -103,6 +113,14 @@ export function requirePerson({ isAgent }: Workspace, deed: string): void {
 
 export function hasContext(folder: string): boolean {
   return isFolder(join(folder, inActualCase(folder, CONTEXT_FOLDER)));
+}
+
+/** A tree inside a larger project has settings and data of its own. */
+function projectAt(root: string): Project {
+  const around = locateProject(root);
+  return around.root === root
+    ? around
+    : { root, settingsFile: join(root, SETTINGS_FILE), dataDir: join(root, '.formicary') };
 }
 
 async function openJournal(

@@ -81,7 +81,7 @@ function rowsOf(table: Table, outline: Outline): BacklogRow[] {
       {
         id,
         title: titleOf(row, columns.title, id),
-        status: written ? statusOf(written) : sectionStatus,
+        status: written ? statusOf(row.cells[columns.status]?.text ?? '') : sectionStatus,
         epic: epic === id ? undefined : epic,
         line: row.line.number,
         row,

@@ -25,7 +25,7 @@ export const NAMES = {
     'bug',
     'epic',
   ],
-  status: ['status', 'state', 'zustand', 'stand'],
+  status: ['status', 'state', 'zustand'],
   priority: ['priority', 'prio', 'priorität', 'prioritaet'],
   outcome: ['outcome', 'ergebnis'],
   epic: ['epic', 'epicid', 'epicref', 'parent'],
@@ -129,7 +129,8 @@ export class Document {
   }
 
   get status(): Status {
-    return statusOf(this.field(...NAMES.status)?.value ?? '');
+    const field = this.field(...NAMES.status);
+    return statusOf(field?.form === 'text' ? this.text.slice(field.start, field.end) : (field?.value ?? ''));
   }
 
   /** What keeps the file from being read as its author meant. */

@@ -12,6 +12,7 @@ const ledgerSchema = z.object({
   adoptedAt: z.iso.datetime().optional(),
   /** The nonce of the last event that the files hold. */
   syncedThrough: z.string().optional(),
+  syncedAt: z.iso.datetime().optional(),
   /** The items that a person accepted, and those from before `init`. */
   accepted: z.array(z.string()).default([]),
 });

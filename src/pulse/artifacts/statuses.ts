@@ -33,6 +33,12 @@ const STATUS_OF = new Map(
 
 /** The status that `text` leads with. What follows, as in "Released v3.0.0", is free. */
 export function statusOf(text: string): Status {
+  // In "~~Accepted~~ Superseded" the struck word is the old one.
+  const unstruck = leadingStatus(text.replace(/~~[^~]*~~/g, ''));
+  return unstruck === 'unknown' ? leadingStatus(text) : unstruck;
+}
+
+function leadingStatus(text: string): Status {
   const words =
     plain(text)
       .toLowerCase()

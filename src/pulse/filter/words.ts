@@ -1,3 +1,5 @@
+import { stemOf, wordsOf } from '../../base/similarity.js';
+
 const FILLERS = new Set(
   `a about add after all allow also an and any are as at be before build but by can could create do does each enable
   etc every feature for from get give has have how i if implement in instead into is it its just let lets like make may me might
@@ -11,7 +13,7 @@ const FILLERS = new Set(
 );
 
 /** Words that people swap when they ask for the same thing in software. The first stands for its group. */
-const SYNONYMS = `mail email e-mail
+const SYNONYMS = `mail email
   photo picture image photograph snapshot foto bild
   remind reminder nudge erinnerung
   notify notification alert benachrichtigung
@@ -50,7 +52,7 @@ const SYNONYMS = `mail email e-mail
 
 const GROUP_OF = new Map(
   SYNONYMS.split('\n').flatMap((line) => {
-    const stems = line.trim().split(' ').map(stemOf);
+    const stems = line.trim().split(' ').map(rootOf);
     return stems.map((stem) => [stem, stems[0] ?? stem] as const);
   }),
 );
@@ -59,28 +61,23 @@ const GROUP_OF = new Map(
 export function termsOf(text: string): string[] {
   const joined = text
     .toLowerCase()
-    .normalize('NFC')
     .replace(/\b(log|sign)(?:s|ged|ging|ed|ing)?[ -](in|on|up)\b/g, '$1$2')
     .replace(/\be-mail/g, 'mail')
     .replace(/\btext messag\w+/g, 'sms');
-  const words = joined.match(/[\p{L}\p{N}]{2,}/gu) ?? [];
-  const stems = words.filter((word) => !FILLERS.has(word)).map(stemOf);
+  const words = wordsOf(joined).filter((word) => !/^[a-z@$%?]$/.test(word));
 
-  return [...new Set(stems.map((stem) => GROUP_OF.get(stem) ?? stem))];
+  return [...new Set(words.filter((word) => !FILLERS.has(word)).map(rootOf))];
 }
 
 /** One stem inside another counts too, for compounds such as "Jahresübersicht" and endings that we miss. */
 export function isSameTerm(a: string, b: string): boolean {
   const [short, long] = a.length < b.length ? [a, b] : [b, a];
-  return a === b || (short.length >= 5 && (long.startsWith(short) || long.endsWith(short)));
+  const isPart = (short.length >= 5 && long.startsWith(short)) || (short.length >= 6 && long.endsWith(short));
+
+  return isPart || (GROUP_OF.get(a) ?? a) === (GROUP_OF.get(b) ?? b);
 }
 
-function stemOf(word: string): string {
-  return word
-    .replace(/(?<=..)ies$/, 'y')
-    .replace(/(?<=..[^su])s$/, '')
-    .replace(/(?<=....)(ation|ing|ed|er|ly|ung|ungen|en)$/, '')
-    .replace(/(?<=^...)(ing|ed)$/, '')
-    .replace(/(?<=...)e$/, '')
-    .replace(/(?<=..)([^s])\1$/, '$1');
+/** Goes further than `stemOf`, because "reminder" and "remind" are one wish. Numbers stay apart. */
+function rootOf(word: string): string {
+  return /^\d/.test(word) ? word : stemOf(word).replace(/(?<=....)(ation|er|ly|ung|ungen|en)$/, '');
 }

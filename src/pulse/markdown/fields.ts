@@ -32,6 +32,7 @@ export function metadataOf(text: string, outline: Outline): Metadata {
       ...top.flatMap(labelledFields),
       ...tableFields({ ...outline, prose: top }),
       ...statusSection(outline),
+      ...outline.prose.filter((line) => /^#+\s+status\s?:/i.test(line.text)).flatMap(labelledFields),
     ],
     fault,
   };

@@ -7,7 +7,7 @@ export function plain(markdown: string): string {
   return markdown
     .replace(/(?<!\\)!?\[([^[\]]*)\]\([^()]*\)/g, '$1')
     .replace(/(?<![\\\p{L}\p{N}])([*_]{1,3})(?=[^\s*_])(.{1,500}?)(?<=[^\s\\])\1(?![\p{L}\p{N}])/gu, '$2')
-    .replace(/<br\s*\/?>/gi, ' ')
+    .replace(/(?<!\\)<br\s*\/?>/gi, ' ')
     .replace(/\\([!-/:-@[-`{-~])|~~|\*\*|`|&(lt|gt|amp|nbsp);/g, (_, escaped, entity) => {
       return escaped ?? ENTITIES[entity] ?? '';
     })

@@ -133,7 +133,7 @@ function blankComments(line: string, inComment: boolean): { text: string; inComm
   const blank = (found: string) => ' '.repeat(found.length);
   if (inComment && !line.includes('-->')) return { text: blank(line), inComment };
 
-  const text = (inComment ? line.replace(/^.*?-->/, blank) : line).replace(/<!--.*?-->/g, blank);
+  const text = (inComment ? line.replace(/^.*?-->/, blank) : line).replace(/(?<![\\`])<!--.*?-->/g, blank);
   return /^\s*<!--/.test(text) ? { text: blank(text), inComment: true } : { text, inComment: false };
 }
 

@@ -81,6 +81,7 @@ export function finishedSince(board: Board, since: string): Item[] {
 
 /** Those in the journal, and those that someone typed into a file named `<date>-<name>.md`. */
 export function statusesSince({ tree, events }: Board, since: string): DailyStatus[] {
+  // A file with a mark of `sync` repeats the journal.
   const typed = tree
     .all('status')
     .filter(({ file, text }) => basename(file) >= dayOf(since) && !text.includes('<!--'))

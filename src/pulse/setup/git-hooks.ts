@@ -13,7 +13,9 @@ export async function nameItemInCommit(workspace: Workspace, messageFile: string
   if (!git || !claim || others.length > 0) return;
 
   const message = readText(messageFile).replace(/^#.*/gm, '');
-  if (message.includes(`${TRAILER}:`)) return;
+  const isMerge = await git.ask('rev-parse', '--quiet', '--verify', 'MERGE_HEAD');
+  // An empty message is how a person calls a commit off.
+  if (isMerge || message.trim() === '' || message.includes(`${TRAILER}:`)) return;
 
   const isOnMain = (await mainRef(workspace))?.endsWith(`/${await git.ask('branch', '--show-current')}`);
   if (isOnMain && idsIn(message).includes(claim.id)) return;

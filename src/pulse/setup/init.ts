@@ -89,7 +89,7 @@ async function hookFiles({ git, root }: Workspace, command: readonly string[]): 
   const folder = resolve(root, await git.run(['rev-parse', '--git-path', 'hooks']));
   const quoted = command.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
 
-  return ['prepare-commit-msg', 'post-commit'].map((hook) => [
+  return ['commit-msg', 'post-commit'].map((hook) => [
     relative(root, join(folder, hook)),
     `#!/bin/sh\n${quoted} pulse git-hook ${hook} "$@" || true\n`,
   ]);

@@ -7,7 +7,7 @@ import type { Board, Item } from './board.js';
 import type { Entry } from './entries.js';
 import { mainRef, TRAILER } from './history.js';
 import { type Claim, isSamePerson, mayOverlap } from './leases.js';
-import { type Recorded, record } from './record.js';
+import { type Recorded, readBoard, record } from './record.js';
 
 export interface Overlap {
   id: string;
@@ -144,6 +144,15 @@ export async function markDone(workspace: Workspace, mention: string): Promise<R
       result: hasMain ? { kind: 'in review', id, title, trailer: `${TRAILER}: ${id}` } : { kind: 'done', id },
     };
   });
+}
+
+/** Someone who gives no name acts as the holder of a claim that was made in this very checkout. */
+export async function asHolder(workspace: Workspace, mention: string): Promise<Workspace> {
+  if (workspace.isNamed) return workspace;
+
+  const board = await readBoard(workspace);
+  const lease = board.leases.byItem.get(board.find(mention)?.id ?? '');
+  return lease?.place === workspace.place ? { ...workspace, actor: lease.by } : workspace;
 }
 
 export function claimsOf(board: Board): Claim[] {

@@ -19,12 +19,17 @@ export interface Entry {
 }
 
 /** The events after the last that was written into these files, which may be an old branch's. */
-export function unsyncedOf(events: readonly PulseEvent[], { syncedThrough }: Ledger): readonly PulseEvent[] {
+export function unsyncedOf(
+  events: readonly PulseEvent[],
+  { syncedThrough, syncedAt = '' }: Ledger,
+): readonly PulseEvent[] {
   if (!syncedThrough) return events;
 
   const last = events.findIndex(({ nonce }) => nonce === syncedThrough);
-  const filesAreAhead = last < 0;
-  return filesAreAhead ? events.filter(({ unconfirmed }) => unconfirmed) : events.slice(last + 1);
+  if (last >= 0) return events.slice(last + 1);
+
+  // The journal here is behind the files, or it started afresh, as in a fork.
+  return events.filter(({ unconfirmed, at }) => unconfirmed || at > syncedAt);
 }
 
 /** The backlog's rows, then the items that await `sync`, then the decision records that have no row. */

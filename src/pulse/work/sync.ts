@@ -27,6 +27,8 @@ export interface Synced {
   unconfirmed: number;
 }
 
+const NOT_IN_FILES: readonly Change['kind'][] = ['claim', 'renew', 'release', 'reserve', 'sign'];
+
 type Edit = [file: string, change: (text: string) => string];
 
 export async function sync(
@@ -63,8 +65,9 @@ export function writeJournalToFiles({ contextRoot, journal, now }: Workspace): P
     const accepted = ledger.adoptedAt
       ? [...new Set([...ledger.accepted, ...acceptedIn(board.unsynced)])]
       : [];
-    if (board.unsynced.some(({ kind }) => !['claim', 'renew', 'release', 'reserve', 'sign'].includes(kind))) {
-      await writeLedger(tree, { ...ledger, accepted, syncedThrough: events.at(-1)?.nonce });
+    if (board.unsynced.some(({ kind }) => !NOT_IN_FILES.includes(kind))) {
+      const syncedAt = new Date(board.now).toISOString();
+      await writeLedger(tree, { ...ledger, accepted, syncedThrough: events.at(-1)?.nonce, syncedAt });
       files.add(ledgerFile(tree));
     }
     return { files: [...files], unconfirmed: known.length - events.length };

@@ -1,0 +1,124 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { expect, onTestFinished, test } from 'vitest';
+import { bareEnvironment, bin, formicary } from '../support/command.js';
+import { temporaryFolder } from '../support/folders.js';
+import { at, backlogOf, commit, git, read, repository, sample, worktree } from './team.fixture.js';
+
+const pulse = (cwd, ...args) => formicary(['pulse', ...args], { cwd });
+
+async function agentIn(cwd) {
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(
+    new StdioClientTransport({
+      command: process.execPath,
+      args: [bin, 'pulse', 'mcp'],
+      cwd,
+      env: bareEnvironment(),
+    }),
+  );
+  onTestFinished(() => client.close());
+
+  const call = async (name, input) => {
+    const { content, isError } = await client.callTool({ name, arguments: input });
+    return isError ? { error: content[0].text } : JSON.parse(content[0].text);
+  };
+  return { client, call };
+}
+
+test('init adds to the files that are there, and a second run changes nothing', async () => {
+  const folder = await repository({
+    'CLAUDE.md': '# Ours\r\n\r\nKeep this.',
+    '_devprocess/context/BACKLOG.md': '# Mine\n',
+  });
+
+  expect(read(folder, 'CLAUDE.md')).toMatch(/^# Ours\r\n\r\nKeep this.\r\n\r\n<!-- formicary pulse -->\r\n/);
+  expect(read(folder, '_devprocess/context/BACKLOG.md')).toBe('# Mine\n');
+  expect(existsSync(join(folder, '_devprocess/context/10_backlog.md'))).toBe(false);
+  expect(git(folder, 'ls-files', '*/SKILL.md').split('\n')).toHaveLength(7);
+
+  expect((await pulse(folder, 'init')).stdout).not.toMatch(/created|extended/);
+  expect(git(folder, 'status', '--porcelain')).toBe('');
+});
+
+test('the git hook names the claimed item, with the trailer only on a work branch', async () => {
+  const folder = await repository(backlogOf('BL-1 | A | Ready'));
+  await pulse(folder, 'init', '--hooks');
+  await (await at(folder)).claim('BL-1');
+
+  commit(folder, 'On main', { 'a.js': '' });
+  git(folder, 'switch', '-qc', 'work');
+  commit(folder, 'On a branch', { 'b.js': '' });
+  expect(git(folder, 'log', '-2', '--format=%b').split(/\n+/)).toEqual(['Pulse-Item: BL-1', 'Refs: BL-1']);
+});
+
+test('list --json gives six fields for each item of another tree', async () => {
+  const { stdout } = await pulse(
+    temporaryFolder(),
+    '--dir',
+    sample('tables'),
+    'list',
+    '--json',
+    '--status',
+    'In Progress',
+  );
+
+  expect(JSON.parse(stdout)).toEqual([
+    {
+      id: 'FEAT-01-02',
+      type: 'feature',
+      title: 'Photo of the meter',
+      status: 'in progress',
+      file: '_devprocess/context/BACKLOG.md',
+      line: 17,
+    },
+  ]);
+});
+
+test('a failed check exits 1, with annotations for CI', async () => {
+  const { exitCode, stdout } = await pulse(sample('freeform'), 'check', '--annotations');
+
+  expect(exitCode).toBe(1);
+  expect(stdout).toContain(
+    '::error file=_devprocess/context/10_backlog.md,line=26,title=broken-reference::BUG-013 cites ADR-047',
+  );
+});
+
+test.each([
+  [['show', 'FEAT-01-2x'], /is not in the backlog/],
+  [['set', 'FEAT-01-02', 'status', 'dnoe'], /is not a status/],
+  [['idea', 'x'.repeat(2001)], /at most 2000 characters/],
+  [['idea', 'Anything', '--post'], /pulse.channels.ideas/],
+  [['list', '--dir', 'nowhere'], /is not a folder/],
+])('wrong use %# exits 2 and names the cause', async (args, cause) => {
+  const { exitCode, stdout, stderr } = await pulse(sample('tables'), ...args);
+  expect([exitCode, stdout, stderr]).toEqual([2, '', expect.stringMatching(cause)]);
+});
+
+test('an agent works through MCP, and has no tool to accept or sign', async () => {
+  const { client, call } = await agentIn(await repository(backlogOf('BL-1 | A | Ready')));
+  const names = (await client.listTools()).tools.map(({ name }) => name);
+
+  expect(names.filter((name) => /accept|reject|defer|sign/.test(name))).toEqual([]);
+  expect(await call('gate', { phase: 'analysis', sign: true })).toHaveProperty('error');
+  expect(await call('new', { type: 'feature', title: 'Mine' })).toMatchObject({ kind: 'proposed' });
+  expect(await call('claim', { id: 'BL-1' })).toMatchObject({ kind: 'won', by: 'ana' });
+  expect(await call('ready', {})).toEqual({ total: 0, items: [] });
+  expect(await call('done', { id: 'BL-1' })).toMatchObject({ trailer: 'Pulse-Item: BL-1' });
+});
+
+test("an MCP server that was started in one worktree writes into the caller's", async () => {
+  const folder = await repository();
+  const other = worktree(folder, 'other');
+  const { call } = await agentIn(folder);
+  const decision = { type: 'adr', title: 'Queue' };
+
+  const { file } = await call('new', { ...decision, dir: join(other, 'memory') });
+  expect([existsSync(join(other, file)), existsSync(join(folder, file))]).toEqual([true, false]);
+  expect((await call('new', decision)).error).toMatch(/several worktrees/);
+  expect((await call('new', { ...decision, dir: temporaryFolder() })).error).toMatch(
+    /not a folder of this project/,
+  );
+});

@@ -1,0 +1,112 @@
+import { expect, test } from 'vitest';
+import { temporaryFolder } from '../support/folders.js';
+import {
+  ANALYSIS,
+  at,
+  BACKLOG,
+  backlogOf,
+  edit,
+  HOUR,
+  read,
+  repository,
+  rulesBroken,
+} from './team.fixture.js';
+
+const ANALYSIS_FILE = '_devprocess/analysis/BA-meterbook.md';
+const FILES = {
+  [ANALYSIS_FILE]: ANALYSIS,
+  '_devprocess/context/roadmap.md': '# Roadmap\n\n## Now\n\n- OUT-1: Readings arrive on time\n',
+  ...backlogOf(
+    'BL-1 | Photo of the meter | Done',
+    'BL-2 | Reminder by mail | Ready',
+    'BL-3 | Export readings as PDF | Ready',
+    'BL-4 | Jahresübersicht | Ready',
+  ),
+};
+
+const sourceOf = (folder, { file, line }) => read(folder, file).split('\n')[line - 1];
+
+test.each([
+  ['Let tenants attach a picture of their meter', 'Photo of the meter'],
+  ['Send e-mails that remind people when they are late', 'Reminder by mail'],
+  ['Download a PDF with all readings', 'Export readings as PDF'],
+  ['Eine Übersicht für das Jahr', 'Jahresübersicht'],
+  ['Tenants should be able to pay by card', 'No billing'],
+  ['Generate an invoice from the consumption', 'No billing'],
+  ['Build an iPhone app for tenants', 'native mobile app'],
+  ['Pull values from smart home hubs', 'smart home'],
+])('"%s" is flagged with the line of "%s"', async (text, source) => {
+  const folder = temporaryFolder(FILES);
+  const { flagged, repeats, exclusions } = await (await at(folder)).idea(text);
+
+  expect(flagged).toBe(true);
+  expect([...repeats, ...exclusions].map((found) => sourceOf(folder, found))).toEqual([
+    expect.stringContaining(source),
+  ]);
+});
+
+test.each([
+  'Warn when a reading is lower than the last',
+  'Let landlords rename a meter',
+  'A home page for each building',
+  'Support Turkish',
+])('"%s" is not flagged', async (text) => {
+  expect((await (await at(temporaryFolder(FILES))).idea(text)).flagged).toBe(false);
+});
+
+test('a rejected idea comes back with its reason, before and after the sync', async () => {
+  const folder = await repository(FILES);
+  const pulse = await at(folder);
+  await pulse.reject((await pulse.idea('Dark mode for the dashboard')).id, { reason: 'Used | twice a year' });
+  const rejected = { id: 'IDEA-001', status: 'rejected', reason: 'Used | twice a year' };
+
+  const [before] = (await pulse.idea('Add a night theme')).repeats;
+  expect(before).toMatchObject({ ...rejected, unsynced: true });
+
+  await pulse.sync();
+  expect(sourceOf(folder, before)).toContain('Dark mode for the dashboard');
+  expect((await pulse.triage())[0].repeats).toMatchObject([{ ...rejected, unsynced: false }]);
+});
+
+test('an idea is no work until a person accepts it, once', async () => {
+  const folder = await repository(FILES);
+  const [person, agent] = [await at(folder), await at(folder, { agent: true })];
+
+  const proposed = await agent.create({ type: 'feature', title: 'Chase late readings on time' });
+  expect(proposed).toMatchObject({ kind: 'proposed', id: 'IDEA-001', outcomes: [{ id: 'OUT-1' }] });
+  expect(await person.list()).toHaveLength(4);
+  await expect(agent.accept('IDEA-001')).rejects.toThrow(/An agent cannot/);
+  await expect(person.accept('IDEA-001', { outcome: 'OUT-9' })).rejects.toThrow(/Use OUT-1/);
+
+  const { item } = await person.accept('idea-1', { priority: 'p0', outcome: 'out-1' });
+  expect((await person.ready())[0]).toMatchObject({ id: item, priority: 'P0', outcome: 'OUT-1' });
+  expect(await person.outcomes()).toMatchObject([{ items: [item], done: 0 }]);
+  await expect(person.accept('IDEA-001')).rejects.toThrow(/already accepted/);
+});
+
+test('a deferred idea returns to triage on its day, and keeps each decision', async () => {
+  const folder = temporaryFolder(FILES);
+  const pulse = await at(folder);
+  const until = new Date(Date.now() + 48 * HOUR).toISOString().slice(0, 10);
+  await pulse.defer((await pulse.idea('Support Turkish')).id, { reason: 'After the pilot', until });
+
+  expect(await pulse.triage()).toEqual([]);
+  const [idea] = await (await at(folder, { now: () => Date.now() + 72 * HOUR })).triage();
+
+  await pulse.reject(idea.id, { reason: 'No demand' });
+  expect(read(folder, idea.file)).toMatch(/Status: Rejected[\s\S]*After the pilot[\s\S]*No demand/);
+});
+
+test('a row that is typed in after init fails the check, and is not offered, until a person accepts it', async () => {
+  const folder = await repository(FILES);
+  const pulse = await at(folder);
+  edit(folder, BACKLOG, (text) => `${text}| BL-5 | Smuggled | Ready | P0 |\n`);
+
+  expect((await rulesBroken(folder)).filter((rule) => rule.startsWith('not-accepted'))).toEqual([
+    'not-accepted BL-5',
+  ]);
+  await expect(pulse.claim('BL-5')).rejects.toThrow(/Nobody has accepted/);
+
+  await pulse.accept('BL-5');
+  expect((await pulse.ready())[0].id).toBe('BL-5');
+});
