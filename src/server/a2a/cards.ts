@@ -2,7 +2,7 @@ import { AgentCard, AgentExtension } from '@a2a-js/sdk';
 import manifest from '../../../package.json' with { type: 'json' };
 import { type CardOptions, cardOf } from '../../agents/a2a/card.js';
 import type { Agent } from '../../council/agent.js';
-import { GENERAL } from '../../council/task.js';
+import { GENERAL } from '../../council/names.js';
 import type { Member } from '../api/fleet-shapes.js';
 import type { Roster } from '../roster.js';
 
