@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { openPulse } from '../dist/pulse.js';
 
 const ITEMS = 1000;
-const ROUNDS = 7;
+const ROUNDS = 5;
 const STATUSES = ['To Do', 'In Progress', 'Done'];
 const PRIORITIES = ['high', 'medium', 'low'];
 

@@ -119,7 +119,7 @@ function idOf({ cells }: Row, { columns }: Table): { id: string; idColumn: numbe
 
   const candidates = [...named, ...others].flatMap((idColumn) => {
     const written = cells[idColumn]?.text ?? '';
-    const text = plain(written).replace(/^[^\p{L}\p{N}]+|^\S*\/(?=[a-z]+-\d)/iu, '');
+    const text = plain(written).replace(/^\W+|^\S*\/(?=[a-z]+-\d)/i, '');
     const linked = named.includes(idColumn) ? /\]\((?:[^)]*\/)?([^)/]*)\)/.exec(written)?.[1] : undefined;
     const id = leadingId(text, { anyPrefix: named.includes(idColumn) }) ?? leadingId(linked ?? '');
     return id ? [{ id, idColumn }] : [];

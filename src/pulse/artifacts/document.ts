@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import { FormicaryError, messageOf } from '../../base/errors.js';
-import { type Field, type Metadata, metadataOf } from '../markdown/fields.js';
+import type { Field, Metadata } from '../markdown/field.js';
+import { metadataOf } from '../markdown/fields.js';
 import { plain } from '../markdown/inline.js';
 import { type Outline, outlineOf } from '../markdown/outline.js';
 import { readText } from './files.js';
@@ -69,7 +70,7 @@ const LABEL =
 export class Document {
   /** Relative to the tree's root, with forward slashes. */
   readonly file: string;
-  readonly path: string;
+  readonly #root: string;
   readonly kind: DocumentKind;
   /** From the file's name, which is where a clash shows and what a link spells. */
   readonly id: string | undefined;
@@ -81,12 +82,16 @@ export class Document {
 
   constructor(root: string, file: string, kind: DocumentKind) {
     this.file = file;
-    this.path = join(root, file);
+    this.#root = root;
     this.kind = kind;
 
     const name = basename(file);
     const number = kind === 'adr' ? /^(?:adr[-_]?)?(\d+)/i.exec(name)?.[1] : undefined;
     this.id = leadingId(name) ?? (number && `ADR-${number}`);
+  }
+
+  get path(): string {
+    return join(this.#root, this.file);
   }
 
   /** Empty if the file cannot be read; `fault` then says why. */

@@ -12,19 +12,22 @@ const TYPES: Record<string, string> = {
 
 export const ITEM_TYPES = [...new Set(Object.values(TYPES))].filter((type) => type !== 'idea');
 
-const BEFORE = String.raw`(?<![\p{L}\p{N}])`;
-const AFTER = String.raw`(?![\p{L}\p{N}])`;
+// Unicode classes that ignore case take milliseconds to compile, which every command would pay.
+const BEFORE = '(?<![a-z0-9À-ÖØ-öø-ÿ])';
+const AFTER = '(?![a-z0-9À-ÖØ-öø-ÿ])';
 const NUMBERS = String.raw`\d{1,9}(?:-\d{1,9}){0,3}[a-z]?`;
 const KNOWN = String.raw`(?:ADR|EPIC|IDEA)-\d{1,9}[a-z]?|(?:FEATURE|FEAT|FIX|IMP|BUG|BL)-${NUMBERS}`;
-const SHORTHAND = String.raw`(?:(?:/|\.\.\.?|…)\d{1,9}(?![\p{L}\p{N}-]))*`;
+const SHORTHAND = String.raw`(?:(?:/|\.\.\.?|…)\d{1,9}(?![a-z0-9-]))*`;
 
-const MENTION = new RegExp(`${BEFORE}(${KNOWN})${AFTER}(${SHORTHAND})`, 'giu');
-const LEADING = new RegExp(`^(?:${KNOWN})${AFTER}`, 'iu');
-const LEADING_OF_ANY_KIND = new RegExp(`^[a-z]{1,12}-${NUMBERS}${AFTER}`, 'iu');
+const MENTION = new RegExp(`${BEFORE}(${KNOWN})${AFTER}(${SHORTHAND})`, 'gi');
+const LEADING = new RegExp(`^(?:${KNOWN})${AFTER}`, 'i');
+const LEADING_OF_ANY_KIND = new RegExp(`^[a-z]{1,12}-${NUMBERS}${AFTER}`, 'i');
 const LONGEST_RANGE = 200;
 
 /** `feat-01-03B` is `FEAT-01-03b`. */
 export function spelled(id: string): string {
+  if (/^[A-Z]+[-\d]+$/.test(id)) return id;
+
   return id
     .trim()
     .toLowerCase()

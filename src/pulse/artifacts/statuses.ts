@@ -33,6 +33,9 @@ const STATUS_OF = new Map(
 
 /** The status that `text` leads with. What follows, as in "Released v3.0.0", is free. */
 export function statusOf(text: string): Status {
+  const exact = STATUS_OF.get(text.toLowerCase());
+  if (exact) return exact;
+
   // In "~~Accepted~~ Superseded" the struck word is the old one.
   const unstruck = leadingStatus(text.replace(/~~[^~]*~~/g, ''));
   return unstruck === 'unknown' ? leadingStatus(text) : unstruck;

@@ -1,21 +1,9 @@
-import { isMap, isNode, isScalar, isSeq, parseDocument, stringify } from 'yaml';
+import type { Field, Metadata } from './field.js';
+import { asYaml, frontMatterOf } from './front-matter.js';
 import { keyOf, literal, plain } from './inline.js';
 import { type Line, linesUnder, type Outline } from './outline.js';
-import { insideMarks, type Span, type Splice } from './splice.js';
+import { insideMarks, type Splice } from './splice.js';
 import { tablesIn } from './tables.js';
-
-/** One piece of a file's metadata, in whichever form it is written. The span is its value's. */
-export interface Field extends Span {
-  key: string;
-  value: string;
-  line: number;
-  form: 'yaml' | 'yaml-list' | 'text';
-}
-
-export interface Metadata {
-  fields: Field[];
-  fault?: { line: number; message: string };
-}
 
 const LABELLED =
   /^([\s>]*(?:[-*+]\s+)?[*_]{0,2}(\p{L}[\p{L} -]{0,30}?)[*_]{0,2}\s?:(?:[*_]{1,2}(?=\s|$)|\*\*)?\s*)(.*)$/u;
@@ -23,12 +11,13 @@ const METADATA_HEADING = /^\W*(meta|status|overview|summary|übersicht)/i;
 
 /** Front matter comes first, then labelled lines and tables at the top, then a `## Status` section. */
 export function metadataOf(text: string, outline: Outline): Metadata {
-  const { fields, fault } = frontMatterFields(text, outline.frontMatter);
+  const { fields, fault } = frontMatterOf(text, outline.frontMatter);
   const top = topOf(outline);
 
   return {
     fields: [
-      ...fields,
+      // Front matter that is not YAML can still be read line by line.
+      ...(fault ? outline.frontMatter.flatMap(labelledFields) : fields),
       ...top.flatMap(labelledFields),
       ...tableFields({ ...outline, prose: top }),
       ...statusSection(outline),
@@ -48,55 +37,6 @@ export function writeField(text: string, field: Field, value: string): Splice {
   return { start: field.start, end: field.end, text: gap + asYaml(value, field, old) + beforeComment };
 }
 
-function asYaml(value: string, { form }: Field, old: string): string {
-  if (form === 'yaml-list') {
-    const list = `[${value.split(/,\s*/).filter(Boolean).map(yamlText).join(', ')}]`;
-    return old.startsWith('-') ? `  ${list}` : list;
-  }
-  if (old.startsWith('"')) return JSON.stringify(value);
-  if (old.startsWith("'")) return `'${value.replaceAll("'", "''")}'`;
-  return yamlText(value);
-}
-
-export function yamlText(value: string): string {
-  return stringify(value, { lineWidth: 0, blockQuote: false }).trimEnd();
-}
-
-function frontMatterFields(text: string, lines: Line[]): Metadata {
-  const [first] = lines;
-  const last = lines.at(-1);
-  if (!first || !last) return { fields: [] };
-
-  const source = text.slice(first.start, last.start + last.text.length).replace(/\r(?!\n)/g, '\n');
-  const lineAt = (offset: number) =>
-    lines.findLast(({ start }) => start <= first.start + offset)?.number ?? 1;
-  const { contents, errors } = parseDocument(source, { prettyErrors: false, schema: 'failsafe' });
-
-  const [error] = errors;
-  if (error || !isMap(contents)) {
-    const message = `The front matter is not YAML: ${error?.message ?? 'it holds no keys'}.`;
-    return { fields: lines.flatMap(labelledFields), fault: { line: lineAt(error?.pos[0] ?? 0), message } };
-  }
-
-  const fields = contents.items.flatMap(({ key, value }): Field[] => {
-    if (!isScalar(key) || !isNode(value) || !value.range) return [];
-
-    const [from, to] = value.range;
-    const scalars = (isSeq(value) ? value.items : [value]).filter(isScalar);
-    return [
-      {
-        key: keyOf(String(key.value)),
-        value: scalars.map((scalar) => String(scalar).trim()).join(', '),
-        line: lineAt(key.range?.[0] ?? from),
-        start: first.start + from,
-        end: first.start + from + source.slice(from, to).trimEnd().length,
-        form: isSeq(value) ? 'yaml-list' : 'yaml',
-      },
-    ];
-  });
-  return { fields };
-}
-
 /** The lines before the first section of the text proper. */
 function topOf({ headings, prose }: Outline): Line[] {
   const body = headings.slice(1).find(({ text }) => !METADATA_HEADING.test(text));
@@ -105,6 +45,8 @@ function topOf({ headings, prose }: Outline): Line[] {
 
 /** `Status: x`, bold or quoted or listed, and several on a line with bars between them. */
 function labelledFields({ text, number, start }: Line): Field[] {
+  if (!text.includes(':')) return [];
+
   let from = start;
 
   return text.split(/(?<!\\)[|·](?=\s*[*_]{0,2}\p{L}[\p{L} -]*[*_]{0,2}:)/u).flatMap((part): Field[] => {

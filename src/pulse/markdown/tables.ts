@@ -72,7 +72,8 @@ function rowOf(line: Line): Row {
   const cells: Cell[] = [];
   let from = 0;
 
-  for (const raw of line.text.split(/(?<=(?<!\\)(?:\\\\)*)\|/)) {
+  // A bar is text after an odd number of backslashes.
+  for (const raw of line.text.split(line.text.includes('\\') ? /\|(?<=(?<!\\)(?:\\\\)*\|)/ : '|')) {
     const text = raw.trim();
     const start = line.start + from + (text ? raw.indexOf(text) : 0);
     cells.push({ text, start, end: start + text.length });
