@@ -78,17 +78,10 @@ export class Council extends Records {
   /** Finishes what dead or closed processes left running. */
   async resume(): Promise<Decision[]> {
     const inHand = new Set(this.running());
-    const resumed: Promise<Decision>[] = [];
+    const ids = (await this.#store.claimable()).filter((id) => !inHand.has(id));
+    const won = await Promise.all(ids.map((id) => this.#store.claim(id)));
 
-    for (const { id } of await this.#store.list({ status: 'running' })) {
-      if (inHand.has(id) || !(await this.#store.claim(id))) continue;
-
-      const decision = this.#intervene(id);
-      // `Promise.all` reports a failure below; until then it must not count as unhandled.
-      decision.catch(() => undefined);
-      resumed.unshift(decision);
-    }
-    return Promise.all(resumed);
+    return Promise.all(ids.filter((_, index) => won[index]).map((id) => this.#intervene(id)));
   }
 
   /** Aborts the agents at work. A task that is already over stays as it is. */

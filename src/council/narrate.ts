@@ -50,8 +50,10 @@ function lineFor(event: DeliberationEvent): Line | undefined {
     case 'judged':
       if (event.verdict.kind === 'accepted') return undefined;
       return { verb: 'verdict', text: `${event.verdict.kind}: ${event.verdict.detail}`, tone: 'bad' };
-    case 'committed':
-      return { verb: 'commit', text: `the result of ${event.leader}`, tone: 'good' };
+    case 'committed': {
+      const place = event.raft ? ` (Raft term ${event.raft.term}, revision ${event.raft.revision})` : '';
+      return { verb: 'commit', text: `the result of ${event.leader}${place}`, tone: 'good' };
+    }
     case 'escalated':
       return { verb: 'escalate', text: `${event.reason}: ${event.detail}`, tone: 'bad' };
     case 'concluded':

@@ -1,4 +1,5 @@
 import type { KeyObject } from 'node:crypto';
+import { FormicaryError } from '../base/errors.js';
 import type { DeliberationEvent, Status } from './deliberation/events.js';
 import type { Seal, Sealer } from './evidence/seal.js';
 import type { LedgerEntry } from './ledger/entries.js';
@@ -21,6 +22,9 @@ export interface Append {
   /** How many events the writer has seen of this deliberation. */
   expectedSeq: number;
   events: readonly DeliberationEvent[];
+  /** Refused unless this process still owns the deliberation. Anyone may store a person's ruling. */
+  asOwner?: boolean;
+  /** A store that archives later, and perhaps in another process, makes the seal itself. */
   archive?: { entries: readonly LedgerEntry[]; seal: Sealer };
 }
 
@@ -48,6 +52,8 @@ export interface CouncilStore {
   readSince(taskId: string, seq: number): Promise<DeliberationEvent[]>;
   /** Takes over a running deliberation unless a live process owns it. True if it is ours now. */
   claim(taskId: string): Promise<boolean>;
+  /** The running deliberations that no other live process owns, oldest first. A busy store may put some off. */
+  claimable(): Promise<string[]>;
   /** At least the ids that other processes appended to since the last call. */
   changedElsewhere(): Promise<string[]>;
 
@@ -63,4 +69,9 @@ export interface CouncilStore {
   /** The installation's Ed25519 key, made on first use. */
   signingKey(): KeyObject;
   close(): Promise<void>;
+}
+
+/** The store cannot be reached for now. A write that fails so may still have been stored. */
+export function isUnavailable(error: unknown): boolean {
+  return error instanceof FormicaryError && error.code === 'store_unavailable';
 }

@@ -140,6 +140,8 @@ export interface Committed {
   type: 'committed';
   subtask: string;
   leader: string;
+  /** Added by a cluster's store: the etcd revision that holds it, and the term in which a majority confirmed that. */
+  raft?: { term: number; revision: number };
 }
 
 export interface Escalated {

@@ -20,7 +20,10 @@ export interface Seal {
 export type Sealer = (previous: Seal | undefined) => Seal;
 
 export function sealer(taskId: string, events: readonly unknown[], privateKey: KeyObject): Sealer {
-  const leaves = events.map(leafHash);
+  return sealerOfLeaves(taskId, events.map(leafHash), privateKey);
+}
+
+export function sealerOfLeaves(taskId: string, leaves: string[], privateKey: KeyObject): Sealer {
   const root = merkleRoot(leaves);
 
   return (last) => {

@@ -8,6 +8,7 @@ import { type Deliberation, findPart } from '../deliberation/state.js';
 import type { Ledger } from '../ledger/ledger.js';
 import type { Setup } from '../options.js';
 import { failureDetailsSchema, MAX_PROSE, prose, replySchemas } from '../replies.js';
+import { isUnavailable } from '../store.js';
 import { briefingFor } from './briefing.js';
 
 /** For the hint, the ledger and the announcement, which are the council's own to answer. */
@@ -91,7 +92,7 @@ async function call(
   signal: AbortSignal,
 ): Promise<unknown> {
   const { method } = request;
-  if (method === 'assess') return assess(await staff.currentLedger(), state, staff.now());
+  if (method === 'assess') return assess(await readLedger(staff, signal), state, staff.now());
   if (method === 'announce') return staff.announce?.(decisionOf(state), signal);
 
   // `briefingFor` builds the request that each method takes.
@@ -105,6 +106,17 @@ async function call(
 
   const missing = method === 'check' ? 'a check' : `an agent ${id} that can ${method}`;
   throw new AgentFailure(`this council does not have ${missing}`, { setupFault: true });
+}
+
+/** An election waits for the store to return, rather than go on without the agents' records. */
+async function readLedger(staff: Staff, signal: AbortSignal): Promise<Ledger> {
+  for (;;) {
+    try {
+      return await staff.currentLedger();
+    } catch (error) {
+      if (!isUnavailable(error) || signal.aborted) throw error;
+    }
+  }
 }
 
 function assess(ledger: Ledger, { terms, task }: Deliberation, now: number): Replies['assess'] {

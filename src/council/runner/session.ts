@@ -11,11 +11,12 @@ import {
 import { intervene, type Wish } from '../deliberation/interventions.js';
 import { type Deliberation, waitingIn } from '../deliberation/state.js';
 import { open, type Step, step } from '../deliberation/step.js';
-import { sealer } from '../evidence/seal.js';
-import type { Append, CouncilStore } from '../store.js';
+import { type Sealer, sealer } from '../evidence/seal.js';
+import { type Append, type CouncilStore, isUnavailable } from '../store.js';
 import { perform, type Staff } from './perform.js';
 
 const TITLE_LENGTH = 200;
+const RETRY_MS = 250;
 
 interface Waiter {
   resolve(state: Deliberation): void;
@@ -34,6 +35,7 @@ export class Session {
   #events: DeliberationEvent[] = [];
   #state: Deliberation | undefined;
   #owned = false;
+  #isRefreshing = false;
   #failure: { error: unknown } | undefined;
 
   #queue: Promise<unknown> = Promise.resolve();
@@ -78,9 +80,13 @@ export class Session {
 
   /** Reads what other processes stored, and takes over if the owner is dead. */
   refresh(): void {
+    if (this.#isRefreshing && !this.#owned) return;
+
+    this.#isRefreshing = true;
     this.#inBackground(async () => {
       await this.#catchUp();
       await this.#takeOver();
+      this.#isRefreshing = false;
     });
   }
 
@@ -111,33 +117,40 @@ export class Session {
     return result;
   }
 
+  /** Outlasts an outage of the store, so that what agents have done meanwhile is kept. */
   #inBackground(work: () => Promise<void>): void {
-    this.#inTurn(work).catch((error) => this.abandon(error));
+    this.#inTurn(work).catch((error) => {
+      if (isUnavailable(error) && !this.#failure) setTimeout(() => this.#inBackground(work), RETRY_MS);
+      else void this.abandon(error);
+    });
   }
 
   /** Replies that arrive in one turn of the event loop are stored in one transaction. */
   #receive(reply: Answered | Absent): void {
     if (this.#replies.push(reply) > 1) return;
 
+    let replies: (Answered | Absent)[] | undefined;
+
     this.#inBackground(async () => {
       await nextTurn();
-      const replies = this.#replies.splice(0);
-      await this.#change((state) => stepAll(state, replies, this.#staff.now()));
+      replies ??= this.#replies.splice(0);
+      await this.#change((state) => stepAll(state, replies ?? [], this.#staff.now()), { asOwner: true });
     });
   }
 
-  async #change(next: (state: Deliberation) => Step): Promise<void> {
-    while (this.#state && !this.#failure) {
+  async #change(next: (state: Deliberation) => Step, { asOwner = false } = {}): Promise<void> {
+    while (this.#state && !this.#failure && (this.#owned || !asOwner)) {
       const taken = next(this.#state);
-      if (taken.events.length === 0 || (await this.#commit(taken))) return;
+      if (taken.events.length === 0 || (await this.#commit(taken, asOwner))) return;
     }
   }
 
-  /** False if another process stored something first; that has then been read. */
-  async #commit({ state, events }: Step): Promise<boolean> {
+  /** False if another process stored something first, or took the deliberation over; that has then been read. */
+  async #commit({ state, events }: Step, asOwner = false): Promise<boolean> {
     const startsRunning = this.#state?.archived ?? true;
 
-    if (!(await this.#store.append(this.#appendOf(state, events)))) {
+    if (!(await this.#store.append({ ...this.#appendOf(state, events), asOwner }))) {
+      await this.#confirmOwnership();
       await this.#catchUp();
       return false;
     }
@@ -149,7 +162,8 @@ export class Session {
 
   #appendOf({ task, terms, status, archived, now }: Deliberation, events: DeliberationEvent[]): Append {
     const last = events.at(-1);
-    const seal = () => sealer(task.id, [...this.#events, ...events], this.#store.signingKey());
+    const seal: Sealer = (previous) =>
+      sealer(task.id, [...this.#events, ...events], this.#store.signingKey())(previous);
 
     return {
       summary: {
@@ -162,7 +176,7 @@ export class Session {
       },
       expectedSeq: this.#events.length,
       events,
-      archive: last?.type === 'learned' ? { entries: last.entries, seal: seal() } : undefined,
+      archive: last?.type === 'learned' ? { entries: last.entries, seal } : undefined,
     };
   }
 
@@ -172,7 +186,16 @@ export class Session {
 
     // Archiving ends our ownership, even where another process has opened it again since.
     if (events.some(({ type }) => type === 'learned')) this.#owned = false;
+    await this.#confirmOwnership();
     this.#adopt(this.#state ? events.reduce(apply, this.#state) : fold(events), events);
+  }
+
+  /** A process that was frozen or cut off may have lost its deliberation, and must then ask no agent. */
+  async #confirmOwnership(): Promise<void> {
+    if (!this.#owned || (await this.#store.claim(this.#id))) return;
+
+    this.#owned = false;
+    if (this.#state) this.#makeRequests(this.#state);
   }
 
   async #takeOver(): Promise<void> {

@@ -12,6 +12,7 @@ export class Sessions {
   readonly #staff: Staff;
   readonly #open = new Map<string, { session: Session; users: number }>();
   #poll: NodeJS.Timeout | undefined;
+  #isRefreshing = false;
   #closed = false;
 
   constructor(store: CouncilStore, staff: Staff) {
@@ -52,8 +53,12 @@ export class Sessions {
   }
 
   async #refresh(): Promise<void> {
+    if (this.#isRefreshing) return;
+    this.#isRefreshing = true;
+
     // A store that fails here fails the next write too, and that is where a caller hears of it.
     const changed = new Set(await this.#store.changedElsewhere().catch(() => []));
+    this.#isRefreshing = false;
 
     for (const [id, { session }] of this.#open) {
       if (changed.has(id) || session.isFollowing) session.refresh();

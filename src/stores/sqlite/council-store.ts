@@ -44,12 +44,13 @@ export class SqliteCouncilStore implements CouncilStore {
     this.#seen = this.#latest();
   }
 
-  async append({ summary, expectedSeq, events, archive }: Append): Promise<boolean> {
+  async append({ summary, expectedSeq, events, asOwner, archive }: Append): Promise<boolean> {
     const { id, kind, title, status, openedAt, updatedAt } = summary;
 
     return transaction(this.#database, () => {
       const task = this.#task(id);
       if ((task?.seq ?? 0) !== expectedSeq) return false;
+      if (asOwner && task?.owner !== this.#owners.me()) return false;
 
       const seq = expectedSeq + events.length;
       const owner = status === 'running' ? (task?.owner ?? this.#owners.me()) : null;
@@ -84,6 +85,14 @@ export class SqliteCouncilStore implements CouncilStore {
       this.#sql('UPDATE tasks SET owner = ? WHERE id = ?').run(this.#owners.me(), taskId);
       return true;
     });
+  }
+
+  async claimable(): Promise<string[]> {
+    const running = this.#sql(`SELECT id, owner FROM tasks WHERE status = 'running' ORDER BY number`).all();
+    const owners = new Set(running.map(({ owner }) => String(owner)));
+    const others = [...owners].filter((owner) => owner !== this.#owners.me() && this.#owners.isAlive(owner));
+
+    return running.filter(({ owner }) => !others.includes(owner)).map(({ id }) => String(id));
   }
 
   async changedElsewhere(): Promise<string[]> {
