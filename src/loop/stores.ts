@@ -4,18 +4,23 @@ import { Records } from '../council/records.js';
 import type { CouncilStore } from '../council/store.js';
 import { ensureDataDir, type Project } from '../project/locate.js';
 import { SqliteCouncilStore } from '../stores/sqlite/council-store.js';
+import { clusterOptionsFor, isClustered } from './cluster-settings.js';
 
-function councilFile({ dataDir }: Project): string {
+export function councilFile({ dataDir }: Project): string {
   return join(dataDir, 'council.db');
 }
 
 export function hasCouncilStore(project: Project): boolean {
-  return existsSync(councilFile(project));
+  return isClustered(project) || existsSync(councilFile(project));
 }
 
 export async function openCouncilStore(project: Project): Promise<CouncilStore> {
+  const cluster = clusterOptionsFor(project);
   ensureDataDir(project);
-  return new SqliteCouncilStore(councilFile(project));
+  if (!cluster) return new SqliteCouncilStore(councilFile(project));
+
+  const { openClusterStore } = await import('../stores/cluster/council-store.js');
+  return openClusterStore(cluster);
 }
 
 /** Reads what the project's council has stored. It starts no agent and creates no store. */

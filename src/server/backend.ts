@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
+import { clusterOptionsFor } from '../loop/cluster-settings.js';
 import { ensureDataDir, type Project } from '../project/locate.js';
 import { SqliteTokenStore } from '../stores/sqlite/token-store.js';
 import type { TokenStore } from '../stores/tokens/store.js';
@@ -18,13 +19,29 @@ export interface Backend {
   close(): Promise<void>;
 }
 
+export function tokensFile({ dataDir }: Project): string {
+  return join(dataDir, 'tokens.db');
+}
+
 export async function openTokenStore(project: Project): Promise<TokenStore> {
-  return new SqliteTokenStore(join(ensureDataDir(project), 'tokens.db'));
+  const cluster = clusterOptionsFor(project);
+  ensureDataDir(project);
+  if (!cluster) return new SqliteTokenStore(tokensFile(project));
+
+  const { PostgresTokenStore } = await import('../stores/postgres/token-store.js');
+  return new PostgresTokenStore(cluster.postgres);
 }
 
 /** `report` may be called at any time, and gives the server's present state. */
 export async function openBackend(project: Project, report: () => NodeReport): Promise<Backend> {
   const tokens = await openTokenStore(project);
+  const cluster = clusterOptionsFor(project);
+
+  if (cluster) {
+    const { joinServers } = await import('../stores/cluster/servers.js');
+    const { list, checkReady, leave } = await joinServers(cluster, report);
+    return { tokens, nodes: list, checkReady, close: () => leave().finally(() => tokens.close()) };
+  }
 
   return {
     tokens,

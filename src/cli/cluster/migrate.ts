@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { Option } from 'commander';
+import { FormicaryError } from '../../base/errors.js';
+import { clusterOptionsFor, postgresOptionsFor } from '../../loop/cluster-settings.js';
+import { trailsFile } from '../../loop/project-trails.js';
+import { councilFile } from '../../loop/stores.js';
+import type { Project } from '../../project/locate.js';
+import { tokensFile } from '../../server/backend.js';
+import { type Moved, migrate, type Sources } from '../../stores/cluster/migration.js';
+import { type Define, examples } from '../command.js';
+import { configOption, jsonOption, type ProjectOptions, projectFor } from '../council/project.js';
+import { note, report, table } from '../output.js';
+import { noCluster } from './no-cluster.js';
+
+const FILES = { council: councilFile, trails: trailsFile, tokens: tokensFile };
+
+type Part = keyof Sources;
+
+export const define: Define = (command) => {
+  examples(command, 'formicary migrate', 'formicary migrate --only council tokens')
+    .addOption(new Option('--only <parts...>', 'move just these').choices(Object.keys(FILES)))
+    .addOption(configOption())
+    .addOption(jsonOption())
+    .action(async (options: ProjectOptions & { only?: Part[] }) => {
+      const project = projectFor(options);
+      const postgres = postgresOptionsFor(project);
+      const cluster = clusterOptionsFor(project);
+      if (!postgres || (!cluster && options.only?.some((part) => part !== 'trails')))
+        throw noCluster(project);
+
+      const parts: Part[] = options.only ?? (cluster ? ['council', 'trails', 'tokens'] : ['trails']);
+      const moved = await migrate(sourcesOf(project, parts), postgres, cluster);
+
+      report(options, moved, describe);
+      note(`The files in ${project.dataDir} are unchanged, and are no longer read.`);
+      if (moved.council)
+        note(`Give every server the key ${cluster?.keyFile}. \`formicary verify\` checks the chain.`);
+    });
+};
+
+function sourcesOf(project: Project, parts: readonly Part[]): Sources {
+  const found = parts
+    .map((part) => [part, FILES[part](project)] as const)
+    .filter(([, file]) => existsSync(file));
+  if (found.length > 0) return Object.fromEntries(found);
+
+  const remedy = 'Run this in the project that has them, or name its data folder in FORMICARY_DIR.';
+  throw new FormicaryError('nothing_to_move', `${project.dataDir} holds no records to move.`, remedy);
+}
+
+function describe(moved: Moved): string {
+  const rows = Object.entries(moved).flatMap(([part, counts]) =>
+    Object.entries<number>(counts ?? {}).map(([what, count]) => [part, what, count]),
+  );
+  return table(['part', 'records', 'moved'], rows);
+}

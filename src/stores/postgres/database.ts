@@ -1,0 +1,189 @@
+import pg from 'pg';
+import { FormicaryError, messageOf } from '../../base/errors.js';
+import { patiently } from '../cluster/patience.js';
+import type { Tls } from '../cluster/tls.js';
+
+export interface PostgresOptions {
+  /** `postgres://user:password@host:port/database` */
+  url: string;
+  /** The server's certificate is always verified. */
+  tls?: Tls;
+  /** The most that one store opens. 5 by default. */
+  connections?: number;
+}
+
+/** The tables of one store. */
+export interface Format {
+  name: string;
+  /** SQL that leads from format version `index` to `index + 1`. A released entry never changes. */
+  migrations: readonly string[];
+}
+
+export type Query = <Row = never>(sql: string, values?: unknown[]) => Promise<Row[]>;
+
+const CONNECT_MS = 3000;
+const QUERY_MS = 15_000;
+/** PostgreSQL ends a transaction that is silent for this long, so that a frozen process blocks nobody. */
+export const SILENCE_MS = 2000;
+
+/** Connection, rollback, resources, shutdown; a silent transaction; a standby that is not yet promoted. */
+const PASSING_STATES = /^(08|40|53|57|25P03|25006)/;
+export const NO_SUCH_TABLE = '42P01';
+
+const types = new pg.TypeOverrides();
+types.setTypeParser(pg.types.builtins.INT8, Number);
+
+/** It connects on first use. A failure that may pass is thrown as `store_unavailable`, and is not retried here. */
+export class Postgres {
+  /** The address, without the login. */
+  readonly name: string;
+  readonly #pool: pg.Pool;
+  readonly #format: Format | undefined;
+  #ready: Promise<void> | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor({ url, tls, connections = 5 }: PostgresOptions, format?: Format) {
+    const { host, pathname } = new URL(url);
+    this.name = `${host}${pathname}`;
+    this.#format = format;
+
+    this.#pool = new pg.Pool({
+      connectionString: url,
+      ssl: tls,
+      max: connections,
+      types,
+      application_name: 'formicary',
+      connectionTimeoutMillis: CONNECT_MS,
+      query_timeout: QUERY_MS,
+      allowExitOnIdle: true,
+    });
+
+    // A connection that breaks fails its next query, and that is where a caller hears of it.
+    this.#pool.on('error', () => undefined);
+    this.#pool.on('connect', (client) => client.on('error', () => undefined));
+  }
+
+  readonly query: Query = async (sql, values) => {
+    await this.ready();
+    return this.#on(this.#pool)(sql, values);
+  };
+
+  /** A query that is repeated through a short outage. */
+  readonly patientQuery: Query = (sql, values) => patiently(() => this.query(sql, values));
+
+  async transaction<Result>(
+    work: (query: Query) => Promise<Result>,
+    silenceMs = SILENCE_MS,
+  ): Promise<Result> {
+    await this.ready();
+    return this.#transaction(work, silenceMs);
+  }
+
+  /** Creates the tables, or brings them up to date. */
+  ready(): Promise<void> {
+    this.#ready ??= this.#migrate().catch((error) => {
+      this.#ready = undefined;
+      throw error;
+    });
+    return this.#ready;
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#pool.end();
+    return this.#closing;
+  }
+
+  async #transaction<Result>(work: (query: Query) => Promise<Result>, silenceMs: number): Promise<Result> {
+    const client = await this.#pool.connect().catch((error) => this.#refuse(error));
+    const query = this.#on(client);
+    let isCommitted = false;
+
+    try {
+      await query(`BEGIN ISOLATION LEVEL READ COMMITTED;
+                   SET LOCAL idle_in_transaction_session_timeout = ${Math.ceil(silenceMs)}`);
+      const result = await work(query);
+      await query('COMMIT');
+      isCommitted = true;
+      return result;
+    } finally {
+      // Dropping the connection rolls back, and needs no answer from a server that may be gone.
+      client.release(!isCommitted);
+    }
+  }
+
+  async #migrate(): Promise<void> {
+    const format = this.#format;
+    if (!format) return;
+
+    const { name, migrations } = format;
+    const version = await this.#versionOf(format, this.#on(this.#pool)).catch((error) => {
+      if (error instanceof FormicaryError && error.fields.state === NO_SUCH_TABLE) return 0;
+      throw error;
+    });
+    if (version === migrations.length) return;
+
+    await this.#transaction(async (query) => {
+      await query(`SELECT pg_advisory_xact_lock(hashtext('formicary.formats'))`);
+      await this.#createSchema(query);
+
+      // Another process may have migrated while this one waited for the lock.
+      for (const sql of migrations.slice(await this.#versionOf(format, query))) await query(sql);
+      await query(
+        'INSERT INTO formicary.formats VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET version = $2',
+        [name, migrations.length],
+      );
+    }, QUERY_MS);
+  }
+
+  async #createSchema(query: Query): Promise<void> {
+    const [database] = await query<{ encoding: string; schema: string | null }>(
+      `SELECT getdatabaseencoding() AS encoding, to_regnamespace('formicary') AS schema`,
+    );
+    if (database?.encoding !== 'UTF8') {
+      const cause = `The database ${this.name} has the encoding ${database?.encoding}.`;
+      throw new FormicaryError('store_unusable', cause, "Create it with ENCODING 'UTF8'.");
+    }
+
+    // `IF NOT EXISTS` would need the right to create schemas, even where an administrator has made this one.
+    if (!database.schema) await query('CREATE SCHEMA formicary');
+    await query('CREATE TABLE IF NOT EXISTS formicary.formats (name text PRIMARY KEY, version int NOT NULL)');
+  }
+
+  async #versionOf({ name, migrations }: Format, query: Query): Promise<number> {
+    const [{ version } = { version: 0 }] = await query<{ version: number }>(
+      'SELECT version FROM formicary.formats WHERE name = $1',
+      [name],
+    );
+    if (version <= migrations.length) return version;
+
+    const cause = `The ${name} store in ${this.name} has format ${version}, and this release reads up to ${migrations.length}.`;
+    throw new FormicaryError('store_too_new', cause, 'Upgrade Formicary.', { version });
+  }
+
+  #on(connection: pg.Pool | pg.PoolClient): Query {
+    return (sql, values) =>
+      connection.query(sql, values).then(
+        ({ rows }) => rows,
+        (error) => this.#refuse(error),
+      );
+  }
+
+  #refuse(error: unknown): never {
+    const state = error instanceof pg.DatabaseError ? error.code : undefined;
+    const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+
+    if (this.#closing || (state && !PASSING_STATES.test(state))) {
+      const cause = `PostgreSQL at ${this.name} cannot be used: ${reason}.`;
+      throw new FormicaryError('store_unusable', cause, 'Check the database, the login and its rights.', {
+        state,
+      });
+    }
+
+    const cause = `PostgreSQL at ${this.name} is unavailable: ${reason}.`;
+    throw new FormicaryError(
+      'store_unavailable',
+      cause,
+      'Check that it runs and can be reached, then try again.',
+    );
+  }
+}
