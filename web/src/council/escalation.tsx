@@ -1,0 +1,145 @@
+import { useState } from 'preact/hooks';
+import type { Escalation } from '../../../src/council/deliberation/decision.js';
+import type { Reason } from '../../../src/council/deliberation/events.js';
+import type { Summary } from '../../../src/council/store.js';
+import { useSession } from '../data/session.js';
+import { Badge } from '../parts/badge.js';
+import { type Entries, Field, FormDialog } from '../parts/form.js';
+import { Output } from '../parts/output.js';
+import { Time } from '../parts/time.js';
+import { taskHref } from '../shell/address.js';
+import { NoteField } from './interventions.js';
+
+const REASONS: Record<Reason, string> = {
+  requires_human_approval: 'Needs approval',
+  no_bids: 'Nobody bid',
+  confidence_below: 'No bid is confident enough',
+  no_quorum: 'No quorum',
+  no_majority: 'No majority approved',
+  not_unanimous: 'A reviewer objects',
+  below_threshold: 'Too little reputation approved',
+  execution_failed: 'The work failed',
+  check_failed: 'The check failed',
+  over_budget: 'Over budget',
+  policy_denied: 'Barred by the constitution',
+};
+
+type Ruling = 'approve' | 'reassign' | 'reject';
+
+interface Props {
+  escalation: Escalation;
+  /** Those it can be reassigned to. */
+  agents: readonly string[];
+  /** Given where the task is not named around the card. */
+  task?: Summary;
+}
+
+export function EscalationCard({ escalation, agents, task }: Props) {
+  const { mayOperate } = useSession();
+  const [ruling, setRuling] = useState<Ruling>();
+  const { taskId, subtaskId, reason, detail, target, absent, onApproval } = escalation;
+
+  return (
+    <section class="card escalation" aria-label={`Escalation of ${subtaskId} in ${taskId}`}>
+      <div class="row">
+        <h2>{task ? <a href={taskHref(taskId)}>{task.title}</a> : `Waiting for ${target}`}</h2>
+        <span class="chip">{subtaskId}</span>
+        <Badge tone="warn">{REASONS[reason]}</Badge>
+        {task && (
+          <small class="push">
+            for {target} · <Time at={task.updatedAt} />
+          </small>
+        )}
+      </div>
+
+      {absent.length > 0 && <p class="bad">Absent: {absent.join(', ')}</p>}
+      <p>{detail}</p>
+      {onApproval?.kind === 'commit' && (
+        <Output value={onApproval.output} label={`Held result of ${subtaskId}`} />
+      )}
+
+      <div class="actions">
+        {mayOperate && (
+          <>
+            {onApproval && (
+              <button type="button" class="primary" onClick={() => setRuling('approve')}>
+                Approve
+              </button>
+            )}
+            <button type="button" onClick={() => setRuling('reassign')}>
+              Reassign
+            </button>
+            <button type="button" onClick={() => setRuling('reject')}>
+              Reject
+            </button>
+          </>
+        )}
+        <small>{mayOperate ? effectOf(escalation) : 'Only an operator can rule on it.'}</small>
+      </div>
+
+      {ruling && (
+        <RulingDialog
+          ruling={ruling}
+          escalation={escalation}
+          agents={agents}
+          onClose={() => setRuling(undefined)}
+        />
+      )}
+    </section>
+  );
+}
+
+function effectOf({ onApproval }: Escalation): string {
+  if (!onApproval) return 'There is nothing to approve.';
+  return onApproval.kind === 'commit'
+    ? 'Approval commits the held result.'
+    : `Approval lets ${onApproval.agent} make one attempt.`;
+}
+
+function RulingDialog({ ruling, escalation, agents, onClose }: Props & { ruling: Ruling; onClose(): void }) {
+  const { api } = useSession();
+  const { taskId, subtaskId } = escalation;
+
+  const [verb, deed, effect] = (
+    {
+      approve: ['Approve', 'Approved', effectOf(escalation)],
+      reassign: [
+        'Reassign',
+        'Reassigned',
+        'The agent gets one attempt. The check and the quorum still apply.',
+      ],
+      reject: ['Reject', 'Rejected', 'The whole task ends as failed. This cannot be undone.'],
+    } as const
+  )[ruling];
+
+  async function send({ text }: Entries) {
+    const signed = { taskId, subtaskId, note: text('note') };
+
+    await (ruling === 'reassign'
+      ? api.reassign({ ...signed, agent: text('agent') ?? '' })
+      : api[ruling](signed));
+    return `${deed} ${subtaskId} of ${taskId}.`;
+  }
+
+  return (
+    <FormDialog
+      title={`${verb} ${subtaskId}`}
+      verb={verb}
+      isDestructive={ruling === 'reject'}
+      onSubmit={send}
+      onClose={onClose}
+    >
+      <p>{effect}</p>
+      {ruling === 'reassign' && (
+        <Field label="Agent">
+          <select name="agent" required>
+            {agents.map((id) => (
+              <option key={id}>{id}</option>
+            ))}
+          </select>
+        </Field>
+      )}
+      <NoteField />
+    </FormDialog>
+  );
+}

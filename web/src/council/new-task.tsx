@@ -1,0 +1,164 @@
+import { createContext } from 'preact';
+import { useId, useState } from 'preact/hooks';
+import type { Subtask, Task } from '../../../src/council/task.js';
+import { useSession } from '../data/session.js';
+import { useLoad } from '../data/use-load.js';
+import { type Entries, Field, FormDialog } from '../parts/form.js';
+import { Icon } from '../parts/icon.js';
+import { shortened } from '../parts/words.js';
+import { taskHref } from '../shell/address.js';
+
+export const OpenNewTask = createContext(() => {});
+
+/** `key` stays with a row while others are added and removed. */
+type Row = Partial<Subtask> & { key: number };
+
+let rowsMade = 0;
+const rowFor = (subtask?: Subtask): Row => ({ ...subtask, key: rowsMade++ });
+
+export function NewTask({ skills, onClose }: { skills: readonly string[]; onClose(): void }) {
+  const { api } = useSession();
+  const [kind, setKind] = useState<Task['kind']>('task');
+  const [rows, setRows] = useState<Row[]>([]);
+  const [description, setDescription] = useState('');
+  const skillList = useId();
+
+  // Most tasks are split as an earlier one was.
+  const { data: model } = useLoad(async () => {
+    const latest = (await api.tasks({ status: 'committed' })).tasks.find((each) => each.kind === 'task');
+    return latest && (await api.task({ taskId: latest.id })).task;
+  }, []);
+
+  function copy({ description: earlier, subtasks }: Task) {
+    setDescription(description || earlier);
+    setRows(subtasks.map(rowFor));
+  }
+
+  async function send(entries: Entries) {
+    const usd = entries.number('budget');
+    const { id } = await (kind === 'question'
+      ? api.ask({ question: description, capability: entries.text('capability') })
+      : api.submit({
+          description,
+          subtasks: subtasksIn(entries),
+          budget: usd === undefined ? undefined : { usd },
+        }));
+
+    location.assign(taskHref(id));
+    return `Submitted as ${id}.`;
+  }
+
+  return (
+    <FormDialog title="New task" verb="Submit" onSubmit={send} onClose={onClose}>
+      <fieldset aria-label="Kind">
+        <label class="choice">
+          <input type="radio" name="kind" checked={kind === 'task'} onChange={() => setKind('task')} /> Work
+          to be done
+        </label>
+        <label class="choice">
+          <input
+            type="radio"
+            name="kind"
+            checked={kind === 'question'}
+            onChange={() => setKind('question')}
+          />{' '}
+          A question to argue and vote on
+        </label>
+      </fieldset>
+
+      <Field label={kind === 'task' ? 'Description' : 'Question'}>
+        <textarea
+          rows={3}
+          required
+          value={description}
+          onInput={({ currentTarget }) => setDescription(currentTarget.value)}
+        />
+      </Field>
+
+      <datalist id={skillList}>
+        {skills.map((skill) => (
+          <option key={skill} value={skill} />
+        ))}
+      </datalist>
+
+      {kind === 'question' ? (
+        <Field label="Capability" hint="optional; the record on it weighs each position">
+          <input name="capability" list={skillList} />
+        </Field>
+      ) : (
+        <>
+          <fieldset class="stack">
+            <legend>
+              Subtasks{' '}
+              <small>optional; without any, the task is one piece of work or a planner splits it</small>
+            </legend>
+            {rows.map((row, index) => (
+              <SubtaskRow
+                key={row.key}
+                row={row}
+                number={index + 1}
+                skillList={skillList}
+                onRemove={() => setRows(rows.filter((other) => other !== row))}
+              />
+            ))}
+            <div class="actions">
+              <button type="button" onClick={() => setRows([...rows, rowFor()])}>
+                <Icon name="plus" /> Add a subtask
+              </button>
+              {model && rows.length === 0 && (
+                <button type="button" class="link" onClick={() => copy(model)}>
+                  Start from “{shortened(model.description, 32)}”
+                </button>
+              )}
+            </div>
+          </fieldset>
+          <Field label="Budget in dollars" hint="optional">
+            <input name="budget" type="number" min={0} step="any" />
+          </Field>
+        </>
+      )}
+    </FormDialog>
+  );
+}
+
+function SubtaskRow({
+  row,
+  number,
+  skillList,
+  onRemove,
+}: {
+  row: Row;
+  number: number;
+  skillList: string;
+  onRemove(): void;
+}) {
+  const named = (part: string) => ({
+    name: `subtask-${part.toLowerCase()}`,
+    placeholder: part,
+    'aria-label': `${part} of subtask ${number}`,
+  });
+
+  return (
+    <div class="subtask-row">
+      <input {...named('Id')} defaultValue={row.id} required />
+      <input {...named('Capability')} defaultValue={row.capability} list={skillList} required />
+      <input {...named('Inputs')} defaultValue={row.dependsOn?.join(', ')} placeholder="Inputs: other ids" />
+      <button type="button" class="plain" aria-label={`Remove subtask ${number}`} onClick={onRemove}>
+        <Icon name="cross" />
+      </button>
+      <input {...named('Description')} defaultValue={row.description} />
+    </div>
+  );
+}
+
+function subtasksIn({ all }: Entries): Subtask[] {
+  return all('subtask-id').map((id, row) => ({
+    id,
+    capability: all('subtask-capability')[row] ?? '',
+    description: all('subtask-description')[row] || undefined,
+    dependsOn:
+      all('subtask-inputs')
+        [row]?.split(/\s*,\s*/)
+        .filter(Boolean) ?? [],
+  }));
+}

@@ -1,0 +1,129 @@
+import { useMemo, useState } from 'preact/hooks';
+import { fold } from '../../../src/council/deliberation/apply.js';
+import { type Decision, decisionOf } from '../../../src/council/deliberation/decision.js';
+import type { DeliberationEvent } from '../../../src/council/deliberation/events.js';
+import type { Deliberation } from '../../../src/council/deliberation/state.js';
+import { dollars } from '../../../src/council/narrate.js';
+import { useSession } from '../data/session.js';
+import { useLoad } from '../data/use-load.js';
+import { Status } from '../parts/badge.js';
+import { Icon } from '../parts/icon.js';
+import { Tabs } from '../parts/layout.js';
+import { Output } from '../parts/output.js';
+import { Loaded, Notice } from '../parts/states.js';
+import { Time } from '../parts/time.js';
+import { counted, duration } from '../parts/words.js';
+import { hrefOf, taskHref } from '../shell/address.js';
+import { Chamber } from './chamber.js';
+import { EscalationCard } from './escalation.js';
+import { CancelTask, ReportOutcome } from './interventions.js';
+import { Trace } from './trace.js';
+import { WhatIf } from './what-if.js';
+
+const TABS = { '': 'Deliberation', trace: 'Trace', replay: 'What if' };
+/** A description that is longer, or has several lines, is also given in full under the heading. */
+const HEADLINE = 90;
+
+export function Task({ taskId, tab }: { taskId: string; tab: string }) {
+  const { api } = useSession();
+
+  async function catchUp(known: DeliberationEvent[] = []) {
+    const { events } = await api.trace({ taskId, after: known.length });
+    return events.length > 0 ? [...known, ...events] : known;
+  }
+  const trace = useLoad(catchUp, [taskId], { when: (item) => item.taskId === taskId });
+
+  return (
+    <article class="page">
+      <a class="to-list" href={hrefOf('tasks')}>
+        <Icon name="back" /> Deliberations
+      </a>
+      <Loaded from={trace}>{(events) => <Record events={events} tab={tab} />}</Loaded>
+    </article>
+  );
+}
+
+function Record({ events, tab }: { events: DeliberationEvent[]; tab: string }) {
+  const state = useMemo(() => fold(events), [events]);
+  const decision = useMemo(() => decisionOf(state), [state]);
+  const { stopped, terms } = state;
+
+  return (
+    <>
+      <Heading state={state} decision={decision} />
+      <Tabs
+        label="Views of this deliberation"
+        tabs={Object.entries(TABS).map(([key, name]) => ({
+          name,
+          href: taskHref(decision.id, key),
+          isCurrent: key === tab,
+        }))}
+      />
+
+      {tab === 'trace' && <Trace state={state} events={events} />}
+      {tab === 'replay' && <WhatIf state={state} events={events} />}
+      {tab !== 'trace' && tab !== 'replay' && (
+        <>
+          {stopped && (
+            <Notice tone="quiet">
+              {stopped.by ?? 'Someone'} {decision.reason} it{stopped.note ? `: ${stopped.note}` : '.'}
+            </Notice>
+          )}
+          {decision.escalations.map((escalation) => (
+            <EscalationCard
+              key={escalation.subtaskId}
+              escalation={escalation}
+              agents={terms.members.map(({ id }) => id)}
+            />
+          ))}
+          <Chamber events={events} />
+        </>
+      )}
+    </>
+  );
+}
+
+function Heading({ state, decision }: { state: Deliberation; decision: Decision }) {
+  const { mayOperate } = useSession();
+  const [dialog, setDialog] = useState<'cancel' | 'outcome'>();
+  const { id, status, task, costUsd, tokens } = decision;
+
+  const judged = state.parts
+    .filter(({ attempts }) => attempts.at(-1)?.verdict)
+    .map(({ subtask }) => subtask.id);
+  const close = () => setDialog(undefined);
+
+  return (
+    <header class="task-head">
+      <h1>{task.description}</h1>
+      <div class="row">
+        <Status is={status} />
+        <code>{id}</code>
+        <Time at={state.terms.at} />
+        {status !== 'running' && <span>took {duration(state.activeMs)}</span>}
+        {status !== 'running' && <span>{costUsd === undefined ? 'cost unknown' : dollars(costUsd)}</span>}
+        {tokens ? <span>{counted(tokens, 'token')}</span> : null}
+
+        {mayOperate && status === 'running' && (
+          <button type="button" class="link push" onClick={() => setDialog('cancel')}>
+            Cancel the task
+          </button>
+        )}
+        {mayOperate && status === 'committed' && (
+          <button type="button" class="link push" onClick={() => setDialog('outcome')}>
+            Report how it turned out
+          </button>
+        )}
+      </div>
+
+      {(task.description.length > HEADLINE || task.description.includes('\n')) && (
+        <details class="more">
+          <summary>The whole description</summary>
+          <Output value={task.description} label="Description" />
+        </details>
+      )}
+      {dialog === 'cancel' && <CancelTask taskId={id} onClose={close} />}
+      {dialog === 'outcome' && <ReportOutcome taskId={id} subtasks={judged} onClose={close} />}
+    </header>
+  );
+}

@@ -1,0 +1,63 @@
+import type { ComponentChildren } from 'preact';
+import { Icon } from './icon.js';
+
+export type Tone = 'good' | 'bad' | 'warn' | 'live' | 'quiet';
+
+const TONES: Record<string, Tone> = {
+  running: 'live',
+  committed: 'good',
+  accepted: 'good',
+  escalated: 'warn',
+  unjudged: 'warn',
+  iterated: 'warn',
+  deferred: 'warn',
+  failed: 'bad',
+  up: 'good',
+  draining: 'warn',
+  down: 'bad',
+  rejected: 'bad',
+  abandoned: 'bad',
+};
+
+export function Badge({ tone = 'quiet', children }: { tone?: Tone; children: ComponentChildren }) {
+  return <span class={`badge ${tone}`}>{children}</span>;
+}
+
+/** One colour for one word, in every view. */
+export function Status({ is }: { is: string }) {
+  return <span class={`badge dotted ${TONES[is] ?? 'quiet'}`}>{is}</span>;
+}
+
+/** A tick, a cross, or a dash where there is no answer. The words beside it say the same. */
+export function Tick({ ok }: { ok: boolean | undefined }) {
+  const [tone, icon] =
+    ok === undefined
+      ? (['quiet', 'dash'] as const)
+      : ok
+        ? (['good', 'check'] as const)
+        : (['bad', 'cross'] as const);
+  return (
+    <span class={`tick ${tone}`}>
+      <Icon name={icon} />
+    </span>
+  );
+}
+
+/** A share in [0, 1] as a bar. The figure stands beside it. */
+export function Bar({ share }: { share: number }) {
+  return <span class="bar" style={{ '--share': Math.min(1, Math.max(0, share)) }} />;
+}
+
+export function Route({ ids }: { ids: readonly string[] }) {
+  if (ids.length === 0) return <span class="muted">no calls</span>;
+
+  return (
+    <ol class="route">
+      {ids.map((id, step) => (
+        <li key={step}>
+          <code>{id}</code>
+        </li>
+      ))}
+    </ol>
+  );
+}

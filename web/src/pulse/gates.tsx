@@ -1,0 +1,152 @@
+import { useState } from 'preact/hooks';
+import type { Condition } from '../../../src/pulse/gates/condition.js';
+import type { GateResult } from '../../../src/pulse/gates/gate.js';
+import type { Phase } from '../../../src/pulse/settings.js';
+import type { Item } from '../../../src/pulse/work/board.js';
+import { useSession } from '../data/session.js';
+import { useAction } from '../data/use-action.js';
+import { useLoad } from '../data/use-load.js';
+import { Badge, Tick } from '../parts/badge.js';
+import { Icon } from '../parts/icon.js';
+import { Failure, Loaded } from '../parts/states.js';
+import { shortened } from '../parts/words.js';
+import { unlessConfirmed } from './idea-decision.js';
+
+const PROBLEMS_SHOWN = 8;
+const PHASE_NAMES: Record<Phase, string> = {
+  analysis: 'Analysis',
+  requirements: 'Requirements',
+  architecture: 'Architecture',
+  coding: 'Coding',
+  testing: 'Testing',
+  security: 'Security',
+  release: 'Release',
+};
+
+export function Gates({ items }: { items: readonly Item[] }) {
+  const { api } = useSession();
+  const [item, setItem] = useState<string>();
+  const all = useLoad(() => api.gates({ item }), [item]);
+
+  return (
+    <>
+      <label class="row">
+        <span class="muted">Each phase ends at a gate that code checks. Gates of</span>
+        <select onChange={({ currentTarget }) => setItem(currentTarget.value || undefined)}>
+          <option value="">the whole project</option>
+          {items
+            .filter(({ type, status }) => type !== 'adr' && status !== 'done')
+            .map(({ id, title }) => (
+              <option key={id} value={id}>
+                {id} {shortened(title, 40)}
+              </option>
+            ))}
+        </select>
+      </label>
+
+      <Loaded from={all}>
+        {({ gates, signed }) =>
+          (Object.keys(PHASE_NAMES) as Phase[]).map((phase) => (
+            <Gate
+              key={`${phase} ${item}`}
+              phase={phase}
+              item={item}
+              read={gates.find((gate) => gate.phase === phase)}
+              needsSignature={signed.includes(phase)}
+            />
+          ))
+        }
+      </Loaded>
+    </>
+  );
+}
+
+interface GateProps {
+  phase: Phase;
+  item: string | undefined;
+  /** Missing for a gate that runs the team's commands, which only an operator starts. */
+  read: GateResult | undefined;
+  needsSignature: boolean;
+}
+
+function Gate({ phase, item, read, needsSignature }: GateProps) {
+  const { api, mayOperate } = useSession();
+  const [ran, setRan] = useState<GateResult>();
+  const action = useAction();
+
+  const gate = read ?? ran;
+  const met = gate?.conditions.filter(({ problems }) => problems.length === 0).length;
+
+  const run = async () => {
+    const result = await api.runGate({ phase, item });
+    setRan(result);
+    return `The ${phase} gate ${result.ok ? 'passes' : 'does not pass'}.`;
+  };
+  const sign = async () => {
+    const result = await api.signGate({ phase, item });
+    setRan(result);
+    return result.ok
+      ? `Signed the ${phase} gate.${unlessConfirmed(result.confirmed)}`
+      : 'Not signed: its other conditions must hold first.';
+  };
+
+  return (
+    <details class="card folding">
+      <summary>
+        <Icon name="next" />
+        <h2>{PHASE_NAMES[phase]}</h2>
+        <small>
+          {gate ? `${met} of ${gate.conditions.length} conditions hold` : "runs the team's commands"}
+          {gate?.signedBy.length ? ` · signed by ${gate.signedBy.join(', ')}` : null}
+        </small>
+        <span class="push">
+          {gate ? (
+            <Badge tone={gate.ok ? 'good' : 'warn'}>{gate.ok ? 'passes' : 'not yet'}</Badge>
+          ) : (
+            <Badge>not run</Badge>
+          )}
+        </span>
+      </summary>
+
+      <ul class="entry">
+        {gate?.conditions.map((condition) => (
+          <ConditionLine key={condition.name} {...condition} />
+        ))}
+      </ul>
+      <Failure error={action.error} />
+      {!mayOperate && !gate && <p class="muted">Only an operator can run it.</p>}
+      {mayOperate && (!read || needsSignature) && (
+        <div class="actions">
+          {!read && (
+            <button type="button" aria-disabled={action.isBusy} onClick={() => action.run(run)}>
+              {action.isBusy ? 'Running…' : 'Run the gate'}
+            </button>
+          )}
+          {needsSignature && (
+            <button type="button" aria-disabled={action.isBusy} onClick={() => action.run(sign)}>
+              Sign
+            </button>
+          )}
+        </div>
+      )}
+    </details>
+  );
+}
+
+function ConditionLine({ name, problems }: Condition) {
+  return (
+    <li class="judgement">
+      <Tick ok={problems.length === 0} />
+      <div>
+        <span class="unseen">{problems.length === 0 ? 'Holds: ' : 'Does not hold: '}</span>
+        {name}
+        {problems.slice(0, PROBLEMS_SHOWN).map(({ message, file, line }, index) => (
+          <p key={index} class="prose muted">
+            {message} {file && <code>{line ? `${file}:${line}` : file}</code>}
+          </p>
+        ))}
+        {problems.length > PROBLEMS_SHOWN && <p class="muted">and {problems.length - PROBLEMS_SHOWN} more</p>}
+      </div>
+    </li>
+  );
+}

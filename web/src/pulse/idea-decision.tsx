@@ -1,0 +1,108 @@
+import type { Input } from '../../../src/entries/client.js';
+import type { Outcome } from '../../../src/pulse/artifacts/direction.js';
+import type { AssessedIdea } from '../../../src/pulse/filter/assess.js';
+import { useSession } from '../data/session.js';
+import { type Entries, Field, FormDialog } from '../parts/form.js';
+
+export const DECISIONS = ['Accept', 'Defer', 'Reject'] as const;
+export type Decision = (typeof DECISIONS)[number];
+
+export const unlessConfirmed = (confirmed: boolean) =>
+  confirmed ? '' : ' The remote was not reached, so only this clone knows.';
+
+interface Props {
+  idea: AssessedIdea;
+  decision: Decision;
+  outcomes: readonly Outcome[];
+  onClose(): void;
+}
+
+export function IdeaDecision({ idea, decision, outcomes, onClose }: Props) {
+  const { api } = useSession();
+  const { id } = idea;
+
+  function decide({ text }: Entries) {
+    const reason = text('reason');
+    if (decision === 'Reject') return api.rejectIdea({ id, reason: reason ?? '' });
+    if (decision === 'Defer') return api.deferIdea({ id, reason: reason ?? '', until: text('until') });
+
+    const type = text('type') as Input<'acceptIdea'>['type'];
+    return api.acceptIdea({
+      id,
+      reason,
+      type,
+      title: text('title'),
+      priority: text('priority'),
+      outcome: text('outcome'),
+    });
+  }
+
+  async function send(entries: Entries) {
+    const { verdict, item, confirmed } = await decide(entries);
+    return `${id} is ${verdict}${item ? ` as ${item}` : ''}.${unlessConfirmed(confirmed)}`;
+  }
+
+  return (
+    <FormDialog
+      title={`${decision} ${id}`}
+      verb={decision}
+      isDestructive={decision === 'Reject'}
+      onSubmit={send}
+      onClose={onClose}
+    >
+      {decision === 'Accept' ? <Planning idea={idea} outcomes={outcomes} /> : <p class="hint">{idea.text}</p>}
+      <Field
+        label="Reason"
+        hint={decision === 'Accept' ? 'optional' : 'it is shown beside any idea that repeats this one'}
+      >
+        <textarea name="reason" rows={2} maxLength={2000} required={decision !== 'Accept'} />
+      </Field>
+      {decision === 'Defer' && (
+        <Field label="Until" hint="optional; it then comes back">
+          <input name="until" type="date" />
+        </Field>
+      )}
+    </FormDialog>
+  );
+}
+
+function Planning({ idea, outcomes }: Pick<Props, 'idea' | 'outcomes'>) {
+  const keyOf = ({ id, text }: Outcome) => id ?? text;
+  const served = idea.outcomes.map(keyOf);
+  const choices = outcomes.toSorted(
+    (a, b) => Number(served.includes(keyOf(b))) - Number(served.includes(keyOf(a))),
+  );
+
+  return (
+    <>
+      <Field label="Title">
+        <input name="title" defaultValue={idea.text} />
+      </Field>
+      <div class="fields">
+        <Field label="Type">
+          <select name="type">
+            <option>feature</option>
+            <option>bug</option>
+            <option>epic</option>
+          </select>
+        </Field>
+        <Field label="Priority">
+          <input name="priority" defaultValue="P2" />
+        </Field>
+      </div>
+      {choices.length > 0 && (
+        <Field label="Outcome">
+          <select name="outcome">
+            {served.length === 0 && <option value="">none</option>}
+            {choices.map((outcome) => (
+              <option key={keyOf(outcome)} value={keyOf(outcome)}>
+                {outcome.text}
+              </option>
+            ))}
+            {served.length > 0 && <option value="">none</option>}
+          </select>
+        </Field>
+      )}
+    </>
+  );
+}

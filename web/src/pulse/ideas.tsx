@@ -1,0 +1,184 @@
+import { Fragment } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Outcome, Statement } from '../../../src/pulse/artifacts/direction.js';
+import type { AssessedIdea, Neighbour } from '../../../src/pulse/filter/assess.js';
+import type { Idea } from '../../../src/pulse/filter/ideas.js';
+import { useSession } from '../data/session.js';
+import { useAction } from '../data/use-action.js';
+import { useLoad } from '../data/use-load.js';
+import { Badge, Status } from '../parts/badge.js';
+import { entriesOf } from '../parts/form.js';
+import { Card } from '../parts/layout.js';
+import { Empty, Failure, Loaded } from '../parts/states.js';
+import { POLLED } from './freshness.js';
+import { DECISIONS, type Decision, IdeaDecision, unlessConfirmed } from './idea-decision.js';
+
+const DECIDED_SHOWN = 30;
+
+export function Ideas({ outcomes }: { outcomes: readonly Outcome[] }) {
+  const { api, maySubmit } = useSession();
+  const all = useLoad(() => api.ideas(), [], POLLED);
+
+  return (
+    <>
+      {maySubmit && <PostIdea />}
+      <Loaded from={all}>
+        {({ ideas, triage }) => (
+          <>
+            {triage.length === 0 && (
+              <Empty icon="check" title="No idea waits for a decision">
+                <p>Anyone may post one. It becomes work only when a person accepts it.</p>
+              </Empty>
+            )}
+            {triage.map((idea) => (
+              <OpenIdea key={idea.id} idea={idea} outcomes={outcomes} />
+            ))}
+            <Decided ideas={ideas.filter(({ id }) => !triage.some((open) => open.id === id))} />
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function PostIdea() {
+  const { api } = useSession();
+  const action = useAction();
+
+  const post = (form: HTMLFormElement) =>
+    action.run(async () => {
+      const { id, confirmed } = await api.postIdea({ text: entriesOf(form).text('text') ?? '' });
+      form.reset();
+      return `Posted as ${id}.${unlessConfirmed(confirmed)}`;
+    });
+
+  return (
+    <>
+      <form
+        class="one-line"
+        onSubmit={(event) => {
+          event.preventDefault();
+          post(event.currentTarget);
+        }}
+      >
+        <input name="text" aria-label="Idea" placeholder="An idea, in a sentence" maxLength={2000} required />
+        <button type="submit" class="primary" aria-disabled={action.isBusy}>
+          Post
+        </button>
+      </form>
+      <Failure error={action.error} />
+    </>
+  );
+}
+
+/** An idea beside what bears on it, with what speaks against it first. */
+function OpenIdea({ idea, outcomes }: { idea: AssessedIdea; outcomes: readonly Outcome[] }) {
+  const { mayOperate } = useSession();
+  const [decision, setDecision] = useState<Decision>();
+  const { id, text, by, date, exclusions, repeats, near, goals } = idea;
+
+  const bearings = Object.entries<(Statement | Neighbour)[]>({
+    'Runs into': exclusions,
+    Repeats: repeats,
+    Serves: [...idea.outcomes, ...goals],
+    'Is near': near,
+  }).filter(([, statements]) => statements.length > 0);
+
+  return (
+    <section class="card stack" aria-label={id}>
+      <div class="entry">
+        <div class="row">
+          <h2>{text}</h2>
+          {exclusions.length > 0 && <Badge tone="bad">excluded</Badge>}
+          {repeats.length > 0 && <Badge tone="warn">a repeat</Badge>}
+        </div>
+        <small>{[id, by, date].filter(Boolean).join(' · ')}</small>
+      </div>
+
+      {bearings.length === 0 ? (
+        <p class="muted">Its words match no goal, outcome, exclusion or earlier item.</p>
+      ) : (
+        <dl class="facts bearings">
+          {bearings.map(([relation, statements]) => (
+            <Fragment key={relation}>
+              <dt>{relation}</dt>
+              <dd>
+                {statements.map((statement, index) => (
+                  <Bearing key={index} statement={statement} />
+                ))}
+              </dd>
+            </Fragment>
+          ))}
+        </dl>
+      )}
+
+      {mayOperate && (
+        <div class="actions">
+          {DECISIONS.map((each) => (
+            <button key={each} type="button" onClick={() => setDecision(each)}>
+              {each}
+            </button>
+          ))}
+        </div>
+      )}
+      {decision && (
+        <IdeaDecision
+          idea={idea}
+          decision={decision}
+          outcomes={outcomes}
+          onClose={() => setDecision(undefined)}
+        />
+      )}
+    </section>
+  );
+}
+
+function Bearing({ statement }: { statement: Statement | Neighbour }) {
+  const { text, file, line } = statement;
+  const note =
+    'likeness' in statement
+      ? `${statement.id}, ${statement.status}${statement.reason ? `: ${statement.reason}` : ''}`
+      : `${file.split('/').at(-1)}:${line}`;
+
+  return (
+    <p>
+      {text} <small>{note}</small>
+    </p>
+  );
+}
+
+function Decided({ ideas }: { ideas: readonly Idea[] }) {
+  if (ideas.length === 0) return null;
+
+  return (
+    <Card
+      title="Decided"
+      lead={ideas.length > DECIDED_SHOWN && `The latest ${DECIDED_SHOWN} of ${ideas.length}.`}
+    >
+      <ul class="divided">
+        {ideas
+          .slice(-DECIDED_SHOWN)
+          .reverse()
+          .map(({ id, text, status, decision }) => (
+            <li key={id} class="entry">
+              <div class="row">
+                <Status is={status} /> {text}
+              </div>
+              <small>
+                {[
+                  id,
+                  decision?.by,
+                  decision?.date,
+                  decision?.item && `now ${decision.item}`,
+                  decision?.until && `until ${decision.until}`,
+                  decision?.reason,
+                ]
+                  .filter(Boolean)
+                  .join(' · ')}
+              </small>
+            </li>
+          ))}
+      </ul>
+    </Card>
+  );
+}

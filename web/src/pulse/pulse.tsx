@@ -1,0 +1,56 @@
+import type { ComponentChildren } from 'preact';
+import { ApiError } from '../../../src/entries/client.js';
+import { useSession } from '../data/session.js';
+import { useLoad } from '../data/use-load.js';
+import { Page, Tabs } from '../parts/layout.js';
+import { Empty, Loaded } from '../parts/states.js';
+import { type Address, hrefOf } from '../shell/address.js';
+import { Board } from './board.js';
+import { Digest } from './digest.js';
+import { POLLED } from './freshness.js';
+import { Gates } from './gates.js';
+import { Ideas } from './ideas.js';
+
+const TABS = { '': 'Board', ideas: 'Ideas', gates: 'Gates', digest: 'Digest' };
+
+export function Pulse({ tab }: Address) {
+  const { api } = useSession();
+  const board = useLoad(() => api.board(), [], POLLED);
+  const page = (content: ComponentChildren) => (
+    <Page title="Pulse" lead="What the team agreed to build, as its Markdown files and git have it.">
+      {content}
+    </Page>
+  );
+
+  if (board.error instanceof ApiError && board.error.code === 'no_backlog') {
+    return page(
+      <Empty icon="pulse" title="This project has no backlog">
+        <p>
+          Pulse keeps a backlog, ideas and decisions as Markdown in the repository, and lets people and agents
+          claim work from it.
+        </p>
+        <code class="command">formicary pulse init</code>
+      </Empty>,
+    );
+  }
+
+  return page(
+    <>
+      <Tabs
+        label="Views of pulse"
+        tabs={Object.entries(TABS).map(([key, name]) => ({
+          name,
+          href: hrefOf('pulse', key),
+          isCurrent: key === tab,
+        }))}
+      />
+      <Loaded from={board}>
+        {(data) => {
+          if (tab === 'ideas') return <Ideas outcomes={data.outcomes} />;
+          if (tab === 'gates') return <Gates items={data.items} />;
+          return tab === 'digest' ? <Digest hats={data.hats} /> : <Board {...data} />;
+        }}
+      </Loaded>
+    </>,
+  );
+}

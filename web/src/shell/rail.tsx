@@ -1,0 +1,81 @@
+import { Fragment } from 'preact';
+import { useSession } from '../data/session.js';
+import type { Connection } from '../data/use-connection.js';
+import { statusChanges, useLoad } from '../data/use-load.js';
+import { Brand, Icon } from '../parts/icon.js';
+import { hrefOf } from './address.js';
+import { switchTheme } from './theme.js';
+import { VIEWS } from './views.js';
+
+const COUNTED = 99;
+const CONNECTIONS = {
+  connecting: ['quiet', 'Connecting'],
+  live: ['good', 'Live'],
+  reconnecting: ['bad', 'Offline'],
+};
+
+interface Props {
+  current: string;
+  connection: Connection;
+  onHelp(): void;
+}
+
+export function Rail({ current, connection, onHelp }: Props) {
+  const { me, signOut } = useSession();
+  const [tone, word] = CONNECTIONS[connection];
+
+  return (
+    <header class="rail">
+      <Brand />
+      <nav class="views" aria-label="Views">
+        {VIEWS.map(({ path, name, icon, heading }) => (
+          <Fragment key={path}>
+            {heading && <p>{heading}</p>}
+            <a href={hrefOf(path)} aria-current={path === current ? 'page' : undefined}>
+              <Icon name={icon} />
+              {name}
+              {path === 'inbox' && <WaitingCount />}
+            </a>
+          </Fragment>
+        ))}
+      </nav>
+
+      <div class="rail-foot">
+        <small>
+          <b>{me.project}</b>
+          <br />
+          {me.name}, {me.role}
+        </small>
+        <p class="connection" role="status">
+          <span class={`dot ${tone}`} />
+          {word}
+        </p>
+        <button type="button" class="plain wide-only" title="Keyboard" onClick={onHelp}>
+          <Icon name="keyboard" />
+        </button>
+        <button type="button" class="plain" title="Switch between light and dark" onClick={switchTheme}>
+          <Icon name="theme" />
+        </button>
+        <button type="button" class="plain" title="Sign out" onClick={() => signOut()}>
+          <Icon name="leave" />
+        </button>
+      </div>
+    </header>
+  );
+}
+
+function WaitingCount() {
+  const { api } = useSession();
+  const { data } = useLoad(() => api.tasks({ status: 'escalated', limit: COUNTED }), [], {
+    when: statusChanges,
+  });
+  if (!data?.tasks.length) return null;
+
+  return (
+    <span class="count">
+      {data.tasks.length}
+      {data.next !== undefined && '+'}
+      <span class="unseen"> waiting</span>
+    </span>
+  );
+}

@@ -1,0 +1,102 @@
+import { useEffect, useErrorBoundary, useRef, useState } from 'preact/hooks';
+import { NewTask, OpenNewTask } from '../council/new-task.js';
+import { confirmations } from '../data/channel.js';
+import { useSession } from '../data/session.js';
+import { useConnection } from '../data/use-connection.js';
+import { useLoad } from '../data/use-load.js';
+import { Roster } from '../parts/agent.js';
+import { Page } from '../parts/layout.js';
+import { Failure, Notice } from '../parts/states.js';
+import { type Address, hrefOf, useAddress } from './address.js';
+import { Rail } from './rail.js';
+import { ShortcutList, useShortcuts } from './shortcuts.js';
+import { switchTheme } from './theme.js';
+import { VIEWS, type View } from './views.js';
+
+const CONFIRMATION_MS = 5000;
+
+export function Shell() {
+  const { api, maySubmit } = useSession();
+  const address = useAddress();
+  const connection = useConnection();
+  const roster = useLoad(() => api.agents(), []).data?.agents ?? [];
+  const [dialog, setDialog] = useState<'task' | 'keys'>();
+  const main = useRef<HTMLElement>(null);
+
+  const view = VIEWS.find(({ path }) => path === address.view);
+  const close = () => setDialog(undefined);
+  const focusMain = () => main.current?.focus({ preventScroll: true });
+
+  useShortcuts({
+    ...Object.fromEntries(VIEWS.map(({ path }, index) => [index + 1, () => location.assign(hrefOf(path))])),
+    n: () => maySubmit && setDialog('task'),
+    t: switchTheme,
+    '?': () => setDialog('keys'),
+  });
+
+  // As after following a link to another page: the title changes, and reading starts from the top.
+  const shownView = useRef(address.view);
+  useEffect(() => {
+    document.title = `${view?.name ?? 'Not found'} · Formicary`;
+    if (shownView.current !== address.view) focusMain();
+    shownView.current = address.view;
+    scrollTo(0, 0);
+  }, [address.view, address.id]);
+
+  return (
+    <Roster.Provider value={roster.map(({ id }) => id)}>
+      <OpenNewTask.Provider value={() => setDialog('task')}>
+        <div class="shell">
+          <button type="button" class="skip" onClick={focusMain}>
+            Skip to the content
+          </button>
+          <Rail current={address.view} connection={connection} onHelp={() => setDialog('keys')} />
+          <main ref={main} tabIndex={-1}>
+            {connection === 'reconnecting' && (
+              <div class="offline">
+                <Notice tone="warn">
+                  The server cannot be reached, so this may be out of date. The page catches up by itself.
+                </Notice>
+              </div>
+            )}
+            <Content key={address.view} view={view} address={address} />
+            <Confirmation />
+          </main>
+        </div>
+        {dialog === 'task' && (
+          <NewTask skills={[...new Set(roster.flatMap(({ skills }) => skills))]} onClose={close} />
+        )}
+        {dialog === 'keys' && <ShortcutList onClose={close} />}
+      </OpenNewTask.Provider>
+    </Roster.Provider>
+  );
+}
+
+/** A view that breaks leaves the others within reach. */
+function Content({ view, address }: { view: View | undefined; address: Address }) {
+  const [error, retry] = useErrorBoundary();
+  if (view && !error) return <view.Content {...address} />;
+
+  return (
+    <Page title={view ? 'This view could not be drawn' : 'There is no such view'}>
+      <Failure error={error} retry={retry} />
+      <a href={hrefOf('tasks')}>Go to the deliberations</a>
+    </Page>
+  );
+}
+
+function Confirmation() {
+  const [latest, setLatest] = useState<{ text: string }>();
+
+  useEffect(() => confirmations.listen((text) => setLatest({ text })), []);
+  useEffect(() => {
+    const timer = setTimeout(() => setLatest(undefined), CONFIRMATION_MS);
+    return () => clearTimeout(timer);
+  }, [latest]);
+
+  return (
+    <div class="confirmation" aria-live="polite">
+      {latest && <p>{latest.text}</p>}
+    </div>
+  );
+}

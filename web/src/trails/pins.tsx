@@ -1,0 +1,112 @@
+import { useState } from 'preact/hooks';
+import type { Graph } from '../../../src/trails/control/graph.js';
+import type { Pin } from '../../../src/trails/inputs.js';
+import { useSession } from '../data/session.js';
+import { useAction } from '../data/use-action.js';
+import { Badge, Route } from '../parts/badge.js';
+import { type Entries, Field, FormDialog } from '../parts/form.js';
+import { Icon } from '../parts/icon.js';
+import { Card } from '../parts/layout.js';
+import { Failure } from '../parts/states.js';
+
+const MODES: Record<Pin['mode'], string> = {
+  preferred: 'Favour these',
+  enforce: 'Only these',
+  sequence: 'These, in this order',
+};
+
+/** What a new pin starts from: the task that was tried, and its hinted route. */
+interface Draft {
+  whenToUse: string | undefined;
+  capabilities: readonly string[];
+}
+
+export function Pins({ graph: { pins }, draft }: { graph: Graph; draft: Draft }) {
+  const { api, mayOperate } = useSession();
+  const [isPinning, setPinning] = useState(false);
+  const action = useAction();
+
+  const unpin = (name: string) =>
+    action.run(async () => {
+      await api.unpin({ name });
+      return `Removed the pin ${name}.`;
+    });
+
+  const add = mayOperate && (
+    <button type="button" onClick={() => setPinning(true)}>
+      <Icon name="pin" /> Pin a route
+    </button>
+  );
+
+  return (
+    <Card title="Pins" lead="Advice that a person set. It never fades." aside={add}>
+      <Failure error={action.error} />
+      {pins.length === 0 && <p class="muted">Nothing is pinned.</p>}
+      <ul class="divided">
+        {pins.map(({ name, mode, capabilities, whenToUse }) => (
+          <li key={name} class="entry">
+            <div class="row">
+              <b>{name}</b>
+              <Badge>{mode}</Badge>
+              {mayOperate && (
+                <button
+                  type="button"
+                  class="plain push"
+                  aria-label={`Unpin ${name}`}
+                  onClick={() => unpin(name)}
+                >
+                  Unpin
+                </button>
+              )}
+            </div>
+            {mode === 'sequence' ? <Route ids={capabilities} /> : <code>{capabilities.join(', ')}</code>}
+            <small>For tasks like: {whenToUse}</small>
+          </li>
+        ))}
+      </ul>
+      {isPinning && <NewPin draft={draft} onClose={() => setPinning(false)} />}
+    </Card>
+  );
+}
+
+function NewPin({ draft, onClose }: { draft: Draft; onClose(): void }) {
+  const { api } = useSession();
+
+  async function send({ text }: Entries) {
+    const { name } = await api.pin({
+      name: text('name') ?? '',
+      mode: text('mode') as Pin['mode'],
+      capabilities:
+        text('capabilities')
+          ?.split(/\s*,\s*/)
+          .filter(Boolean) ?? [],
+      whenToUse: text('when') ?? '',
+    });
+    return `Pinned ${name}.`;
+  }
+
+  return (
+    <FormDialog title="Pin a route" verb="Pin" onSubmit={send} onClose={onClose}>
+      <div class="fields">
+        <Field label="Name">
+          <input name="name" required />
+        </Field>
+        <Field label="Mode">
+          <select name="mode">
+            {Object.entries(MODES).map(([mode, meaning]) => (
+              <option key={mode} value={mode}>
+                {meaning}
+              </option>
+            ))}
+          </select>
+        </Field>
+      </div>
+      <Field label="Capabilities" hint="their ids, with commas between">
+        <input name="capabilities" defaultValue={draft.capabilities.join(', ')} required />
+      </Field>
+      <Field label="For tasks like">
+        <textarea name="when" rows={2} defaultValue={draft.whenToUse} required />
+      </Field>
+    </FormDialog>
+  );
+}
