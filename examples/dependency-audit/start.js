@@ -1,37 +1,68 @@
-// Audits the npm dependencies of a folder with four agents: npm start [-- <folder>]
+// Audits the npm dependencies of a folder with four agents: npm start [-- [--serve [--port <number>]] <folder>]
 import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
 import { isSeq, parseDocument } from 'yaml';
+import { openObservatory, prepareProject } from './observatory.js';
 import { team } from './team.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-const folder = folderToAudit(process.argv[2]);
-const scratch = mkdtempSync(join(tmpdir(), 'dependency-audit-'));
-const settingsFile = join(scratch, 'formicary.yaml');
+const { values: options, positionals } = readArguments();
+const folder = folderToAudit(positionals[0]);
+const dataDir = resolve(process.env.FORMICARY_DIR ?? here('.formicary'));
 let command;
 
-process.on('exit', () => rmSync(scratch, { recursive: true }));
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
   process.on(signal, () => (command ? command.kill(signal) : process.exit(128 + constants.signals[signal])));
 }
 
 console.error(`Starting four rule-based agents on ${folder}`);
 const agents = await Promise.all(Object.keys(team).map(startAgent));
+const settingsFile = join(options.serve ? prepareProject(dataDir) : scratchFolder(), 'formicary.yaml');
 writeSettings(agents);
 
-const task = `Audit the npm dependencies of ${basename(folder)}`;
-process.exitCode = await formicary(['run', task, '--subtasks', here('subtasks.yaml')], 'inherit');
-
-if (process.exitCode === 0) {
-  console.error('What the council has learned. Run it again to see this change.\n');
-  process.exitCode = await formicary(['agents'], process.stderr);
-}
+process.exitCode = await (options.serve ? serve() : audit());
 await Promise.all(agents.map(({ stop }) => stop()));
+
+async function audit() {
+  const task = `Audit the npm dependencies of ${basename(folder)}`;
+  const code = await formicary(['run', task, '--subtasks', here('subtasks.yaml')], 'inherit');
+  if (code !== 0) return code;
+
+  console.error('What the council has learned. Run it again to see this change.\n');
+  return formicary(['agents'], process.stderr);
+}
+
+async function serve() {
+  const port = options.port === undefined ? [] : ['--port', options.port];
+  const ended = formicary(['serve', '--new-link', '--json', ...port], 'pipe');
+
+  await openObservatory(command.stdout, basename(folder));
+  return ended;
+}
+
+function readArguments() {
+  try {
+    return parseArgs({
+      options: { serve: { type: 'boolean' }, port: { type: 'string' } },
+      allowPositionals: true,
+    });
+  } catch {
+    console.error('Use: npm start -- [--serve [--port <number>]] [<folder>]');
+    process.exit(2);
+  }
+}
+
+function scratchFolder() {
+  const scratch = mkdtempSync(join(tmpdir(), 'dependency-audit-'));
+  process.on('exit', () => rmSync(scratch, { recursive: true }));
+  return scratch;
+}
 
 function folderToAudit(given) {
   // npm runs a script in the package's folder, and keeps the caller's in INIT_CWD.
@@ -73,7 +104,8 @@ function writeSettings(agents) {
 /** Runs the real command, and returns its exit code. */
 async function formicary(args, stdout) {
   command = spawn(process.execPath, [here('../../dist/bin.js'), ...args, '--config', settingsFile], {
-    env: { FORMICARY_DIR: here('.formicary'), ...process.env },
+    // With the ceiling, the example's backlog keeps its journal in a file, and adds no refs to this clone.
+    env: { ...process.env, FORMICARY_DIR: dataDir, GIT_CEILING_DIRECTORIES: dataDir },
     stdio: ['ignore', stdout, 'inherit'],
   });
   const [code, signal] = await once(command, 'exit');

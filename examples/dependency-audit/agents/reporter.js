@@ -1,4 +1,5 @@
 import { RISKS } from '../licences.js';
+import { planFor } from '../plans.js';
 
 const SOURCES = {
   'package-lock.json': 'from package-lock.json',
@@ -6,25 +7,37 @@ const SOURCES = {
   'package.json': 'from package.json alone: run npm install to audit what they depend on',
 };
 
-/** Writes the report from the committed inventory and licence findings. */
+/** Plans the work, and writes the report or the notices from the committed inventory and licence findings. */
 export function reporter() {
   return {
-    skills: ['summary'],
+    skills: ['summary', 'publication'],
 
-    execute({ task, inputs: { inventory, licences } }) {
-      const { packages, direct, source } = inventory;
-      const report = [
-        `# ${task.description}`,
-        `Packages: ${packages.length} (${direct} direct), ${SOURCES[source]}.`,
-        totals(licences),
-        ...RISKS.slice(1)
-          .toReversed()
-          .map((risk) => section(risk, licences)),
-        'Licences are sorted by rule. This is not legal advice.',
-      ];
-      return { output: report.filter(Boolean).join('\n\n'), costUsd: 0 };
+    plan: ({ task }) => ({ subtasks: planFor(task.description) }),
+
+    execute({ task, subtask, inputs }) {
+      const output = subtask.capability === 'publication' ? notices(inputs) : report(task, inputs);
+      return { output, costUsd: 0 };
     },
   };
+}
+
+function report(task, { inventory, licences }) {
+  const { packages, direct, source } = inventory;
+  const parts = [
+    `# ${task.description}`,
+    `Packages: ${packages.length} (${direct} direct), ${SOURCES[source]}.`,
+    totals(licences),
+    ...RISKS.slice(1)
+      .toReversed()
+      .map((risk) => section(risk, licences)),
+    'Licences are sorted by rule. This is not legal advice.',
+  ];
+  return parts.filter(Boolean).join('\n\n');
+}
+
+function notices({ licences }) {
+  const shipped = licences.filter(({ dev }) => !dev).map(({ id, licence }) => `- ${id}: ${licence}`);
+  return ['# Third-party packages', '', ...shipped].join('\n');
 }
 
 function totals(findings) {
