@@ -1,14 +1,21 @@
+import { AGENT_CARD_PATH } from '@a2a-js/sdk';
 import { Hono } from 'hono';
 import { cors } from 'hono/cors';
+import { etag } from 'hono/etag';
 import { secureHeaders } from 'hono/secure-headers';
 import { FormicaryError } from '../base/errors.js';
+import { A2A_PATH, serveA2a, serveCard } from './a2a/endpoint.js';
 import { API_PATH } from './api/path.js';
 import type { Env, Services } from './context.js';
 import { authenticate, checkHost, checkOrigin, limitBody, trustedOrigins } from './guards.js';
 import { drainingError } from './intake.js';
+import { serveMcp } from './mcp.js';
 import { observatory } from './observatory.js';
+import { openApiDocument } from './openapi.js';
 import { refusalOf } from './refusals.js';
 import { apiRouter } from './router.js';
+import { serveSlack } from './slack.js';
+import { observeRequests } from './telemetry/requests.js';
 
 const SELF = ["'self'"];
 const NONE = ["'none'"];
@@ -32,10 +39,12 @@ const strictHeaders = secureHeaders({
 
 /** Requests pass from top to bottom, so all that follows `authenticate` needs a token. */
 export function createApp(services: Services, webFolder: string): Hono<Env> {
-  const { settings, backend, intake, log } = services;
+  const { settings, backend, council, intake, feed, metrics, log } = services;
+  const withinLimit = limitBody(settings.limits.requestBytes);
+  const document = openApiDocument();
   const app = new Hono<Env>();
 
-  app.use(strictHeaders, checkHost(settings), checkOrigin(settings));
+  app.use(observeRequests(services), strictHeaders, checkHost(settings), checkOrigin(settings));
   if (settings.allowedOrigins.length > 0) {
     app.use(cors({ origin: trustedOrigins(settings), exposeHeaders: ['retry-after'], maxAge: 600 }));
   }
@@ -51,14 +60,26 @@ export function createApp(services: Services, webFolder: string): Hono<Env> {
     return c.json({ status: 'ready' });
   });
   app.get('*', observatory(webFolder));
+  app.get(`/${AGENT_CARD_PATH}`, etag(), serveCard(services));
+  if (settings.slack) {
+    app.post('/slack/commands', withinLimit, serveSlack(services, settings.slack.signingSecretEnv));
+  }
 
   app.use(authenticate(backend.tokens, settings.limits.requestsPerMinute));
-  app.use(limitBody(settings.limits.requestBytes), async (c, next) => {
+  app.use(withinLimit, async (c, next) => {
     await next();
     c.header('cache-control', 'no-store');
   });
 
   app.route(API_PATH, apiRouter(services));
+  app.get(`${API_PATH}/openapi.json`, (c) => c.json(document));
+  app.on('POST', [A2A_PATH, `${A2A_PATH}/`], serveA2a(services));
+  app.all('/mcp', serveMcp(services));
+  app.get('/metrics', async (c) => {
+    metrics.running.set(council.running().length);
+    metrics.streams.set(feed.streams);
+    return c.body(await metrics.registry.metrics(), 200, { 'content-type': metrics.registry.contentType });
+  });
 
   app.all('*', (c) => {
     const remedy = `${API_PATH}/openapi.json lists the routes.`;
@@ -66,8 +87,7 @@ export function createApp(services: Services, webFolder: string): Hono<Env> {
   });
 
   app.onError((thrown, c) => {
-    const { status, headers, error } = refusalOf(thrown);
-    if (status === 500) log.error({ err: thrown, path: c.req.path }, 'a request failed');
+    const { status, headers, error } = refusalOf(thrown, log);
     return c.json({ error }, status, headers);
   });
   return app;

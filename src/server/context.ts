@@ -10,6 +10,7 @@ import type { Feed } from './feed.js';
 import type { Intake } from './intake.js';
 import type { Roster } from './roster.js';
 import type { Team } from './team.js';
+import type { Metrics } from './telemetry/metrics.js';
 
 /** What one server has open. All of it is a view or a cache of what the stores hold. */
 export interface Services extends Pick<Loop, 'council' | 'trails'> {
@@ -20,6 +21,7 @@ export interface Services extends Pick<Loop, 'council' | 'trails'> {
   team: Team;
   intake: Intake;
   feed: Feed;
+  metrics: Metrics;
   log: Logger;
 }
 
@@ -30,11 +32,14 @@ export interface Caller extends Pick<Token, 'name' | 'role'> {
 
 export interface Call extends Services {
   caller: Caller;
-  request: Request;
+  headers: Headers;
+  /** Aborted once the answer is sent, or the caller has hung up. */
+  ended: AbortSignal;
 }
 
 /** Hono's view of a request. */
 export interface Env {
+  Bindings: Pick<Call, 'ended'>;
   Variables: { caller: Caller };
 }
 

@@ -33,17 +33,17 @@ export class Feed {
     return this.#isClosed;
   }
 
-  /** Counts a stream against the limit, until `hangUp` is aborted. */
-  seat(hangUp: AbortSignal): void {
+  /** Counts a stream against the limit, until `ended` is aborted. */
+  seat(ended: AbortSignal): void {
     if (this.#isClosed) throw drainingError();
     if (this.#streams >= this.#limit) {
       const cause = `The server holds its limit of ${this.#limit} streams.`;
       throw new FormicaryError('too_many_streams', cause, 'Close one, or raise server.limits.streams.');
     }
-    if (hangUp.aborted) return;
+    if (ended.aborted) return;
 
     this.#streams += 1;
-    hangUp.addEventListener('abort', () => (this.#streams -= 1), { once: true });
+    ended.addEventListener('abort', () => (this.#streams -= 1), { once: true });
   }
 
   /** The next events after `position`. None, if none come within `patienceMs` or the feed closes. */

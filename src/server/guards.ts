@@ -60,8 +60,7 @@ export function authenticate(tokens: TokenStore, perMinute: number): MiddlewareH
     const token = secret && (await findToken(tokens, secret));
 
     if (!token) {
-      const cause = secret ? 'The token is unknown or revoked.' : 'The request has no bearer token.';
-      throw new FormicaryError('token_needed', cause, '`formicary token create` makes one.');
+      throw tokenNeeded(secret ? 'The token is unknown or revoked.' : 'The request has no bearer token.');
     }
 
     const isRevoked = async () => !(await findToken(tokens, secret));
@@ -69,6 +68,10 @@ export function authenticate(tokens: TokenStore, perMinute: number): MiddlewareH
     spend(token.name);
     await next();
   };
+}
+
+export function tokenNeeded(cause: string): FormicaryError {
+  return new FormicaryError('token_needed', cause, '`formicary token create` makes one.');
 }
 
 export function hasRole({ role }: Caller, needed: Role): boolean {

@@ -1,9 +1,10 @@
 import type { ContentfulStatusCode as Status } from 'hono/utils/http-status';
+import type { Logger } from 'pino';
 import { FormicaryError } from '../base/errors.js';
 
 const CODES_BY_STATUS: [Status, string[]][] = [
   [400, ['invalid_input', 'subtask_needed']],
-  [401, ['token_needed']],
+  [401, ['token_needed', 'bad_signature']],
   [403, ['role_needed', 'unknown_host', 'unknown_origin', 'needs_a_person']],
   [
     404,
@@ -13,7 +14,18 @@ const CODES_BY_STATUS: [Status, string[]][] = [
   [413, ['too_large']],
   [415, ['not_json']],
   [429, ['rate_limited', 'queue_full', 'too_many_streams']],
-  [503, ['store_unavailable', 'store_unusable', 'council_closed', 'closed', 'draining', 'journal_busy']],
+  [
+    503,
+    [
+      'store_unavailable',
+      'store_unusable',
+      'store_mismatch',
+      'council_closed',
+      'closed',
+      'draining',
+      'journal_busy',
+    ],
+  ],
 ];
 
 /** Any other mistake is a sound request that the present state does not allow. */
@@ -26,8 +38,10 @@ export interface Refusal {
 }
 
 /** What a caller is told. Our own faults keep their details for the log. */
-export function refusalOf(thrown: unknown): Refusal {
+export function refusalOf(thrown: unknown, log: Logger): Refusal {
   if (!(thrown instanceof FormicaryError)) {
+    log.error({ err: thrown }, 'a request failed');
+
     const message = "The server failed. The cause is in the server's log.";
     return { status: 500, headers: {}, error: { code: 'internal', message } };
   }

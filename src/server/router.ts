@@ -20,7 +20,7 @@ const handlers: Handlers<Routes> = {
 };
 
 export function callOf(c: Context<Env>, services: Services): Call {
-  return { ...services, caller: c.get('caller'), request: c.req.raw };
+  return { ...services, caller: c.get('caller'), headers: c.req.raw.headers, ended: c.env.ended };
 }
 
 /** Does what a route does, for any protocol: checks the role, then the input, and only then acts. */

@@ -3,20 +3,14 @@ import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
+import type { Hono } from 'hono';
 import type { Logger } from 'pino';
-import manifest from '../../package.json' with { type: 'json' };
 import { FormicaryError, messageOf } from '../base/errors.js';
-import { openLoop } from '../loop/loop.js';
 import type { ServerSettings } from '../loop/server-settings.js';
-import { readSettings } from '../loop/settings.js';
 import type { Project } from '../project/locate.js';
 import { createApp } from './app.js';
-import { openBackend } from './backend.js';
-import type { Services } from './context.js';
-import { Feed } from './feed.js';
-import { Intake } from './intake.js';
-import { Roster } from './roster.js';
-import { Team } from './team.js';
+import type { Env, Services } from './context.js';
+import { openServices } from './services.js';
 
 const TAKEOVER_MS = 1000;
 /** How long answers that are on their way get, once the tasks have drained. */
@@ -44,18 +38,16 @@ export async function startServer(project: Project, options: ServerOptions): Pro
   const server = await listen(settings);
   const url = urlOf(server.address() as AddressInfo);
 
-  const opening = openServices(project, options, url);
-  const ready = opening.then(({ services }) => createApp(services, webFolder));
-  server.on(
-    'request',
-    getRequestListener(async (request) => (await ready).fetch(request), { overrideGlobalObjects: false }),
-  );
+  const opening = openServices(project, { settings, log, url });
+  const ready = opening.then((services) => createApp(services, webFolder));
+  server.on('request', listenerFor(ready));
 
-  await ready.catch((error: unknown) => {
+  await ready.catch(async (error: unknown) => {
     server.close().closeAllConnections();
+    await (await opening).close();
     throw error;
   });
-  const { services, closeStores } = await opening;
+  const services = await opening;
   const stopTakingOver = takeOverOrphans(services);
 
   async function close(hurry?: AbortSignal): Promise<void> {
@@ -66,7 +58,7 @@ export async function startServer(project: Project, options: ServerOptions): Pro
     const unfinished = services.council.running();
     services.feed.close();
     await hangUp(server);
-    await closeStores();
+    await services.close();
     log.info({ unfinished }, 'stopped');
   }
 
@@ -74,31 +66,17 @@ export async function startServer(project: Project, options: ServerOptions): Pro
   return { url, services, close: (hurry) => (closing ??= close(hurry)) };
 }
 
-async function openServices(project: Project, { settings, log }: ServerOptions, url: string) {
-  const startedAt = Date.now();
-  const members = readSettings(project).agents;
+/** A request that comes while the stores are opening waits for them. */
+function listenerFor(app: Promise<Hono<Env>>) {
+  return getRequestListener(
+    async (request, { outgoing }) => {
+      const answer = new AbortController();
+      outgoing.once('close', () => answer.abort());
 
-  const loop = await openLoop(project, { onEvent: () => feed.nudge() });
-  const { council, trails, agents } = loop;
-  const intake = new Intake(council, settings.limits.runningTasks);
-
-  const backend = await openBackend(project, () => ({
-    url,
-    version: manifest.version,
-    startedAt,
-    health: intake.isDraining ? 'draining' : 'up',
-    runningTasks: council.running().length,
-  })).catch(async (error: unknown) => {
-    await loop.close();
-    throw error;
-  });
-
-  const feed: Feed = new Feed(council, settings.limits.streams);
-  const roster = new Roster(agents, members, council);
-  const team = new Team(project.root, log);
-  const services: Services = { project, settings, council, trails, backend, roster, team, intake, feed, log };
-
-  return { services, closeStores: () => loop.close().finally(() => backend.close()) };
+      return (await app).fetch(request, { ended: answer.signal });
+    },
+    { overrideGlobalObjects: false },
+  );
 }
 
 /** Finishes the tasks of processes that died, now and whenever one does. */

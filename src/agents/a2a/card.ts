@@ -11,36 +11,42 @@ export interface CardOptions {
   tokenEnv?: string;
 }
 
-export function cardOf(agent: Agent, url: string, options: CardOptions): AgentCard {
-  const { id, costUsd, timeoutsMs } = agent;
-  const skills = agent.skills.length > 0 ? agent.skills : [GENERAL];
+interface CardFacts extends Pick<CardOptions, 'description' | 'version'> {
+  needsToken?: boolean;
+  extensions?: object[];
+}
+
+/** The card of an agent that can sit on a council. */
+export function cardOf(agent: Agent, url: string, { tokenEnv, ...options }: CardOptions): AgentCard {
+  const { costUsd, timeoutsMs } = agent;
   const methods = OPTIONAL_METHODS.filter((method) => agent[method]);
+  const offer = {
+    uri: EXTENSION,
+    description: 'Takes part in a Formicary council.',
+    params: { methods, costUsd, timeoutsMs },
+  };
+
+  return plainCardOf(agent, url, { ...options, needsToken: Boolean(tokenEnv), extensions: [offer] });
+}
+
+export function plainCardOf(agent: Pick<Agent, 'id' | 'skills'>, url: string, facts: CardFacts): AgentCard {
+  const skills = agent.skills.length > 0 ? agent.skills : [GENERAL];
   const modes = ['text/plain', 'application/json'];
 
   return AgentCard.fromJSON({
-    name: id,
-    description: options.description ?? `An agent for ${skills.join(', ')}.`,
-    version: options.version ?? '1.0.0',
+    name: agent.id,
+    description: facts.description ?? `An agent for ${skills.join(', ')}.`,
+    version: facts.version ?? '1.0.0',
     supportedInterfaces: ['1.0', '0.3'].map((protocolVersion) => ({
       url,
       protocolBinding: 'JSONRPC',
       protocolVersion,
     })),
-    capabilities: {
-      streaming: true,
-      pushNotifications: false,
-      extensions: [
-        {
-          uri: EXTENSION,
-          description: 'Takes part in a Formicary council.',
-          params: { methods, costUsd, timeoutsMs },
-        },
-      ],
-    },
+    capabilities: { streaming: true, pushNotifications: false, extensions: facts.extensions },
     defaultInputModes: modes,
     defaultOutputModes: modes,
     skills: skills.map((skill) => ({ id: skill, name: skill, description: skill, tags: [skill] })),
-    ...(options.tokenEnv && {
+    ...(facts.needsToken && {
       securitySchemes: { bearer: { httpAuthSecurityScheme: { scheme: 'bearer' } } },
       securityRequirements: [{ schemes: { bearer: { list: [] } } }],
     }),

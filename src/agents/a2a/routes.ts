@@ -49,11 +49,7 @@ export function agentRoutes(agent: Agent, options: RouteOptions = {}): AgentRout
 
   app.get(`/${AGENT_CARD_PATH}`, etag(), (c) => {
     const url = options.publicUrl ?? c.req.url.slice(0, c.req.url.indexOf(`/${AGENT_CARD_PATH}`));
-    const card = cardOf(agent, url, options);
-
-    c.header('Vary', A2A_VERSION_HEADER);
-    c.header('Cache-Control', 'max-age=60');
-    return c.json(versionOf(c) === LEGACY ? legacyCardOf(card) : (AgentCard.toJSON(card) as object));
+    return answerWithCard(c, cardOf(agent, url, options));
   });
 
   if (options.tokenEnv) app.post('/', bearerAuth({ token: tokenIn(options.tokenEnv) }));
@@ -98,6 +94,12 @@ export async function answer(c: Context, handler: A2ARequestHandler): Promise<Re
   } catch (error) {
     return c.json(refusal(toError(error)));
   }
+}
+
+export function answerWithCard(c: Context, card: AgentCard): Response {
+  c.header('Vary', A2A_VERSION_HEADER);
+  c.header('Cache-Control', 'max-age=60');
+  return c.json(versionOf(c) === LEGACY ? legacyCardOf(card) : (AgentCard.toJSON(card) as object));
 }
 
 function dialectOf(version: string, handler: A2ARequestHandler) {

@@ -1,6 +1,6 @@
 import { AgentCard, AgentExtension } from '@a2a-js/sdk';
 import manifest from '../../../package.json' with { type: 'json' };
-import { type CardOptions, cardOf } from '../../agents/a2a/card.js';
+import { plainCardOf } from '../../agents/a2a/card.js';
 import type { Agent } from '../../council/agent.js';
 import { GENERAL } from '../../council/names.js';
 import type { Member } from '../api/fleet-shapes.js';
@@ -11,17 +11,17 @@ const REPUTATION = 'urn:formicary:a2a:reputation:v1';
 /** To a caller the council is one plain agent, with the skills of all its members. */
 export function councilCard(agents: readonly Agent[], url: string): AgentCard {
   const skills = [...new Set([GENERAL, ...agents.flatMap(({ skills }) => skills)])];
-  return plainCard({ id: 'Formicary council', skills }, url, {
+  return plainCardOf({ id: 'Formicary council', skills }, url, {
     description: 'Gives a task to the agent best placed to do it, and has the result checked.',
     version: manifest.version,
-    tokenEnv: 'a token of this server',
+    needsToken: true,
   });
 }
 
 /** An agent that has no card of its own gets one without an address, since only the council can reach it. */
 export async function memberCard(member: Member, roster: Roster): Promise<{ name: string }> {
   const { id, overall, byCapability } = member;
-  const card = (await roster.ownCard(id)) ?? { ...plainCard(member, '', {}), supportedInterfaces: [] };
+  const card = (await roster.ownCard(id)) ?? { ...plainCardOf(member, '', {}), supportedInterfaces: [] };
 
   const reputation = AgentExtension.fromJSON({
     uri: REPUTATION,
@@ -36,14 +36,4 @@ export async function memberCard(member: Member, roster: Roster): Promise<{ name
   const capabilities = { ...card.capabilities, extensions };
 
   return { name: id, ...(AgentCard.toJSON({ ...card, capabilities, signatures: [] }) as object) };
-}
-
-/** A card that does not offer to sit on a council. */
-function plainCard(
-  { id, skills }: Pick<Agent, 'id' | 'skills'>,
-  url: string,
-  options: CardOptions,
-): AgentCard {
-  const card = cardOf({ id, skills } as Agent, url, options);
-  return { ...card, capabilities: { ...card.capabilities, extensions: [] } };
 }

@@ -10,9 +10,9 @@ const HEARTBEAT_MS = 15_000;
 const lastEventId = z.coerce.number().int().min(0);
 
 export async function streamEvents({ after, taskId }: Input<'events'>, call: Call): Promise<Response> {
-  const { council, feed, caller, request, log } = call;
+  const { council, feed, caller, headers, ended, log } = call;
 
-  const resumed = request.headers.get('last-event-id');
+  const resumed = headers.get('last-event-id');
   const wanted = resumed ? validate(lastEventId, resumed, 'Last-Event-ID') : after;
   // A position from another store must not hold back the events of this one.
   let position = Math.min(wanted ?? Number.POSITIVE_INFINITY, await council.feedEnd());
@@ -29,7 +29,7 @@ export async function streamEvents({ after, taskId }: Input<'events'>, call: Cal
     return shown.map(messageOf).join('') || mark();
   }
 
-  feed.seat(request.signal);
+  feed.seat(ended);
 
   // `pull` is called only when the socket has taken what came before.
   const body = new ReadableStream<Uint8Array>(
@@ -40,7 +40,7 @@ export async function streamEvents({ after, taskId }: Input<'events'>, call: Cal
           if (!feed.isClosed) log.warn({ err: error }, 'an event stream ended early');
         });
 
-        if (request.signal.aborted) return;
+        if (ended.aborted) return;
         if (text) stream.enqueue(Buffer.from(text));
         else stream.close();
       },

@@ -49,11 +49,9 @@ export const pulseHandlers: Handlers<typeof pulseRoutes> = {
     return { gates, notRun, signed: pulse.settings.sign };
   },
 
-  runGate: async ({ phase, item }, call) =>
-    (await acting(call)).gate(phase, { item, signal: call.request.signal }),
+  runGate: async ({ phase, item }, call) => (await acting(call)).gate(phase, { item, signal: call.ended }),
 
-  signGate: async ({ phase, item }, call) =>
-    (await acting(call)).sign(phase, { item, signal: call.request.signal }),
+  signGate: async ({ phase, item }, call) => (await acting(call)).sign(phase, { item, signal: call.ended }),
 
   digest: async (period, call) => (await reading(call)).digest(period),
 };

@@ -1,5 +1,5 @@
 import type { Token, TokenStore } from '../tokens/store.js';
-import { type Database, openDatabase } from './database.js';
+import { closeDatabase, type Database, openDatabase } from './database.js';
 
 const migrations = [
   `CREATE TABLE tokens (
@@ -39,6 +39,6 @@ export class SqliteTokenStore implements TokenStore {
   }
 
   async close(): Promise<void> {
-    this.#database.close();
+    closeDatabase(this.#database);
   }
 }

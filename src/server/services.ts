@@ -1,0 +1,61 @@
+import type { Logger } from 'pino';
+import manifest from '../../package.json' with { type: 'json' };
+import { type Loop, openLoop } from '../loop/loop.js';
+import type { ServerSettings } from '../loop/server-settings.js';
+import { readSettings } from '../loop/settings.js';
+import type { Project } from '../project/locate.js';
+import { openBackend } from './backend.js';
+import type { Services } from './context.js';
+import { Feed } from './feed.js';
+import { Intake } from './intake.js';
+import { Roster } from './roster.js';
+import { Team } from './team.js';
+import { Deliberations } from './telemetry/deliberations.js';
+import { createMetrics } from './telemetry/metrics.js';
+
+export interface OpenServices extends Services {
+  /** Aborts the agents at work. Their tasks stay stored, for any server to take over. */
+  close(): Promise<void>;
+}
+
+export async function openServices(
+  project: Project,
+  { settings, log, url }: { settings: ServerSettings; log: Logger; url: string },
+): Promise<OpenServices> {
+  const startedAt = Date.now();
+  const members = readSettings(project).agents;
+  const metrics = createMetrics();
+  const deliberations = new Deliberations(metrics, log);
+
+  const loop: Loop = await openLoop(project, {
+    onEvent(event, taskId) {
+      feed.nudge();
+      deliberations.observe(event, taskId, loop.council.running().includes(taskId));
+    },
+  });
+  const { council, trails, agents } = loop;
+  const intake = new Intake(council, settings.limits.runningTasks);
+
+  const backend = await openBackend(project, () => ({
+    url,
+    version: manifest.version,
+    startedAt,
+    health: intake.isDraining ? 'draining' : 'up',
+    runningTasks: council.running().length,
+  })).catch(async (error: unknown) => {
+    await loop.close();
+    throw error;
+  });
+
+  const feed = new Feed(council, settings.limits.streams);
+  const roster = new Roster(agents, members, council);
+  const team = new Team(project.root, log);
+
+  async function close(): Promise<void> {
+    feed.close();
+    deliberations.close();
+    await loop.close().finally(() => backend.close());
+  }
+
+  return { project, settings, council, trails, backend, roster, team, intake, feed, metrics, log, close };
+}
