@@ -15,6 +15,7 @@ const rounds = Number(process.argv[2] ?? 100);
 const bin = fileURLToPath(new URL('../dist/bin.js', import.meta.url));
 const home = mkdtempSync(join(tmpdir(), 'formicary-bench-'));
 const project = join(home, 'project');
+const team = join(home, 'team');
 const nextTask = simulatedTasks();
 
 async function learn() {
@@ -30,6 +31,21 @@ async function learn() {
   await trails.recordMany(runs);
   await trails.consult({ task: '' });
   await trails.close();
+}
+
+/** A second project, in which an edit is checked against the claims in git. */
+function makeBacklog() {
+  const rows = Array.from(
+    { length: 50 },
+    (_, index) => `| FEAT-01-${index + 10} | ${nextTask().text} | Ready |`,
+  );
+
+  mkdirSync(join(team, '_devprocess/context'), { recursive: true });
+  writeFileSync(
+    join(team, '_devprocess/context/BACKLOG.md'),
+    ['| ID | Title | Status |', '|-|-|-|', ...rows].join('\n'),
+  );
+  spawnSync('git', ['init'], { cwd: team });
 }
 
 function timed(args, input) {
@@ -50,6 +66,7 @@ function hook(session, name, rest = {}) {
 function round(index) {
   const session = `session-${Math.floor(index / 5)}`;
   const { text, commands } = nextTask();
+  const edit = { tool_name: 'Edit', tool_input: { file_path: 'a.ts' } };
   const call = {
     tool_name: 'Bash',
     tool_input: { command: commands.join(' && ') },
@@ -59,7 +76,8 @@ function round(index) {
   return {
     'node -e 0': timed(['-e', '0']),
     prompt: hook(session, 'UserPromptSubmit', { prompt: text }),
-    edit: hook(session, 'PreToolUse', { tool_name: 'Edit', tool_input: { file_path: 'a.ts' } }),
+    edit: hook(session, 'PreToolUse', edit),
+    'guarded edit': hook(session, 'PreToolUse', { ...edit, cwd: team }),
     'tool result': hook(session, 'PostToolUse', call),
     answer: hook(session, 'Stop'),
   };
@@ -73,6 +91,8 @@ try {
   mkdirSync(project);
   writeFileSync(join(project, 'formicary.yaml'), '');
   await learn();
+  makeBacklog();
+  hook('first', 'SessionStart', { cwd: team });
 
   const cold = hook('first', 'UserPromptSubmit', { prompt: nextTask().text });
   const results = Array.from({ length: rounds }, (_, index) => round(index));

@@ -102,6 +102,8 @@ describe('an unknown command or bad usage is a failure', () => {
 test('an MCP tool has one id in every host', () => {
   const names = ['mcp__tracker__get_issue', 'mcp_tracker_get_issue', 'tracker-get_issue'];
   expect(names.flatMap((name) => use(name))).toEqual(Array(3).fill('mcp__tracker__get_issue'));
+  expect(use('team-tracker-get_issue')).toEqual(['mcp__team-tracker__get_issue']);
+  expect(use('docs-find-page')).toEqual(['mcp__docs__find-page']);
   expect(use(names[0], {}, true)).toEqual(['failed: mcp__tracker__get_issue']);
 });
 

@@ -24,6 +24,12 @@ const AGENT_TOOL = /^(agent|task|invoke_agent|spawn_agent)$/i;
 const BUILT_IN_AGENT = /^(general-purpose|generalist|explore|explorer|plan|task|default|worker)$/i;
 const NAME = /^\w[\w.:-]{0,127}$/;
 
+/**
+ * Claude Code and Codex write `mcp__server__tool`, Gemini CLI `mcp_server_tool`, and Copilot `server-tool`.
+ * There a tool in snake case follows the last hyphen, and any other is taken to follow the first.
+ */
+const MCP_SPELLINGS = [/^mcp__(.+?)__(.+)/, /^mcp_(.+?)_(.+)/, /^(.+)-([^-_]+_[^-]+)$/, /^(.+?)-(.+)/];
+
 const EXIT_CODE = /^(?:exit code:?|process exited with code|<.* with exit code) (\d+)>?$/im;
 /** What hosts put before a command's own output. */
 const PREAMBLE = /^(?:Exit code \d+\n|(?:.*\n){0,5}?Output:\s)/;
@@ -62,13 +68,9 @@ export function mcpToolId(server: string, tool: string): string {
   return `mcp__${server}__${tool}`.replace(/[^\w-]/g, '_');
 }
 
-/** Hosts write `mcp__server__tool`, `mcp_server_tool` (Gemini CLI) or `server-tool` (Copilot). */
 function mcpToolIn(name: string): string | undefined {
-  if (!NAME.test(name)) return undefined;
-
-  const [, server, tool] =
-    /^mcp__(.+?)__(.+)/.exec(name) ?? /^mcp_(.+?)_(.+)/.exec(name) ?? /(.+)-(.+)/.exec(name) ?? [];
-  return server && tool ? mcpToolId(server, tool) : undefined;
+  const [, server, tool] = MCP_SPELLINGS.map((spelling) => spelling.exec(name)).find(Boolean) ?? [];
+  return server && tool && NAME.test(name) ? mcpToolId(server, tool) : undefined;
 }
 
 function shellCalls({ input, output, failed, exitCode }: ToolUse): HostCall[] {

@@ -84,9 +84,6 @@ export async function importSessions(trails: Trails, path: string, options: Impo
   }
   await flush();
 
-  // Asking once folds the new tasks in and saves the result, which would be too slow for the next hook.
-  if (summary.added > 0) await trails.consult({ task: '' });
-
   summary.capabilities = [...tallies.values()].sort((a, b) => b.worked + b.failed - a.worked - a.failed);
   return summary;
 }

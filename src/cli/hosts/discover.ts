@@ -6,8 +6,7 @@ import { openProjectTrails } from '../../loop/project-trails.js';
 import { locateProject } from '../../project/locate.js';
 import type { Capability } from '../../trails/trails.js';
 import { type Define, examples } from '../command.js';
-import { answerNo, inert, note, report, table } from '../output.js';
-import { counted } from '../trails/wording.js';
+import { answerNo, counted, inert, note, report, table } from '../output.js';
 
 interface Options {
   startServers?: boolean;

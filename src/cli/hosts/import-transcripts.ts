@@ -3,10 +3,12 @@ import { FormicaryError } from '../../base/errors.js';
 import { openProjectTrails, trailsSettingsSchema } from '../../loop/project-trails.js';
 import { locateProject } from '../../project/locate.js';
 import { readSection } from '../../project/yaml-file.js';
-import { answerNo, note, report, table } from '../output.js';
-import { counted } from '../trails/wording.js';
+import type { Trails } from '../../trails/trails.js';
+import { answerNo, counted, note, report, table } from '../output.js';
 
 const SHOWN = 12;
+/** In tasks. Warming up holds them all in memory, so past `most` it is left to a process of its own. */
+const WARM_UP = { noticeable: 1000, most: 15_000 };
 /** Without a terminal, progress is a line now and then, so that a quick import prints none. */
 const PROGRESS_MS = { terminal: 100, log: 2000 };
 
@@ -24,8 +26,9 @@ export async function importTranscripts(path: string, options: { json?: boolean 
       lifecycle,
       onProgress: progress.update,
     });
-  } finally {
     progress.clear();
+    await warmUp(trails, summary.added);
+  } finally {
     await trails.close();
   }
 
@@ -43,6 +46,17 @@ export async function importTranscripts(path: string, options: { json?: boolean 
     note(`None of them is a session in ${project.root}. Run this in the project that they belong to.`);
     answerNo();
   }
+}
+
+/** The first question after an import works the new tasks into the field, which is too slow for a hook. */
+async function warmUp(trails: Trails, added: number): Promise<void> {
+  if (added > WARM_UP.most) {
+    note('Run `formicary trails hint "any task"` once, so that no hook has to work these into the field.');
+    return;
+  }
+
+  if (added > WARM_UP.noticeable) note(`Working ${counted(added, 'task')} into the field…`);
+  await trails.consult({ task: '' });
 }
 
 function showProgress() {
@@ -77,7 +91,7 @@ function describe({ files, badLines, tasks, added, outcomes, capabilities }: Imp
   const { accepted, iterated, abandoned } = outcomes;
   const rows = capabilities.slice(0, SHOWN).map(({ id, worked, failed }) => [id, worked, failed]);
   lines.push(
-    `Of ${counted(tasks, 'task')} found, ${accepted} seem accepted, ${iterated} iterated and ${abandoned} abandoned.`,
+    `Guessed outcomes of ${counted(tasks, 'task')}: ${accepted} accepted, ${iterated} iterated, ${abandoned} abandoned.`,
     '',
     table(['Capability', 'Worked in', 'Failed in'], rows),
   );

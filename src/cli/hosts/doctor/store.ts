@@ -5,7 +5,7 @@ import { trailsFile } from '../../../loop/project-trails.js';
 import type { Project } from '../../../project/locate.js';
 import { sqliteTrailStore } from '../../../stores/sqlite/trail-store.js';
 import { streams } from '../../../trails/facts.js';
-import { counted } from '../../trails/wording.js';
+import { counted } from '../../output.js';
 import { type Finding, ok, problem, warning } from './finding.js';
 
 const BUSY_TIMEOUT_MS = 1000;
