@@ -1,16 +1,36 @@
+import { fileURLToPath } from 'node:url';
+
+const memoryServer = fileURLToPath(
+  new URL('../../../node_modules/@modelcontextprotocol/server-memory/dist/index.js', import.meta.url),
+);
+const mcpServers = { memory: { command: process.execPath, args: [memoryServer] } };
+const SKILL = '---\nname: fields\ndescription: Our naming rules\n---\nUse snake case.\n';
+
 /** How to run each host once, without a terminal, against a scripted model at `url`. Keys are placeholders. */
 export const drivers = {
   'claude-code': {
     package: '@anthropic-ai/claude-code',
     program: '@anthropic-ai/claude-code-linux-x64/claude',
     transcripts: '.claude/projects',
-    args: (prompt) => ['-p', prompt, '--permission-mode', 'default', '--allowedTools', 'Bash,Write,Skill'],
+    args: (prompt) => [
+      '-p',
+      prompt,
+      '--permission-mode',
+      'default',
+      '--allowedTools',
+      'Bash,Write,Skill,mcp__memory',
+    ],
     env: (url) => ({
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: 'scripted',
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     }),
-    files: () => ({}),
+    files: () => ({
+      '.claude.json': JSON.stringify({ mcpServers }),
+      '.claude/skills/fields/SKILL.md': SKILL,
+    }),
+    mcp: { name: 'mcp__memory__read_graph', input: {} },
+    skill: { name: 'Skill', input: { skill: 'fields' } },
     shell: (command) => ({ name: 'Bash', input: { command } }),
     write: (path) => ({ name: 'Write', input: { file_path: path, content: 'new\n' } }),
   },
@@ -36,8 +56,13 @@ export const drivers = {
         `base_url = "${url}/v1"`,
         `[projects."${project}"]`,
         'trust_level = "trusted"',
+        '[mcp_servers.memory]',
+        `command = "${process.execPath}"`,
+        `args = ["${memoryServer}"]`,
+        'required = true',
       ].join('\n'),
     }),
+    mcp: { namespace: 'mcp__memory', name: 'read_graph', input: {} },
     shell: (cmd) => ({ name: 'exec_command', input: { cmd, login: false } }),
     write: (path) => ({
       name: 'exec_command',
@@ -57,8 +82,12 @@ export const drivers = {
         security: { auth: { selectedType: 'gemini-api-key' } },
         privacy: { usageStatisticsEnabled: false },
         general: { enableAutoUpdate: false },
+        mcpServers,
       }),
+      '.gemini/skills/fields/SKILL.md': SKILL,
     }),
+    mcp: { name: 'mcp_memory_read_graph', input: {} },
+    skill: { name: 'activate_skill', input: { name: 'fields' } },
     shell: (command) => ({ name: 'run_shell_command', input: { command } }),
     write: (path) => ({ name: 'write_file', input: { file_path: path, content: 'new\n' } }),
   },
@@ -75,7 +104,13 @@ export const drivers = {
       COPILOT_PROVIDER_API_KEY: 'scripted',
       COPILOT_MODEL: 'claude-sonnet-4',
     }),
-    files: (_url, project) => ({ '.copilot/config.json': JSON.stringify({ trustedFolders: [project] }) }),
+    files: (_url, project) => ({
+      '.copilot/config.json': JSON.stringify({ trustedFolders: [project] }),
+      '.copilot/mcp-config.json': JSON.stringify({ mcpServers }),
+      '.copilot/skills/fields/SKILL.md': SKILL,
+    }),
+    mcp: { name: 'memory-read_graph', input: {} },
+    skill: { name: 'skill', input: { skill: 'fields' } },
     shell: (command) => ({ name: 'bash', input: { command, description: 'Run a command' } }),
     write: (path) => ({ name: 'create', input: { path, file_text: 'new\n' } }),
   },

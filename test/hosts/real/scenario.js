@@ -20,7 +20,14 @@ const model = await startScriptedModel();
 const env = { PATH: process.env.PATH, HOME: home, ...driver.env(model.url) };
 const run = execa({ cwd: project, env, extendEnv: false, stdin: 'ignore', timeout: 120_000 });
 const formicary = (...words) => run(process.execPath, [bin, ...words]);
-const HINT = /Trails: what worked on 3 similar tasks here: npm run codegen → npm test\./g;
+
+// Codex has no tool for skills.
+const ROUTE = [
+  'mcp__memory__read_graph',
+  ...(driver.skill ? ['skill:fields'] : []),
+  'npm run codegen',
+  'npm test',
+];
 
 function write(folder, files) {
   for (const [path, text] of Object.entries(files)) {
@@ -39,8 +46,13 @@ async function session(prompt, ...calls) {
 }
 
 function addField(field) {
-  const calls = ['git status', 'yarnn codegen', 'npm run codegen && npm test'].map(driver.shell);
-  return session(`Add a ${field} field to the user schema`, ...calls);
+  const commands = ['git status', 'yarnn codegen', 'npm run codegen && npm test'].map(driver.shell);
+  return session(
+    `Add a ${field} field to the user schema`,
+    driver.mcp,
+    ...[driver.skill ?? []].flat(),
+    ...commands,
+  );
 }
 
 function passed(what) {
@@ -55,16 +67,19 @@ async function checkTrails() {
   if (name === 'copilot') await formicary('connect', 'claude-code', '--yes');
   for (const field of ['birthday', 'country', 'language']) await addField(field);
 
-  const hints = (await session('Add a timezone field to the user schema')).match(HINT);
-  assert.equal(hints?.length, 1, 'The model should get exactly one hint.');
+  const hints = (await session('Add a timezone field to the user schema')).match(/Trails: [^.]*\./g);
+  assert.deepEqual(hints, [`Trails: what worked on 3 similar tasks here: ${ROUTE.join(' → ')}.`]);
   passed(`hint: ${hints[0]}`);
 
   const { stdout } = await formicary('trails', 'import', join(home, driver.transcripts), '--json');
   const { added, files, tokens, capabilities } = JSON.parse(stdout);
-  assert.deepEqual({ added, live: files.live, tokens }, { added: 1, live: 4, tokens: 440 });
   assert.deepEqual(
-    capabilities.map(({ id, worked }) => `${id} ${worked}`),
-    ['yarnn 0', 'npm run codegen 1', 'npm test 1'],
+    { added, live: files.live, tokens },
+    { added: 1, live: 4, tokens: driver.skill ? 660 : 550 },
+  );
+  assert.deepEqual(
+    capabilities.filter(({ worked }) => worked).map(({ id }) => id),
+    ROUTE,
   );
   passed('import: the one session from before `connect`');
 }

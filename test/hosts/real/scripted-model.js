@@ -66,7 +66,13 @@ function anthropicEvents(call, id) {
 function responsesEvents(call, id) {
   const usage = { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
   const item = call
-    ? { type: 'function_call', call_id: `call_${id}`, name: call.name, arguments: JSON.stringify(call.input) }
+    ? {
+        type: 'function_call',
+        call_id: `call_${id}`,
+        namespace: call.namespace,
+        name: call.name,
+        arguments: JSON.stringify(call.input),
+      }
     : {
         type: 'message',
         id: `msg_${id}`,
