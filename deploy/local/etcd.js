@@ -3,8 +3,11 @@ import { findProgram, freePorts, Program } from './programs.js';
 
 const loopback = (port, scheme = 'http') => `${scheme}://127.0.0.1:${port}`;
 
-/** Starts an etcd cluster with its data in `folder`. `flags` go to every member. */
-export async function startEtcd(folder, { size = 3, scheme = 'http', flags = [] } = {}) {
+/** Starts an etcd cluster with its data in `folder`. `flags` go to every member, and `reach` may put a proxy before each peer port. */
+export async function startEtcd(
+  folder,
+  { size = 3, scheme = 'http', flags = [], reach = (url) => url } = {},
+) {
   const ports = await freePorts(3 * size);
   const places = Array.from({ length: size }, (_, index) => ({
     name: `etcd-${index + 1}`,
@@ -12,7 +15,9 @@ export async function startEtcd(folder, { size = 3, scheme = 'http', flags = [] 
     peer: loopback(ports[3 * index + 1]),
     monitor: loopback(ports[3 * index + 2]),
   }));
-  const everyone = places.map(({ name, peer }) => `${name}=${peer}`).join(',');
+  for (const place of places) place.advertised = await reach(place.peer);
+
+  const everyone = places.map(({ name, advertised }) => `${name}=${advertised}`).join(',');
   const members = places.map((place) => memberAt(place, folder, [`--initial-cluster=${everyone}`, ...flags]));
 
   await Promise.all(members.map((member) => member.start()));
@@ -30,7 +35,7 @@ export async function startEtcd(folder, { size = 3, scheme = 'http', flags = [] 
   };
 }
 
-function memberAt({ name, endpoint, peer, monitor }, folder, flags) {
+function memberAt({ name, endpoint, peer, advertised, monitor }, folder, flags) {
   const get = (path) => fetch(monitor + path, { signal: AbortSignal.timeout(2000) });
 
   const program = new Program({
@@ -41,10 +46,12 @@ function memberAt({ name, endpoint, peer, monitor }, folder, flags) {
       `--listen-client-urls=${endpoint}`,
       `--advertise-client-urls=${endpoint}`,
       `--listen-peer-urls=${peer}`,
-      `--initial-advertise-peer-urls=${peer}`,
+      `--initial-advertise-peer-urls=${advertised}`,
       `--listen-metrics-urls=${monitor}`,
       // A member that returns does not unseat the leader. It is the default from etcd 3.5 on.
       '--pre-vote',
+      // etcd keeps this many entries in memory, and one of ours may hold dozens of appends.
+      '--snapshot-count=10000',
       ...flags,
     ],
     log: join(folder, `${name}.log`),
@@ -57,5 +64,5 @@ function memberAt({ name, endpoint, peer, monitor }, folder, flags) {
     return Number(lines.find((line) => line.startsWith(`${wanted} `))?.slice(wanted.length));
   }
 
-  return Object.assign(program, { name, endpoint, metric });
+  return Object.assign(program, { name, endpoint, advertised, metric });
 }

@@ -9,7 +9,7 @@ export function scriptedAgents({ workMs, onExecute = () => {} }) {
     review: () => ({ approved: true }),
 
     async execute(request) {
-      onExecute(request);
+      await onExecute(request);
       await sleep(workMs, undefined, { signal: request.signal });
       return { output: `${id} pretended to do: ${request.task.description}` };
     },

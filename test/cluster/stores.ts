@@ -52,3 +52,12 @@ export async function councilOn(cluster, agents, options = {}) {
   onTestFinished(() => council.close());
   return council;
 }
+
+/** A promise that the test resolves. */
+export function newGate() {
+  const gate = {};
+  gate.opened = new Promise((resolve) => {
+    gate.open = resolve;
+  });
+  return gate;
+}
