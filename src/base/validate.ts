@@ -15,11 +15,13 @@ export function check<Schema extends z.ZodType>(
   input: unknown,
   subject: string,
 ): Checked<z.output<Schema>> {
-  const result = schema.safeParse(input, { reportInput: true });
+  const result = schema.safeParse(input);
   if (result.success) return { ok: true, value: result.data };
 
+  // Reporting the input slows every parse, so only a failed one is repeated with it.
+  const { issues } = schema.safeParse(input, { reportInput: true }).error ?? result.error;
+
   // A misspelt key also makes the right one missing, and the misspelling is the cause.
-  const { issues } = result.error;
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as z.core.$ZodIssue);
   return { ok: false, problem: explain(issue, schema, subject) };
 }

@@ -14,6 +14,7 @@ export interface Summary {
   title: string;
   status: Status | 'running';
   openedAt: number;
+  /** When its status last changed, or later. */
   updatedAt: number;
 }
 

@@ -1,4 +1,5 @@
 import type { Call } from '../agent.js';
+import { copyOf } from '../copy.js';
 import type { Ballot, ElectionMethod, Path } from '../election/ballot.js';
 import type { Task } from '../task.js';
 import { contendersOf } from './contenders.js';
@@ -68,7 +69,7 @@ export function decisionOf(state: Deliberation): Decision {
   const { usd, tokens } = knownSpending(state);
   const absences = [state, ...state.parts].flatMap(({ absences }) => absences).filter(({ agent }) => agent);
 
-  return structuredClone({
+  return copyOf({
     id: state.task.id,
     task: state.task,
     status: state.status ?? 'running',

@@ -83,7 +83,7 @@ function rule(state: Deliberation): Ruling[] {
   if (state.stopped) return [{ type: 'concluded', status: state.stopped.status }];
 
   const preparation = prepare(state);
-  if (preparation) return [preparation];
+  if (preparation.length > 0) return preparation;
 
   for (const part of state.parts) {
     const rulings = ruleOnPart(state, part);
@@ -99,20 +99,18 @@ function rule(state: Deliberation): Ruling[] {
   ];
 }
 
-/** Plan, bid, and read the ledger: each once, for the task as a whole. */
-function prepare(state: Deliberation): Ruling | undefined {
+/** Plan, then bid while the ledger is read: each once, for the task as a whole. */
+function prepare(state: Deliberation): Ruling[] {
   const { task, policy } = state.terms;
-  if (findAsked(state, 'assess')) return undefined;
+  if (findAsked(state, 'assess')) return [];
 
   if (policy.planner && task.subtasks.length === 0 && !findAsked(state, 'plan')) {
-    return { type: 'asked', method: 'plan', agents: [policy.planner] };
+    return [{ type: 'asked', method: 'plan', agents: [policy.planner] }];
   }
 
+  const assess: Ruling = { type: 'asked', method: 'assess' };
   const bidders = task.kind === 'task' ? membersWith(state, 'bid').map(({ id }) => id) : [];
-  if (bidders.length > 0 && !findAsked(state, 'bid'))
-    return { type: 'asked', method: 'bid', agents: bidders };
-
-  return { type: 'asked', method: 'assess' };
+  return bidders.length > 0 ? [assess, { type: 'asked', method: 'bid', agents: bidders }] : [assess];
 }
 
 function ruleOnPart(state: Deliberation, part: Part): Ruling[] {

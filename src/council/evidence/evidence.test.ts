@@ -139,7 +139,7 @@ test('a late outcome is a new entry in the chain, and the earlier export still v
 
 test.each([
   [
-    "UPDATE events SET json = replace(json, 'Fine.', 'Great.') WHERE task_id = 't1'",
+    "UPDATE steps SET json = replace(json, 'Fine.', 'Great.') WHERE task_id = 't1'",
     /^Event \d+ was changed/,
     't1',
   ],

@@ -10,7 +10,7 @@ const NEWCOMER_BONUS = 0.2;
 const BRIER_LIMIT = 0.3;
 const BRIER_MIN_ATTEMPTS = 5;
 
-/** What the ledger knew of one agent on one capability when bids closed. It is stored with the deliberation. */
+/** What the ledger knew of one agent on one capability when bids were called. It is stored with the deliberation. */
 export interface TrackRecord {
   agent: string;
   /** Added to a bid. */

@@ -1,5 +1,6 @@
 import { seededRandom, shuffled } from '../../base/random.js';
 import type { Position } from '../agent.js';
+import { copyOf } from '../copy.js';
 import { contendersOf } from '../deliberation/contenders.js';
 import { idempotencyKey } from '../deliberation/decision.js';
 import type { Request } from '../deliberation/events.js';
@@ -14,7 +15,7 @@ import {
 
 /** What the one who is asked gets to see, as a copy of its own. */
 export function briefingFor(state: Deliberation, request: Request): object {
-  return structuredClone({ task: state.task, ...particulars(state, request) });
+  return copyOf({ task: state.task, ...particulars(state, request) });
 }
 
 function particulars(state: Deliberation, request: Request): object {

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../../base/errors.js';
+import { copyOf } from '../copy.js';
 import { apply, fold } from '../deliberation/apply.js';
 import {
   type Absent,
@@ -238,7 +239,7 @@ export class Session {
   #tell(events: readonly DeliberationEvent[]): void {
     for (const event of events) {
       try {
-        this.#staff.onEvent?.(structuredClone(event), this.#id);
+        this.#staff.onEvent?.(copyOf(event), this.#id);
       } catch (error) {
         process.emitWarning(`The council's onEvent threw: ${messageOf(error)}`);
       }

@@ -3,19 +3,22 @@ import type { DeliberationEvent } from '../../council/deliberation/events.js';
 import type { Seal } from '../../council/evidence/seal.js';
 import type { LedgerEntry } from '../../council/ledger/entries.js';
 import type { Append, CouncilStore, FeedItem, ListQuery, Summary } from '../../council/store.js';
-import { type Database, openDatabase, transaction } from './database.js';
+import { closeDatabase, type Database, openDatabase, transaction } from './database.js';
 import { Owners } from './owners.js';
 import { loadSigningKey } from './signing-key.js';
 
+/**
+ * A row of `steps` holds the events of one append as a JSON list. Its `seq` is that of its last event within
+ * the task, and its `position` that of its last event among all tasks.
+ */
 const migrations = [
   `CREATE TABLE tasks (
      number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, title TEXT NOT NULL,
-     status TEXT NOT NULL, opened_at INTEGER NOT NULL, updated_at INTEGER NOT NULL,
-     seq INTEGER NOT NULL, owner TEXT
+     status TEXT NOT NULL, opened_at INTEGER NOT NULL, updated_at INTEGER NOT NULL, owner TEXT
    );
    CREATE INDEX tasks_by_status ON tasks (status, number);
-   CREATE TABLE events (position INTEGER PRIMARY KEY, task_id TEXT NOT NULL, seq INTEGER NOT NULL, json TEXT NOT NULL);
-   CREATE UNIQUE INDEX events_by_task ON events (task_id, seq);
+   CREATE TABLE steps (position INTEGER PRIMARY KEY, task_id TEXT NOT NULL, seq INTEGER NOT NULL, json TEXT NOT NULL);
+   CREATE UNIQUE INDEX steps_by_task ON steps (task_id, seq);
    CREATE TABLE ledger (seq INTEGER PRIMARY KEY, json TEXT NOT NULL);
    CREATE TABLE seals (place INTEGER PRIMARY KEY, task_id TEXT NOT NULL, json TEXT NOT NULL);
    CREATE INDEX seals_by_task ON seals (task_id, place);`,
@@ -23,6 +26,8 @@ const migrations = [
 
 const SUMMARY =
   'SELECT id, number, kind, title, status, opened_at AS openedAt, updated_at AS updatedAt FROM tasks';
+
+const FEED_END = 'SELECT coalesce(max(position), 0) FROM steps';
 
 type Value = string | number | null;
 
@@ -52,27 +57,27 @@ export class SqliteCouncilStore implements CouncilStore {
       if ((task?.seq ?? 0) !== expectedSeq) return false;
       if (asOwner && task?.owner !== this.#owners.me()) return false;
 
-      const seq = expectedSeq + events.length;
-      const owner = status === 'running' ? (task?.owner ?? this.#owners.me()) : null;
-      this.#sql(
-        `INSERT INTO tasks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-         SET status = excluded.status, updated_at = excluded.updated_at, seq = excluded.seq, owner = excluded.owner`,
-      ).run(id, kind, title, status, openedAt, updatedAt, seq, owner);
-
-      for (const [index, event] of events.entries()) {
-        this.#sql('INSERT INTO events VALUES (NULL, ?, ?, ?)').run(
-          id,
-          expectedSeq + index + 1,
-          JSON.stringify(event),
-        );
+      const staysRunning = task?.owner && status === 'running';
+      if (!staysRunning) {
+        this.#sql(
+          `INSERT INTO tasks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+           SET status = excluded.status, updated_at = excluded.updated_at, owner = excluded.owner`,
+        ).run(id, kind, title, status, openedAt, updatedAt, status === 'running' ? this.#owners.me() : null);
       }
+
+      const step = [events.length, id, expectedSeq + events.length, JSON.stringify(events)];
+      this.#sql(`INSERT INTO steps VALUES ((${FEED_END}) + ?, ?, ?, ?)`).run(...step);
       if (archive) this.#archive(archive);
       return true;
     });
   }
 
   async readSince(taskId: string, seq: number): Promise<DeliberationEvent[]> {
-    return this.#documents('SELECT json FROM events WHERE task_id = ? AND seq > ? ORDER BY seq', taskId, seq);
+    const steps = this.#sql('SELECT seq, json FROM steps WHERE task_id = ? AND seq > ? ORDER BY seq').all(
+      taskId,
+      seq,
+    );
+    return steps.flatMap((step) => JSON.parse(step.json).slice(seq - step.seq));
   }
 
   async claim(taskId: string): Promise<boolean> {
@@ -100,7 +105,7 @@ export class SqliteCouncilStore implements CouncilStore {
     this.#seen = this.#latest();
     if (this.#seen.version === before.version) return [];
 
-    const rows = this.#sql('SELECT task_id FROM events WHERE position > ?').all(before.position);
+    const rows = this.#sql('SELECT task_id FROM steps WHERE position > ?').all(before.position);
     return [...new Set(rows.map((row) => String(row.task_id)))];
   }
 
@@ -112,13 +117,21 @@ export class SqliteCouncilStore implements CouncilStore {
 
   async feedSince(position: number, limit: number): Promise<FeedItem[]> {
     const query = this.#sql(
-      'SELECT position, task_id, json FROM events WHERE position > ? ORDER BY position LIMIT ?',
+      'SELECT position, task_id, json FROM steps WHERE position > ? ORDER BY position LIMIT 1',
     );
-    return query.all(position, limit).map((row) => ({
-      position: Number(row.position),
-      taskId: String(row.task_id),
-      event: JSON.parse(String(row.json)),
-    }));
+    const items: FeedItem[] = [];
+
+    while (items.length < limit) {
+      const after = items.at(-1)?.position ?? position;
+      const step = query.get(after);
+      if (!step) break;
+
+      const events: DeliberationEvent[] = JSON.parse(step.json).slice(after - step.position);
+      items.push(
+        ...events.map((event, index) => ({ position: after + index + 1, taskId: step.task_id, event })),
+      );
+    }
+    return items.slice(0, limit);
   }
 
   async feedEnd(): Promise<number> {
@@ -146,7 +159,7 @@ export class SqliteCouncilStore implements CouncilStore {
   }
 
   async close(): Promise<void> {
-    if (this.#database.isOpen) this.#database.close();
+    closeDatabase(this.#database);
     this.#owners.leave();
   }
 
@@ -158,13 +171,15 @@ export class SqliteCouncilStore implements CouncilStore {
   }
 
   #task(id: string): { seq: number; owner: string | null } | undefined {
-    return this.#sql('SELECT seq, owner FROM tasks WHERE id = ?').get(id);
+    return this.#sql(
+      'SELECT owner, (SELECT max(seq) FROM steps WHERE task_id = id) AS seq FROM tasks WHERE id = ?',
+    ).get(id);
   }
 
   /** `data_version` moves only when another connection commits. One statement reads both at one moment. */
   #latest(): { version: unknown; position: number } {
     return this.#sql(
-      'SELECT data_version AS version, (SELECT coalesce(max(position), 0) FROM events) AS position FROM pragma_data_version',
+      `SELECT data_version AS version, (${FEED_END}) AS position FROM pragma_data_version`,
     ).get();
   }
 
