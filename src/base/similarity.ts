@@ -36,7 +36,14 @@ export function stemOf(word: string): string {
     .replace(/(..)([^aeiou])\2$/, '$1$2');
 }
 
-export const TERM_KINDS = { word: 0, prefix: 1, pair: 2 } as const;
+/** Counting would find these in time, but a new store has nothing to count. */
+const FILLERS = new Set(
+  `a an the this that these those to of in on at by for from with about as and or but if so is are was be been am do does
+   have has it its i me my we us our you your they their there can could would will should please hi hello s m d t ll ve
+   what which when how some any 的 了 我 请 吗`.split(/\s+/),
+);
+
+export const TERM_KINDS = { word: 0, prefix: 1, pair: 2, filler: 3 } as const;
 
 /** A term is a 28-bit hash above its two-bit kind, so that it stays a small integer. */
 function term(text: string, kind: number): number {
@@ -53,13 +60,18 @@ export function kindOfTerm(hashed: number): number {
  */
 export function termsOf(text: string): number[] {
   const terms = new Set<number>();
-  let previous: string | undefined;
+  let previous: { stem: string; isFiller: boolean } | undefined;
 
-  for (const stem of wordsOf(text).map(stemOf)) {
-    terms.add(term(stem, TERM_KINDS.word));
-    if (stem.length >= PREFIX_LENGTH) terms.add(term(stem.slice(0, PREFIX_LENGTH), TERM_KINDS.prefix));
-    if (previous) terms.add(term(`${previous} ${stem}`, TERM_KINDS.pair));
-    previous = stem;
+  for (const word of wordsOf(text)) {
+    const stem = stemOf(word);
+    const isFiller = FILLERS.has(word);
+    const pairKind = isFiller && previous?.isFiller ? TERM_KINDS.filler : TERM_KINDS.pair;
+
+    terms.add(term(stem, isFiller ? TERM_KINDS.filler : TERM_KINDS.word));
+    if (!isFiller && stem.length >= PREFIX_LENGTH)
+      terms.add(term(stem.slice(0, PREFIX_LENGTH), TERM_KINDS.prefix));
+    if (previous) terms.add(term(`${previous.stem} ${stem}`, pairKind));
+    previous = { stem, isFiller };
   }
   return [...terms];
 }

@@ -48,7 +48,7 @@ export const settingsSchema = z.strictObject({
     .strictObject({
       mode: z.enum(['show', 'observe']).default('show'),
       withhold: share(0.1),
-      confidence: share(0.65),
+      confidence: share(0.7),
       maxSteps: count(6),
     })
     .prefault({}),

@@ -1,14 +1,15 @@
 import type { Advice } from '../answers.js';
 import { addTo, sumOf } from '../collections.js';
 import type { Pin } from '../inputs.js';
+import { type Ranking, remembering, walk } from '../learning/confidence.js';
 import { successorOf } from '../learning/experience.js';
 import { edgeAt, TERMINUS } from '../learning/field.js';
-import { predict } from '../learning/predict.js';
+import { predict, ranked } from '../learning/predict.js';
 import type { Recall } from '../learning/recall.js';
 import { mayVolunteer } from './destructive.js';
 import { type Failing, failingNearby, failingOf } from './failing.js';
 import { pull, remainderOf } from './pins.js';
-import { publishedRanking, type Scored } from './published.js';
+import { publishedRanking } from './published.js';
 import { wordHint } from './wording.js';
 
 const MAX_NEXT = 10;
@@ -16,12 +17,13 @@ const MAX_AVOID = 2;
 /** What is left of the probability of a capability whose calls keep failing. */
 const BROKEN_PENALTY = 0.02;
 /** A trail is evidence if its task is this near and this much of its strength is left. */
-const EVIDENCE = { similarity: 0.1, strength: 0.05 };
+const EVIDENCE = { similarity: 0.06, strength: 0.05 };
+
+type Objection = 'unsure' | 'no-evidence' | 'failing' | 'destructive';
 
 /** Why a route goes no further. */
 export type Stop =
-  | { reason: 'end' | 'pinned' | 'longest' }
-  | { reason: 'unsure' | 'no-evidence' | 'failing' | 'destructive'; id: string; confidence: number };
+  { reason: 'end' | 'pinned' | 'longest' } | { reason: Objection; id: string; confidence: number };
 
 export interface RouteStep {
   id: string;
@@ -44,18 +46,15 @@ export interface Situation {
   pin: Pin | undefined;
 }
 
-type Ranking = (soFar: readonly string[]) => Scored[];
-
 export function advise(situation: Situation): Reasoning {
   const { recall, soFar, pin } = situation;
   const { knowledge } = recall;
   const failing = failingNearby(recall).filter(({ id }) => !pin?.capabilities.includes(id));
-  const rank =
-    knowledge.settings.ranking === 'learned' ? learnedRanking(recall, failing) : publishedRanking(recall);
+  const isLearned = knowledge.settings.ranking === 'learned';
+  const rank = remembering(isLearned ? learnedRanking(recall, failing) : publishedRanking(recall));
 
-  const first = rank(soFar);
-  const { steps, stop } = pin ? pinnedRoute(situation, pin) : likeliestRoute(situation, rank, first);
-  const calls = first.filter(({ id }) => id !== TERMINUS && id !== soFar.at(-1));
+  const { steps, stop } = pin ? pinnedRoute(situation, pin) : likeliestRoute(situation, rank);
+  const calls = rank(soFar).filter(({ id }) => id !== TERMINUS && id !== soFar.at(-1));
 
   const route = steps.map(({ id }) => id);
   const avoid = failing.filter(({ broke }) => broke).slice(0, MAX_AVOID);
@@ -87,49 +86,37 @@ function learnedRanking(recall: Recall, failing: readonly Failing[]): Ranking {
     }
 
     const total = sumOf(probabilities.values(), Number);
-    return [...probabilities]
-      .flatMap(([id, probability]) => (id === undefined ? [] : [{ id, probability: probability / total }]))
-      .sort((a, b) => b.probability - a.probability);
+    return ranked([...probabilities].map(([id, probability]) => ({ id, probability: probability / total })));
   };
 }
 
 function likeliestRoute(
-  situation: Situation,
+  { recall, soFar, task }: Situation,
   rank: Ranking,
-  first: Scored[],
 ): Pick<Reasoning, 'steps' | 'stop'> {
-  const { recall, soFar, task } = situation;
-  const { settings } = recall.knowledge;
+  const { hints } = recall.knowledge.settings;
   const steps: RouteStep[] = [];
-  let confidence = 1;
 
-  while (steps.length < settings.hints.maxSteps) {
-    const path = [...soFar, ...steps.map(({ id }) => id)];
-    const [best] = steps.length ? rank(path) : first;
-    if (!best || best.id === TERMINUS) return { steps, stop: { reason: 'end' } };
-
-    const { id } = best;
-    const tasks = evidenceFor(recall, path, id);
-    const stopped = (reason: 'unsure' | 'no-evidence' | 'failing' | 'destructive') => {
-      return { steps, stop: { reason, id, confidence } };
-    };
-    confidence *= best.probability;
+  for (const { id, confidence } of walk(recall, soFar, rank)) {
+    const tasks = evidenceFor(recall, steps.at(-1)?.id ?? soFar.at(-1) ?? TERMINUS, id);
+    const stopped = (reason: Objection) => ({ steps, stop: { reason, id, confidence } });
 
     if (tasks === 0) return stopped('no-evidence');
-    if (confidence < settings.hints.confidence) return stopped('unsure');
+    if (confidence < hints.confidence) return stopped('unsure');
     if (failingOf(recall, id)) return stopped('failing');
     if (!mayVolunteer(recall.fitOf(id).described.capability, task)) return stopped('destructive');
-    steps.push({ id, confidence, tasks });
+    if (steps.push({ id, confidence, tasks }) === hints.maxSteps)
+      return { steps, stop: { reason: 'longest' } };
   }
-  return { steps, stop: { reason: 'longest' } };
+  return { steps, stop: { reason: 'end' } };
 }
 
 /** How many tasks stand behind a step: similar ones, or without contexts, all that took the edge. */
-function evidenceFor(recall: Recall, path: readonly string[], id: string): number {
+function evidenceFor(recall: Recall, from: string, id: string): number {
   const { experience, settings, fading } = recall.knowledge;
 
   if (settings.ranking === 'published' || !settings.context) {
-    return Math.round(edgeAt(experience.field, path.at(-1) ?? TERMINUS, id, recall.now, fading).successes);
+    return Math.round(edgeAt(experience.field, from, id, recall.now, fading).successes);
   }
   const isEvidence = (trail: Recall['trails'][number]) =>
     trail.similarity >= EVIDENCE.similarity &&

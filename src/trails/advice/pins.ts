@@ -1,8 +1,8 @@
-import { dot, kindOfTerm, TERM_KINDS, termsOf } from '../../base/similarity.js';
+import { dot, kindOfTerm, TERM_KINDS } from '../../base/similarity.js';
 import { sumOf } from '../collections.js';
 import type { Pin } from '../inputs.js';
+import type { Scored } from '../learning/confidence.js';
 import type { Topic } from '../learning/descriptions.js';
-import type { Scored } from './published.js';
 
 export interface PlacedPin {
   pin: Pin;
@@ -11,12 +11,6 @@ export interface PlacedPin {
 
 /** The share of the probability that a pin hands to its capabilities. */
 const PULL = { preferred: 0.6, sequence: 0.99, enforce: 1 };
-
-const FILLERS = new Set(
-  termsOf(
-    'a an the this that to of in on for and or with when is are be it my our we i you please user asks task',
-  ),
-);
 
 /** The pin nearest to the task, if any is near enough. Of two equally near, the later wins. */
 export function pinFor(pins: readonly PlacedPin[], task: Topic, threshold: number): Pin | undefined {
@@ -29,7 +23,7 @@ export function pinFor(pins: readonly PlacedPin[], task: Topic, threshold: numbe
 
 /** The share of the pin's words that the task has, since a long task may hold a short pin whole. */
 function nearnessOf(pin: Topic, task: Topic): number {
-  const words = pin.terms.filter((term) => kindOfTerm(term) === TERM_KINDS.word && !FILLERS.has(term));
+  const words = pin.terms.filter((term) => kindOfTerm(term) === TERM_KINDS.word);
   const byWords = words.filter((term) => task.terms.includes(term)).length / (words.length || 1);
 
   return Math.max(byWords, pin.vector && task.vector ? dot(pin.vector, task.vector) : 0);

@@ -1,5 +1,6 @@
 import { type Random, seededRandom } from '../../base/random.js';
 import { sumOf } from '../collections.js';
+import type { Ranking } from '../learning/confidence.js';
 import { type Edge, edgeAt, TERMINUS } from '../learning/field.js';
 import type { Recall } from '../learning/recall.js';
 import type { Settings } from '../settings.js';
@@ -7,16 +8,11 @@ import type { Settings } from '../settings.js';
 const MIN_RELEVANCE = 0.05;
 const EPSILON = { target: 0.8, gain: 0.5, most: 0.9 };
 
-export interface Scored {
-  id: string;
-  probability: number;
-}
-
 /**
  * The published ant-colony score, θ · τ^α · η^β, over one global graph. It returns the ranking for any step;
  * whether this piece of advice explores is drawn once.
  */
-export function publishedRanking(recall: Recall): (soFar: readonly string[]) => Scored[] {
+export function publishedRanking(recall: Recall): Ranking {
   const { knowledge, topic, now } = recall;
   const { experience, descriptions, fading, settings } = knowledge;
   const { alpha, beta, policy } = settings.published;

@@ -3,7 +3,7 @@ import type { Failing } from '../advice/failing.js';
 import type { Advice } from '../answers.js';
 import type { Pin } from '../inputs.js';
 import { successorOf } from '../learning/experience.js';
-import { exponentsOf, predict } from '../learning/predict.js';
+import { exponentsOf, factorsOf, predict } from '../learning/predict.js';
 import { SIGNALS } from '../learning/signals.js';
 
 const SHOWN = 5;
@@ -27,16 +27,14 @@ export interface Explanation {
 export function explain(situation: Situation): Explanation {
   const { recall, soFar, pin } = situation;
   const { knowledge } = recall;
-  const { values } = exponentsOf(knowledge);
   const reasoning = advise(situation);
   const options = knowledge.settings.ranking === 'learned' ? predict(recall, soFar) : [];
 
-  const factorsOf = (id: string) =>
-    (options.find((option) => option.id === id)?.signals ?? [])
-      .map((signal, index) => ({
-        signal: SIGNALS[index]?.name ?? '',
-        factor: Math.exp(signal * (values[index] ?? 0)),
-      }))
+  const strongestFactors = (id: string) =>
+    options
+      .filter((option) => option.id === id)
+      .flatMap((option) => factorsOf(exponentsOf(knowledge), option))
+      .map((factor, place) => ({ signal: SIGNALS[place]?.name ?? '', factor }))
       .filter(({ factor }) => factor !== 1)
       .sort((a, b) => Math.abs(Math.log(b.factor)) - Math.abs(Math.log(a.factor)));
 
@@ -46,7 +44,7 @@ export function explain(situation: Situation): Explanation {
     pin,
     candidates: reasoning.advice.next
       .slice(0, SHOWN)
-      .map((each) => ({ ...each, factors: factorsOf(each.id) })),
+      .map((each) => ({ ...each, factors: strongestFactors(each.id) })),
     similar: recall.trails
       .slice(0, SHOWN)
       .map(({ similarity, steps, runs, at }) => ({ similarity, route: steps, runs, at })),

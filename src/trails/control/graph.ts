@@ -17,8 +17,8 @@ export async function graphOf(scope: Scope): Promise<Graph> {
 
   return scope.withKnowledge(({ experience, descriptions, fading }) => {
     const now = scope.around.now();
-    const edges = [...experience.field].flatMap(([from, targets]) =>
-      [...targets.keys()].map((to) => {
+    const edges = [...experience.field].flatMap(([from, junction]) =>
+      [...junction.edges.keys()].map((to) => {
         const { at, ...strength } = edgeAt(experience.field, from, to, now, fading);
         return { from: from || null, to: to || null, ...strength };
       }),

@@ -1,10 +1,11 @@
 import { quantile } from '../collections.js';
 import type { StoredRun } from '../facts.js';
+import { calibrate, remembering } from './confidence.js';
 import { type Context, contextOf, joinProfile, tidy } from './contexts.js';
 import type { Habit, Knowledge } from './experience.js';
 import { learn } from './exponents.js';
 import { decay, deposit, efficiencyOf, qualityOf, routeOf, TERMINUS } from './field.js';
-import { exponentsOf, type Option, predict } from './predict.js';
+import { exponentsOf, type Option, predict, ranked } from './predict.js';
 import { Recall, strengthAt } from './recall.js';
 import { noticeChange } from './replacements.js';
 
@@ -44,8 +45,9 @@ export function absorb(knowledge: Knowledge, run: StoredRun, vector?: Float32Arr
 
 function train(recall: Recall, context: Context, route: readonly string[]): void {
   const { knowledge, now } = recall;
+  const optionsAfter = remembering((soFar) => predict(recall, soFar));
   const steps = [...route, TERMINUS].slice(0, MAX_LESSONS).map((id, step) => {
-    return { id, options: predict(recall, route.slice(0, step)) };
+    return { id, options: optionsAfter(route.slice(0, step)) };
   });
 
   const isAnotherAttempt = context.trails.some(({ at }) => now - at < BURST_MS);
@@ -53,6 +55,7 @@ function train(recall: Recall, context: Context, route: readonly string[]): void
     const lessons = steps
       .filter(({ id }) => id === TERMINUS || recall.isPresent(id))
       .map(({ id, options }) => ({ options, taken: placeOf(id, options) }));
+    calibrate(recall, (soFar) => ranked(optionsAfter(soFar)), route);
     learn(exponentsOf(knowledge), lessons);
   }
   noticeChange(knowledge, route, steps);

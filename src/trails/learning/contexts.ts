@@ -33,6 +33,7 @@ export interface Context extends Topic {
 
 /** All the contexts in which one capability worked, taken as one text. */
 interface Profile {
+  id: string;
   contexts: number;
   /** The squared length of the sum of their term vectors. */
   squaredLength: number;
@@ -58,6 +59,10 @@ export interface Nearness {
   profiles: Float64Array;
 }
 
+/** Of a common term, only the newest contexts are visited. That bounds a consult, and such a term says little. */
+const VISITS_PER_TERM = 300;
+/** A context further off than this adds nothing to a profile. */
+const FAINT = 0.01;
 const GROWTH_BETWEEN_REINDEXING = 1.25;
 
 export function emptyContexts(): Contexts {
@@ -89,7 +94,8 @@ export function nearnessByWords(contexts: Contexts, terms: readonly number[]): N
     if (!places) continue;
 
     const product = weightOfTerm(term, places.length, all.length) ** 2 / length;
-    for (let at = 0; at < places.length; at++) (cosines[places[at] as number] as number) += product;
+    for (let at = Math.max(0, places.length - VISITS_PER_TERM); at < places.length; at++)
+      (cosines[places[at] as number] as number) += product;
   }
 
   for (let place = 0; place < all.length; place++) {
@@ -97,6 +103,8 @@ export function nearnessByWords(contexts: Contexts, terms: readonly number[]): N
 
     const cosine = Math.min(1, (cosines[place] as number) / (lengths[place] as number));
     cosines[place] = cosine;
+    if (cosine < FAINT) continue;
+
     const joined = (all[place] as Context).profiles;
     for (let at = 0; at < joined.length; at++) (profiles[joined[at] as number] as number) += cosine;
   }
@@ -146,7 +154,7 @@ export function contextOf(contexts: Contexts, topic: Topic): Context {
 /** Adds a context to the profile of `id`. `nearness` is the context's own, from before it joined. */
 export function joinProfile(contexts: Contexts, context: Context, id: string, nearness: Nearness): void {
   const index = entryIn(contexts.profileOf, id, () => {
-    return contexts.profiles.push({ contexts: 0, squaredLength: 0, vectorSum: undefined }) - 1;
+    return contexts.profiles.push({ id, contexts: 0, squaredLength: 0, vectorSum: undefined }) - 1;
   });
   if (context.profiles.includes(index)) return;
 
@@ -185,7 +193,12 @@ export function tidy(contexts: Contexts, limit: number, strengthOf: (context: Co
 function reindex(contexts: Contexts): void {
   const { all, postings } = contexts;
   contexts.lengths = all.map(({ terms }) => lengthOf(contexts, terms));
-  contexts.profiles = contexts.profiles.map(() => ({ contexts: 0, squaredLength: 0, vectorSum: undefined }));
+  contexts.profiles = contexts.profiles.map(({ id }) => ({
+    id,
+    contexts: 0,
+    squaredLength: 0,
+    vectorSum: undefined,
+  }));
   contexts.reindexAt = all.length * GROWTH_BETWEEN_REINDEXING;
 
   for (const context of all) {

@@ -9,8 +9,8 @@ export interface Topic {
   vector?: Float32Array | undefined;
 }
 
-/** By kind of term: a word, its beginning, a pair of words. */
-const TERM_WEIGHTS = [1, 0.7, 0.6];
+/** By kind of term: a word, its beginning, a pair of words, a filler. */
+const TERM_WEIGHTS = [1, 0.7, 0.6, 0.4];
 
 export function weightOfTerm(term: number, textsWithIt: number, texts: number): number {
   return (TERM_WEIGHTS[kindOfTerm(term)] as number) * Math.log(1 + (texts + 1) / (textsWithIt + 1));
@@ -114,7 +114,7 @@ export class Descriptions {
   }
 }
 
-const STRENGTHS = { id: 1, description: 1, arguments: 0.4 };
+const STRENGTHS = { id: 1.5, description: 1, arguments: 0.5 };
 
 function describe(capability: RegisteredCapability, vector: Float32Array | undefined): Described {
   const { family, name } = partsOf(capability.id);

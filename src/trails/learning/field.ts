@@ -1,4 +1,3 @@
-import { entryIn } from '../collections.js';
 import type { StoredRun } from '../facts.js';
 import type { Settings } from '../settings.js';
 
@@ -7,6 +6,7 @@ export const TERMINUS = '';
 
 export const DAY_MS = 86_400_000;
 const CEILING = 1;
+const LEADERS = 6;
 
 export interface Edge {
   pheromone: number;
@@ -15,8 +15,18 @@ export interface Edge {
   at: number;
 }
 
-/** The global graph: edges by source, then by target. */
-export type Field = Map<string, Map<string, Edge>>;
+/** The edges that leave one node. Their totals are kept, so that a consult need not visit them all. */
+export interface Junction {
+  edges: Map<string, Edge>;
+  successes: number;
+  failures: number;
+  at: number;
+  /** The targets of the most travelled edges. */
+  leaders: string[];
+}
+
+/** The global graph, by source. */
+export type Field = Map<string, Junction>;
 
 /** What fades, and how fast. */
 export interface Fading {
@@ -31,7 +41,7 @@ export function decay(value: number, elapsedMs: number, halfLifeMs: number): num
 
 /** The edge as it stands at `now`. It fades as its target does, and an edge to END as its source. */
 export function edgeAt(field: Field, from: string, to: string, now: number, fading: Fading): Edge {
-  const edge = field.get(from)?.get(to);
+  const edge = field.get(from)?.edges.get(to);
   if (!edge) return { pheromone: fading.floor, successes: 0, failures: 0, at: now };
 
   const left = decay(1, now - edge.at, fading.halfLifeOf(to || from));
@@ -41,6 +51,13 @@ export function edgeAt(field: Field, from: string, to: string, now: number, fadi
     failures: edge.failures * left,
     at: now,
   };
+}
+
+export function junctionAt(field: Field, from: string, now: number, fading: Fading): Junction {
+  const { edges = new Map(), successes = 0, failures = 0, at = now, leaders = [] } = field.get(from) ?? {};
+  const left = decay(1, now - at, fading.halfLifeOf(from));
+
+  return { edges, successes: successes * left, failures: failures * left, at: now, leaders };
 }
 
 /** The calls that worked, in order. An immediate repeat counts once. */
@@ -63,15 +80,24 @@ export function efficiencyOf(tokens: number | undefined, baseline: number): numb
 
 /** Counts each call on its edge, and lays `amount` of pheromone once on each edge of the route. */
 export function deposit(field: Field, run: StoredRun, amount: number, fading: Fading): void {
-  const touch = (from: string, to: string) => {
+  const count = (from: string, to: string, result: 'successes' | 'failures') => {
+    const junction = junctionAt(field, from, run.at, fading);
     const edge = edgeAt(field, from, to, run.at, fading);
-    entryIn(field, from, () => new Map()).set(to, edge);
+    edge[result] += 1;
+    junction[result] += 1;
+    junction.edges.set(to, edge);
+    field.set(from, junction);
+
+    junction.leaders = [...new Set([to, ...junction.leaders])]
+      .map((id) => ({ id, successes: edgeAt(field, from, id, run.at, fading).successes }))
+      .sort((a, b) => b.successes - a.successes)
+      .slice(0, LEADERS)
+      .map(({ id }) => id);
     return edge;
   };
   const laid = new Set<string>();
   const succeed = (from: string, to: string) => {
-    const edge = touch(from, to);
-    edge.successes += 1;
+    const edge = count(from, to, 'successes');
     if (!laid.has(`${from}\n${to}`)) edge.pheromone = Math.min(CEILING, edge.pheromone + amount);
     laid.add(`${from}\n${to}`);
   };
@@ -81,10 +107,10 @@ export function deposit(field: Field, run: StoredRun, amount: number, fading: Fa
     if (ok && capability === from) continue;
 
     if (ok && run.outcome !== 'abandoned') succeed(from, capability);
-    else touch(from, capability).failures += 1;
+    else count(from, capability, 'failures');
     if (ok) from = capability;
   }
 
   if (run.outcome !== 'abandoned') succeed(from, TERMINUS);
-  for (const capability of run.unused ?? []) touch(TERMINUS, capability).failures += 1;
+  for (const capability of run.unused ?? []) count(TERMINUS, capability, 'failures');
 }

@@ -1,10 +1,13 @@
 import { sumOf } from '../collections.js';
+import type { Scored } from './confidence.js';
 import type { Knowledge } from './experience.js';
 import { type Exponents, scoreOf, startingExponents } from './exponents.js';
 import { TERMINUS } from './field.js';
 import type { Recall } from './recall.js';
-import { SIGNALS } from './signals.js';
+import { SIGNALS, SOURCES } from './signals.js';
 import { Step } from './step.js';
+
+const STARTS = SIGNALS.map(({ start }) => start);
 
 export interface Option {
   /** `TERMINUS` for END, and undefined for all the capabilities that were not scored one by one. */
@@ -14,7 +17,7 @@ export interface Option {
 }
 
 export function exponentsOf({ experience }: Knowledge): Exponents {
-  experience.exponents ??= startingExponents(SIGNALS.map(({ start }) => start));
+  experience.exponents ??= startingExponents([...STARTS, ...SOURCES.map(() => 0)]);
   return experience.exponents;
 }
 
@@ -23,15 +26,26 @@ export function predict(recall: Recall, soFar: readonly string[]): Option[] {
   const step = new Step(recall, soFar);
   const unlisted = recall.presentCount - step.candidates.length - Number(recall.isPresent(step.last));
 
-  const options = step.candidates.map((id): Option => {
+  const options = step.candidates.map((id) => {
     const fit = recall.fitOf(id);
-    return { id, signals: SIGNALS.map((signal) => signal.ofCall?.(step, id, fit) ?? 0), probability: 0 };
+    return optionOf(
+      id,
+      SIGNALS.map((signal) => signal.ofCall?.(step, id, fit) ?? 0),
+    );
   });
-  options.push({ id: TERMINUS, signals: SIGNALS.map((signal) => signal.ofEnd?.(step) ?? 0), probability: 0 });
-  if (unlisted > 0) {
-    const signals = SIGNALS.map((signal) => signal.ofRest?.(step, unlisted) ?? 0);
-    options.push({ id: undefined, signals, probability: 0 });
-  }
+  options.push(
+    optionOf(
+      TERMINUS,
+      SIGNALS.map((signal) => signal.ofEnd?.(step) ?? 0),
+    ),
+  );
+  if (unlisted > 0)
+    options.push(
+      optionOf(
+        undefined,
+        SIGNALS.map((signal) => signal.ofRest?.(step, unlisted) ?? 0),
+      ),
+    );
 
   const exponents = exponentsOf(recall.knowledge);
   const scores =
@@ -44,6 +58,32 @@ export function predict(recall: Recall, soFar: readonly string[]): Option[] {
   return options;
 }
 
+/** The options that name a capability or END, likeliest first. */
+export function ranked(options: readonly Pick<Option, 'id' | 'probability'>[]): Scored[] {
+  return options
+    .flatMap(({ id, probability }) => (id === undefined ? [] : [{ id, probability }]))
+    .sort((a, b) => b.probability - a.probability);
+}
+
+/** Each signal raised to its exponent, with its source's exponent shared out. Their product is the score. */
+export function factorsOf({ values }: Exponents, { signals }: Option): number[] {
+  return SIGNALS.map(({ start }, place) => {
+    const source = SOURCES.findIndex((places) => places.includes(place));
+    const exponent =
+      (values[place] as number) + (source < 0 ? 0 : start * (values[SIGNALS.length + source] as number));
+    return Math.exp(exponent * (signals[place] as number));
+  });
+}
+
+function optionOf(id: string | undefined, signals: number[]): Option {
+  for (const places of SOURCES) {
+    let total = 0;
+    for (const place of places) total += (STARTS[place] as number) * (signals[place] as number);
+    signals.push(total);
+  }
+  return { id, signals, probability: 0 };
+}
+
 function products(exponents: Exponents, options: readonly Option[]): number[] {
   const logarithms = options.map(({ signals }) => scoreOf(exponents, signals));
   const largest = Math.max(...logarithms);
@@ -51,8 +91,6 @@ function products(exponents: Exponents, options: readonly Option[]): number[] {
 }
 
 /** The same factors added up, so that no one of them can veto. It is there to be compared with. */
-function sums({ values }: Exponents, options: readonly Option[]): number[] {
-  return options.map(({ signals }) =>
-    signals.reduce((total, signal, index) => total + Math.exp((values[index] as number) * signal), 0),
-  );
+function sums(exponents: Exponents, options: readonly Option[]): number[] {
+  return options.map((option) => sumOf(factorsOf(exponents, option), Number));
 }

@@ -12,11 +12,11 @@ import type { Described, Topic } from './descriptions.js';
 import { type Knowledge, successorOf } from './experience.js';
 import { decay } from './field.js';
 
-const NEIGHBOURS = 24;
+const NEIGHBOURS = 32;
 /** Of each ranking of the catalogue, this many go on to be scored in full. */
-const SHORTLIST = 10;
+const SHORTLIST = 8;
+/** A context's say grows with this power of its nearness. */
 const SHARPNESS = 3;
-const REPEAT = 0.5;
 
 export interface Neighbour {
   context: Context;
@@ -40,6 +40,7 @@ export interface Fit {
   descriptionShare: number;
   profile: number;
   profileShare: number;
+  /** These two are how far the cosine falls short of the best. */
   descriptionMeaning: number;
   profileMeaning: number;
   /** The share of its name's words that the task uses. */
@@ -48,6 +49,7 @@ export interface Fit {
   mentionedAt: number;
   /** The task's terms that it has: their places in the task, and what each adds to `description`. */
   matches: { place: number; weight: number }[];
+  /** How many contexts it has worked in. */
   contexts: number;
 }
 
@@ -99,6 +101,17 @@ export class Recall {
     return (this.#available ?? this.knowledge.descriptions.slotOf).has(id);
   }
 
+  /** The share of the recalled trails that have `id` anywhere. A little weight stands for trails not yet seen. */
+  shareUsing(id: string): number {
+    const using = sumOf(this.trails, ({ steps, weight }) => (steps.includes(id) ? weight : 0));
+    return using / (sumOf(this.trails, ({ weight }) => weight) + 0.005);
+  }
+
+  /** The share of all contexts, near or not, in which the capability has worked. */
+  shareOfContexts({ contexts }: Fit): number {
+    return contexts / (this.knowledge.experience.contexts.all.length + 3);
+  }
+
   /** `id` must be registered. */
   fitOf(id: string): Fit {
     const fit = this.#fits.get(id) ?? this.#measure(id);
@@ -128,7 +141,7 @@ export class Recall {
       Math.max(
         1,
         sumOf(strengths, (strength) => strength),
-      ) ** REPEAT;
+      ) ** 0.5;
 
     return context.trails.map(({ steps, runs, at }, index) => ({
       steps: steps.map((id) => successorOf(this.knowledge, id)),
@@ -141,10 +154,15 @@ export class Recall {
   }
 
   #byProfile(): Float64Array {
-    const { profiles } = this.knowledge.experience.contexts;
-    return this.#bySlot((index) => {
-      return (this.nearness.profiles[index] as number) / Math.sqrt(profiles[index]?.squaredLength || 1);
+    const { descriptions, experience } = this.knowledge;
+    const scores = new Float64Array(descriptions.all.length);
+
+    experience.contexts.profiles.forEach(({ id, squaredLength }, index) => {
+      const sum = this.nearness.profiles[index] as number;
+      const slot = sum > 0 ? descriptions.slotOf.get(id) : undefined;
+      if (slot !== undefined) scores[slot] = sum / Math.sqrt(squaredLength || 1);
     });
+    return scores;
   }
 
   #byProfileMeaning(vector: Float32Array): Float64Array {
@@ -164,17 +182,6 @@ export class Recall {
     return scores;
   }
 
-  #bySlot(scoreOf: (profile: number) => number): Float64Array {
-    const { descriptions, experience } = this.knowledge;
-    const scores = new Float64Array(descriptions.all.length);
-
-    experience.contexts.profileOf.forEach((index, id) => {
-      const slot = descriptions.slotOf.get(id);
-      if (slot !== undefined) scores[slot] = scoreOf(index);
-    });
-    return scores;
-  }
-
   #rank(scores: Float64Array): Ranking {
     const { all } = this.knowledge.descriptions;
     const idAt = (slot: number) => (all[slot] as Described).capability.id;
@@ -189,7 +196,7 @@ export class Recall {
   #shortlisted(): string[] {
     const ids = new Set(Object.values(this.#scores).flatMap(({ leaders }) => leaders));
     for (const { steps } of this.trails) {
-      for (const id of steps) if (ids.size < 5 * SHORTLIST && this.isPresent(id)) ids.add(id);
+      for (const id of steps) if (ids.size < 3 * SHORTLIST && this.isPresent(id)) ids.add(id);
     }
 
     // A task that is like nothing still gets candidates.

@@ -17,59 +17,88 @@ interface Signal {
 
 const { log, log1p, sqrt } = Math;
 
+/** A signal for capabilities alone. */
+function ofCall(name: string, start: number, measure: (fit: Fit, step: Step, id: string) => number): Signal {
+  return { name, start, ofCall: (step, id, fit) => measure(fit, step, id) };
+}
+
 /** A signal that treats END as it does a capability. */
-function forBoth(name: string, start: number, measure: (step: Step, id: string) => number): Signal {
+function ofEither(name: string, start: number, measure: (step: Step, id: string) => number): Signal {
   return { name, start, ofCall: measure, ofEnd: (step) => measure(step, TERMINUS) };
 }
 
-/** Each is 0 where there is no evidence, so a cold field ranks by descriptions alone, as a search does. */
-export const SIGNALS: readonly Signal[] = [
-  { name: 'description', start: 1, ofCall: (_, __, fit) => log1p(fit.description / 0.03) },
-  { name: 'best description', start: 1.5, ofCall: (_, __, fit) => fit.descriptionShare ** 2 },
-  { name: 'name', start: 1, ofCall: (_, __, fit) => fit.named },
-  { name: 'unmet words', start: 1, ofCall: (step, _, fit) => step.unmet(fit) },
-  {
-    name: 'mentioned early',
-    start: 1,
-    ofCall: (_, __, fit) => fit.descriptionShare * (1 - 2 * fit.mentionedAt),
-  },
-  { name: 'meaning', start: 0.5, ofCall: (_, __, fit) => 10 * fit.descriptionMeaning },
+/** The odds of leaving the last call by an edge never taken: low where the same few keep being taken. */
+function novelty({ junction: { edges, successes, failures } }: Step): number {
+  return Math.min(0, log((edges.size + 1) / (successes + failures + 1)));
+}
 
-  { name: 'profile', start: 0.3, ofCall: (_, __, fit) => log1p(fit.profile / 0.03) },
-  { name: 'best profile', start: 0.5, ofCall: (_, __, fit) => fit.profileShare ** 2 },
-  { name: 'profile meaning', start: 0.5, ofCall: (_, __, fit) => 10 * fit.profileMeaning },
-  { name: 'familiar', start: 0, ofCall: (_, __, fit) => log1p(fit.contexts) },
-  { name: 'untried', start: 0, ofCall: (_, __, fit) => (fit.contexts ? 0 : fit.descriptionShare) },
+const FROM_DESCRIPTIONS = [
+  ofCall('description', 0.4, (fit) => log1p(fit.description / 0.03)),
+  ofCall('best description', 0.8, (fit) => fit.descriptionShare ** 2),
+  ofCall('name', 0.8, (fit) => fit.named),
+  ofCall('unmet words', 1, (fit, step) => step.unmet(fit)),
+  ofCall('mentioned early', 0.6, (fit) => fit.descriptionShare * (1 - 2 * fit.mentionedAt)),
+  ofCall('meaning', 0.1, (fit) => 10 * fit.descriptionMeaning),
+  ofCall('fits, little tried', 1, (fit) => fit.descriptionShare / (1 + fit.contexts / 2)),
+  ofCall('fits, never tried', 0.5, (fit) => (fit.contexts ? 0 : fit.descriptionShare)),
+  ofCall('fits, mid-route', -0.5, (fit, step) => (step.soFar.length ? fit.descriptionShare : 0)),
+];
 
-  forBoth('local trail', 0.6, (step, id) => log1p(step.next.weightOf(id) / 0.005)),
-  forBoth('local share', 1, (step, id) => step.next.weightOf(id) / (step.next.total + 0.02)),
-  forBoth('still to do', 1, (step, id) => step.pending.weightOf(id) / (step.pending.total + 0.02)),
-  { name: 'used nearby', start: 0.3, ofCall: (step, id) => step.used.get(id) ?? 0 },
+const FROM_CONTEXTS = [
+  ofCall('profile', 0.5, (fit) => log1p(fit.profile / 0.03)),
+  ofCall('best profile', 0.8, (fit) => fit.profileShare ** 2),
+  ofCall('profile meaning', 0.6, (fit) => 10 * fit.profileMeaning),
+  ofEither('local trail', 0.2, (step, id) => log1p(step.next.weightOf(id) / 0.005)),
+  ofEither('local share', 1.2, (step, id) => step.next.shareOf(id)),
+  ofEither('strong local share', 0.7, (step, id) => step.next.shareOf(id, 0.02)),
+  ofEither('same route so far', 0.3, (step, id) => step.exact.shareOf(id)),
+  ofEither('wider trails', 0.5, (step, id) => step.broad.shareOf(id, 0.1)),
+  ofEither('still to do', 0.5, (step, id) => step.pending.shareOf(id, 0.02)),
+];
 
-  forBoth('global trail', 0.3, (step, id) => log1p(step.edges.get(id)?.successes ?? 0)),
-  forBoth('global share', 1, (step, id) =>
-    sqrt((step.edges.get(id)?.successes ?? 0) / (step.departures + 2)),
-  ),
-  forBoth('pheromone', 0.1, (step, id) => {
+const FROM_THE_FIELD: Signal[] = [
+  ofEither('global trail', 1, (step, id) => sqrt(step.edgeTo(id).successes / (step.junction.successes + 2))),
+  ofEither('pheromone', 0, (step, id) => {
     const { floor } = step.recall.knowledge.settings;
-    return log((step.edges.get(id)?.pheromone ?? floor) / floor);
+    return log(step.edgeTo(id).pheromone / floor);
   }),
-  forBoth('failures', 0.3, (step, id) => {
-    const { successes = 0, failures = 0 } = step.edges.get(id) ?? {};
+  ofCall('used everywhere', 1, (fit, step) => 3 * step.recall.shareOfContexts(fit)),
+  {
+    ...ofCall('new edge', 0.5, (_, step, id) => (step.junction.edges.has(id) ? 0 : novelty(step))),
+    ofRest: novelty,
+  },
+];
+
+const OTHERS: Signal[] = [
+  ofEither('failures', 0.1, (step, id) => {
+    const { successes, failures } = step.edgeTo(id);
     return log((successes + 1) / (successes + failures + 1));
   }),
-  { name: 'failures nearby', start: 0, ofCall: (step, id) => -log1p((step.setbacks.get(id) ?? 0) / 0.02) },
-
-  { name: 'already used', start: 2, ofCall: (step, id) => -Number(step.soFar.includes(id)) },
-  {
-    name: 'same family',
-    start: 1,
-    ofCall: ({ recall, last }, _, { described: { family } }) =>
-      Number(family !== '' && family === recall.knowledge.descriptions.get(last)?.family),
-  },
+  ofCall('failures nearby', 0, (_, step, id) => -log1p((step.setbacks.get(id) ?? 0) / 0.02)),
+  ofCall('familiar', -0.3, (fit) => log1p(fit.contexts)),
+  ofCall('already used', 1, (_, step, id) => -Number(step.soFar.includes(id))),
+  ofCall('same family', 1, ({ described: { family } }, { recall, last }) => {
+    return Number(family !== '' && family === recall.knowledge.descriptions.get(last)?.family);
+  }),
 
   { name: 'end', start: 4, ofEnd: (step) => Number(step.soFar.length > 0) },
   { name: 'no call', start: 0, ofEnd: (step) => Number(step.soFar.length === 0) },
   { name: 'long route', start: 0, ofEnd: (step) => log1p(step.soFar.length) },
-  { name: 'unlisted', start: 1, ofRest: (_, count) => log1p(count) },
+  { name: 'unlisted', start: 0.7, ofRest: (_, count) => log1p(count) },
 ];
+
+/** Those that rest on experience are 0 without it, so a cold field ranks by descriptions, as a search does. */
+export const SIGNALS: readonly Signal[] = [
+  ...FROM_DESCRIPTIONS,
+  ...FROM_CONTEXTS,
+  ...FROM_THE_FIELD,
+  ...OTHERS,
+];
+
+/**
+ * The places of the signals that share a source. Each source also has an exponent of its own, so that a few
+ * runs can teach that, say, descriptions mean little here.
+ */
+export const SOURCES = [FROM_DESCRIPTIONS, FROM_CONTEXTS, FROM_THE_FIELD].map((source) =>
+  source.map((signal) => SIGNALS.indexOf(signal)),
+);

@@ -1,13 +1,12 @@
-import { addTo, sumOf } from '../collections.js';
-import { type Edge, edgeAt, TERMINUS } from './field.js';
+import { addTo, entryIn } from '../collections.js';
+import { type Edge, edgeAt, type Junction, junctionAt, TERMINUS } from './field.js';
 import type { Fit, Recall } from './recall.js';
 
 /** How much a trail says about the next call, by how well its past matches the calls so far. */
 const MATCH = { wholePrefix: 1, lastTwo: 0.5, lastCall: 0.25 };
-const FOLLOWERS = 6;
 
 /** Shares of a vote, and how much weight voted. */
-export class Vote {
+class Vote {
   readonly #weights = new Map<string, number>();
   total = 0;
 
@@ -20,8 +19,9 @@ export class Vote {
     return this.#weights.get(id) ?? 0;
   }
 
-  shareOf(id: string): number {
-    return this.total && this.weightOf(id) / this.total;
+  /** `doubt` is weight that voted for nobody, so that a thin vote gives no one a large share. */
+  shareOf(id: string, doubt = 0): number {
+    return this.total && this.weightOf(id) / (this.total + doubt);
   }
 }
 
@@ -32,18 +32,20 @@ export class Step {
   readonly last: string;
   /** For the very next call, from trails whose past matches. */
   readonly next = new Vote();
+  /** The same, from only those whose whole past matches. */
+  readonly exact = new Vote();
+  /** The same, with near and far contexts counting much alike. */
+  readonly broad = new Vote();
   /** For the first call of each trail that has not been made yet. */
   readonly pending = new Vote();
-  /** By capability, the share of the trails that have it anywhere. */
-  readonly used = new Map<string, number>();
   readonly setbacks = new Map<string, number>();
-  /** The edges that leave the last call. */
-  readonly edges = new Map<string, Edge>();
-  readonly departures: number;
+  /** The global field at the last call. */
+  readonly junction: Junction;
   readonly candidates: string[];
 
   /** The places of the task's terms that the calls so far account for. */
   readonly #covered = new Set<number>();
+  readonly #edges = new Map<string, Edge>();
 
   constructor(recall: Recall, soFar: readonly string[]) {
     const { experience, fading, descriptions } = recall.knowledge;
@@ -52,18 +54,21 @@ export class Step {
     this.last = soFar.at(-1) ?? TERMINUS;
 
     this.#countVotes();
-    for (const to of experience.field.get(this.last)?.keys() ?? []) {
-      this.edges.set(to, edgeAt(experience.field, this.last, to, recall.now, fading));
-    }
-    this.departures = sumOf(this.edges.values(), ({ successes }) => successes);
+    this.junction = junctionAt(experience.field, this.last, recall.now, fading);
 
     for (const id of soFar.filter((each) => descriptions.slotOf.has(each))) {
       for (const { place } of recall.fitOf(id).matches) this.#covered.add(place);
     }
 
-    const followers = [...this.edges].sort(([, a], [, b]) => b.successes - a.successes).slice(0, FOLLOWERS);
-    const ids = new Set([...recall.shortlist, ...followers.map(([id]) => id)]);
+    const ids = new Set([...recall.shortlist, ...this.junction.leaders]);
     this.candidates = [...ids].filter((id) => id !== this.last && recall.isPresent(id));
+  }
+
+  edgeTo(id: string): Edge {
+    const { knowledge, now } = this.recall;
+    return entryIn(this.#edges, id, () =>
+      edgeAt(knowledge.experience.field, this.last, id, now, knowledge.fading),
+    );
   }
 
   /** The part of a description's match that no call so far accounts for, as a share of the best match. */
@@ -80,15 +85,16 @@ export class Step {
   #countVotes(): void {
     const { trails, neighbours } = this.recall;
     const done = new Set(this.soFar);
-    const total = sumOf(trails, ({ weight }) => weight) || 1;
 
-    for (const { steps, weight } of trails) {
+    for (const { steps, weight, similarity } of trails) {
       for (let place = 0; place <= steps.length; place++) {
         const id = steps[place] ?? TERMINUS;
         const match = this.#matchBefore(steps, place);
+        if (match === 0) continue;
 
-        if (match) this.next.add(id, weight * match);
-        if (steps.indexOf(id) === place) addTo(this.used, id, weight / total);
+        this.next.add(id, weight * match);
+        this.broad.add(id, weight * (match / similarity) ** 2);
+        if (match === MATCH.wholePrefix) this.exact.add(id, weight);
       }
       this.pending.add(steps.find((id) => !done.has(id)) ?? TERMINUS, weight);
     }
