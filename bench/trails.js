@@ -5,7 +5,8 @@ import { openTrails } from '../dist/trails.js';
 
 const CAPABILITIES = 1000;
 const KINDS_OF_TASK = 2000;
-const QUERIES = 2000;
+const QUERIES = 1000;
+const MINUTE = 60_000;
 const BATCH = 1000;
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10_000, 100_000];
 
@@ -59,8 +60,9 @@ let learned = 0;
 for (const size of sizes) {
   for (; learned < size; learned += BATCH) {
     await trails.recordMany(
-      many(BATCH, (index) => ({ ...task(), id: `run-${learned + index}`, at: (now += 60_000) })),
+      many(BATCH, (index) => ({ ...task(), id: `run-${learned + index}`, at: now + index * MINUTE })),
     );
+    now += BATCH * MINUTE;
     await trails.consult({ task: '' });
   }
 
@@ -77,6 +79,7 @@ for (const size of sizes) {
     trails: quantile(times.trails, share),
     search: quantile(times.search, share),
   }));
+  console.error(`Measured at ${size} tasks.`);
   rows.push({
     tasks: size,
     'p50 ms': p50.trails.toFixed(2),

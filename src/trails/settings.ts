@@ -59,6 +59,7 @@ export const settingsSchema = z.strictObject({
       idleMinutes: positive(30),
       onIdle: z.enum(['accept', 'ignore']).default('accept'),
       iterationSimilarity: share(0.6),
+      readWording: z.boolean().default(true),
     })
     .prefault({}),
 

@@ -19,6 +19,8 @@ const PRIOR_WEIGHT = 4;
 /** Old lessons lose their hold over about 2,000 runs, so that the exponents can still move. */
 const MEMORY = 0.9995;
 const MAX_MOVE = 0.5;
+/** A model that was always right has no curvature, and one surprise would wreck it. This much is assumed. */
+const SURPRISE_BRAKE = 0.25;
 const NEGLIGIBLE = 0.002;
 
 export function startingExponents(values: readonly number[]): Exponents {
@@ -53,7 +55,11 @@ export function learn({ values, curvature }: Exponents, lessons: readonly Lesson
       if (probability < NEGLIGIBLE && option !== taken) return;
 
       const surplus = signals.map((signal, row) => signal - (expected[row] as number));
-      addOuterProduct(curvature, surplus, probability);
+      addOuterProduct(
+        curvature,
+        surplus,
+        option === taken ? Math.max(probability, SURPRISE_BRAKE) : probability,
+      );
       if (option !== taken) return;
       for (let row = 0; row < size; row++) (gradient[row] as number) += surplus[row] as number;
     });

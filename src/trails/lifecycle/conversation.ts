@@ -154,9 +154,12 @@ class ConversationTasks {
     text: string,
     key: string | undefined,
   ): Promise<Decision<Turn | undefined>> {
-    const isNear =
-      (await this.#nearness(task, text)) >= this.#scope.around.settings.lifecycle.iterationSimilarity;
-    const followUp = classifyFollowUp(text, { isNear, isAnswered: task.isAnswered });
+    const { iterationSimilarity, readWording } = this.#scope.around.settings.lifecycle;
+    const isNear = (await this.#nearness(task, text)) >= iterationSimilarity;
+    const byNearness = isNear ? 'correction' : 'new-topic';
+    const followUp = readWording
+      ? classifyFollowUp(text, { isNear, isAnswered: task.isAnswered })
+      : byNearness;
     const turnOf = (kind: Turn['kind']): Turn => ({ taskId: task.id, key, kind, hint: undefined });
 
     if (followUp === 'correction' || followUp === 'continuation') {

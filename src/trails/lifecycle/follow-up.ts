@@ -22,6 +22,7 @@ const OBJECTS = anyOf(
   "\\b(?:doesn't|didn't|does not|did not|not|isn't) (?:work|working|help|right|correct|quite|what i)\\b",
   "\\bstill (?:\\w+ )?(?:not|no|fail|broken|wrong|red|get|see|crash|error|the same|there|happen|\\w+n't)",
   '\\b(?:try again|once more|start over|same (?:error|problem|issue|result)|i (?:said|meant|asked|told you)|the wrong|(?:undo|revert|redo) (?:that|it|this)|roll (?:that|it) back|(?:a|some) (?:mistake|misunderstanding|mix-up)|nothing (?:changed|happened))\\b',
+  '\\b(?:(?:is|are|keeps?) (?:now |still )?(?:failing|broken|crashing) (?:now|again)|now (?:it|they|the \\w+) (?:fails?|crash|breaks?))',
   '^(?:nein|non|não|falsch|faux|нет)(?![a-zа-я])|stimmt nicht|funktioniert nicht|ne (?:marche|fonctionne) pas|no funciona|está mal|não funciona|не работает|неправильно|не так',
   '不对|不是|错了|不行|还是不|重新|重试|違う|違います|間違|動かない|아니|틀렸',
 );

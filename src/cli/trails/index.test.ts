@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest';
+import { formicary } from '../../../test/support/command.js';
+import { temporaryFolder, writeFiles } from '../../../test/support/folders.js';
+import { fixTask, someTrails } from '../../trails/trails.fixture.js';
+
+async function project() {
+  const { trails, clock, learnFixes } = await someTrails();
+  clock.now = Date.now() - 3_600_000;
+  await learnFixes(10);
+
+  const saved = `\uFEFF# the team's trails\n\n${await trails.export({ withText: true })}`.replaceAll(
+    '\n',
+    '\r\n',
+  );
+  const cwd = temporaryFolder({ 'formicary.yaml': '', 'team.jsonl': saved });
+  const run = (...args) => formicary(['trails', ...args], { cwd });
+
+  expect((await run('import', 'team.jsonl')).stdout).toBe('Added 10 tasks, 7 capabilities and 0 pins.');
+  return { cwd, run };
+}
+
+test('imported trails give a hint, or exit 1 with the reason', async () => {
+  const { run } = await project();
+
+  expect((await run('hint', fixTask(1))).stdout).toContain('grep → edit → jest');
+  expect(await run('hint', 'weather in Oslo')).toMatchObject({
+    exitCode: 1,
+    stdout: '',
+    stderr: expect.stringContaining('No hint'),
+  });
+  expect((await run('explain', fixTask(1))).stdout).toContain(
+    'The route stops because similar tasks ended there.',
+  );
+});
+
+test('a verdict and a forgetting show in the report', async () => {
+  const { run } = await project();
+  expect((await run('bad')).stdout).toBe('Task run-9 counts as abandoned.');
+  await run('forget', 'run-0');
+
+  expect((await run('report')).stdout).toContain('9 tasks: 8 accepted, 0 iterated, 1 abandoned.');
+});
+
+test('wrong use exits 2 and names the cause', async () => {
+  const { cwd, run } = await project();
+  const refusal = (text) => ({ exitCode: 2, stderr: expect.stringContaining(text) });
+
+  expect(await run('pin', 'p', 'grepp', '--when', 'search')).toMatchObject(refusal('Did you mean "grep"?'));
+  expect(await run('reset')).toMatchObject(refusal('--yes'));
+
+  writeFiles(cwd, { 'formicary.yaml': 'trails:\n  embeder: minilm\n' });
+  expect(await run('show')).toMatchObject(refusal('formicary.yaml:2'));
+});
