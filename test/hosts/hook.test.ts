@@ -140,6 +140,14 @@ test('Claude Code’s hook stays out when Copilot runs it', async () => {
   expect(await project.hook('copilot', 'prompt', { prompt: TASK })).toEqual(replies.copilot);
 });
 
+test('a host that the council runs is left to the council', async () => {
+  const project = temporaryProject({}, { FORMICARY_COUNCIL: '1' });
+  await project.teach(TASK, ROUTE);
+
+  expect(await project.hook('codex', 'prompt', { prompt: TASK })).toBeUndefined();
+  expect(project.sockets()).toEqual([]);
+});
+
 test('a token in a prompt, an argument, an output or a broken event is stored nowhere', async () => {
   const project = temporaryProject();
   const token = `ghp_${'a1B2c3'.repeat(6)}`;

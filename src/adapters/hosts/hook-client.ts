@@ -16,6 +16,9 @@ export async function runHook(host: string, daemonScript: string): Promise<void>
   // Copilot also runs the hooks in Claude Code's settings, and would report everything twice.
   if (host === 'claude-code' && process.env.COPILOT_PROJECT_DIR) return;
 
+  // A host that works for the council gets its hint, and teaches its verdict, through the loop.
+  if (process.env.FORMICARY_COUNCIL) return;
+
   let cwd = '.';
   let waitingFor = 'the end of its input';
 
