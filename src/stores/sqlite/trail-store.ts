@@ -105,15 +105,18 @@ export function sqliteTrailStore(options: { path: string; busyTimeoutMs?: number
           .map(({ stream }) => String(stream)),
       ),
 
-    saveSnapshot: ({ stream, seq, state }) =>
-      attempt(() => {
-        if (path === ':memory:') return;
+    async saveSnapshot({ stream, seq, state }) {
+      if (path === ':memory:') return;
 
-        const bytes = serialize(state);
+      const bytes = serialize(state);
+      try {
         transaction(database, () => {
           if (endsAt({ stream, seq })) sql('REPLACE INTO snapshots VALUES (?, ?, ?)').run(stream, seq, bytes);
         });
-      }),
+      } catch {
+        // Advice must not fail because a cache could not be written.
+      }
+    },
 
     async loadSnapshot(stream) {
       const row = await attempt(() => sql('SELECT seq, state FROM snapshots WHERE stream = ?').get(stream));

@@ -38,7 +38,7 @@ function sentences({ route, tasks, failing, pin }: HintContent, name: (id: strin
     : `what worked on ${tasks} similar task${tasks === 1 ? '' : 's'} here: ${steps}.`;
   const failed = failing.map(({ id, failures }) => `${id} failed on its last ${failures} tasks.`);
 
-  return ['Trails:', ...(route.length ? [worked] : []), ...failed].join(' ');
+  return ['Trails:', worked, ...failed].join(' ');
 }
 
 function withArguments({ experience, descriptions }: Knowledge, id: string): string {
