@@ -10,6 +10,7 @@ const mayImport = {
   embedders: ['base', 'project', 'trails'],
   agents: ['base', 'project', 'council', 'adapters/mcp'],
   adapters: ['base', 'project', 'trails', 'stores', 'embedders'],
+  study: ['base', 'project', 'trails', 'stores', 'embedders', 'agents', 'adapters', 'loop'],
   server: ['base', 'project', ...parts, 'stores', 'agents', 'loop'],
   loop: ['base', 'project', ...parts, 'stores', 'embedders', 'agents', 'adapters'],
 };

@@ -21,7 +21,8 @@ const subcommands: Record<string, Subcommand> = {
   ...clusterCommands,
 };
 
-export async function runProgram(words: readonly string[]): Promise<void> {
+/** The command, with the one subcommand that `words` names defined in full. */
+export async function programFor(words: readonly string[]): Promise<Command> {
   const program = new Command('formicary')
     .description(manifest.description)
     .version(manifest.version)
@@ -29,13 +30,18 @@ export async function runProgram(words: readonly string[]): Promise<void> {
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride();
 
+  await addSubcommands(program, subcommands, words);
+  return program;
+}
+
+export async function runProgram(words: readonly string[]): Promise<void> {
   // `formicary … | head` closes the pipe early, which is no failure.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;
   });
 
   try {
-    await addSubcommands(program, subcommands, words);
+    const program = await programFor(words);
     await program.parseAsync(words, { from: 'user' });
   } catch (error) {
     process.exitCode = explain(error);
