@@ -7,7 +7,7 @@ import { FormicaryError } from '../base/errors.js';
 import { A2A_PATH, serveA2a, serveCard } from './a2a/endpoint.js';
 import { API_PATH } from './api/path.js';
 import type { Env, Services } from './context.js';
-import { authenticate, checkHost, checkOrigin, limitBody, trustedOrigins } from './guards.js';
+import { authenticate, checkHost, checkOrigin, checkSize, trustedOrigins } from './guards.js';
 import { drainingError } from './intake.js';
 import { serveMcp } from './mcp.js';
 import { observatory } from './observatory.js';
@@ -16,6 +16,9 @@ import { refusalOf } from './refusals.js';
 import { apiRouter } from './router.js';
 import { serveSlack } from './slack.js';
 import { observeRequests } from './telemetry/requests.js';
+
+/** Only the log and the metrics see it. */
+const CALLER_LEFT = 499;
 
 const SELF = ["'self'"];
 const NONE = ["'none'"];
@@ -40,7 +43,7 @@ const strictHeaders = secureHeaders({
 /** Requests pass from top to bottom, so all that follows `authenticate` needs a token. */
 export function createApp(services: Services, webFolder: string): Hono<Env> {
   const { settings, backend, council, intake, feed, metrics, log } = services;
-  const withinLimit = limitBody(settings.limits.requestBytes);
+  const withinLimit = checkSize(settings.limits.requestBytes);
   const document = openApiDocument();
   const app = new Hono<Env>();
 
@@ -87,6 +90,8 @@ export function createApp(services: Services, webFolder: string): Hono<Env> {
   });
 
   app.onError((thrown, c) => {
+    if (c.env.ended.aborted) return new Response(null, { status: CALLER_LEFT });
+
     const { status, headers, error } = refusalOf(thrown, log);
     return c.json({ error }, status, headers);
   });

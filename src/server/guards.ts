@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import type { MiddlewareHandler } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
+import { limitBody } from '../agents/a2a/limit-body.js';
 import { FormicaryError } from '../base/errors.js';
 import type { ServerSettings } from '../loop/server-settings.js';
 import { ROLES, type Role, type TokenStore } from '../stores/tokens/store.js';
@@ -41,8 +41,8 @@ export function checkOrigin(settings: ServerSettings): MiddlewareHandler {
   };
 }
 
-export function limitBody(maxSize: number): MiddlewareHandler {
-  return bodyLimit({
+export function checkSize(maxSize: number): MiddlewareHandler {
+  return limitBody({
     maxSize,
     onError() {
       const remedy = 'Send less, or raise server.limits.requestBytes.';

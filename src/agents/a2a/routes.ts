@@ -17,13 +17,13 @@ import {
 } from '@a2a-js/sdk/server';
 import { type Context, Hono } from 'hono';
 import { bearerAuth } from 'hono/bearer-auth';
-import { bodyLimit } from 'hono/body-limit';
 import { etag } from 'hono/etag';
 import { streamSSE } from 'hono/streaming';
 import { FormicaryError } from '../../base/errors.js';
 import type { Agent } from '../../council/agent.js';
 import { type CardOptions, cardOf, legacyCardOf } from './card.js';
 import { Executor, HANG_UP } from './executor.js';
+import { limitBody } from './limit-body.js';
 import { RecentTasks } from './recent-tasks.js';
 
 const MAX_REQUEST_BYTES = 32_000_000;
@@ -53,7 +53,7 @@ export function agentRoutes(agent: Agent, options: RouteOptions = {}): AgentRout
   });
 
   if (options.tokenEnv) app.post('/', bearerAuth({ token: tokenIn(options.tokenEnv) }));
-  app.post('/', bodyLimit({ maxSize: MAX_REQUEST_BYTES }), (c) => answer(c, handler));
+  app.post('/', limitBody({ maxSize: MAX_REQUEST_BYTES }), (c) => answer(c, handler));
 
   return { app, close: () => executor.cancelAll() };
 }
