@@ -1,8 +1,9 @@
+import { describeStop, percent } from '../../trails/control/describe-stop.js';
 import type { Explanation } from '../../trails/control/explain.js';
 import { type Define, examples } from '../command.js';
-import { inert, report, table } from '../output.js';
+import { counted, inert, report, table } from '../output.js';
 import { explanationOf, type QuestionOptions, takingQuestion } from './question.js';
-import { arrows, counted, describePin, describeStop, percent } from './wording.js';
+import { arrows, describePin } from './wording.js';
 
 export const define: Define = (command) => {
   examples(command, 'formicary trails explain "fix the failing login test" --after Grep,Read');

@@ -1,8 +1,7 @@
 import { FormicaryError } from '../../base/errors.js';
 import { type Define, examples } from '../command.js';
-import { answerNo, report } from '../output.js';
+import { answerNo, counted, report } from '../output.js';
 import { type CommonOptions, withCommonOptions, withTrails } from './session.js';
-import { counted } from './wording.js';
 
 export const define: Define = (command) => {
   examples(command, 'formicary trails forget 3k9x0c1m2p7q', 'formicary trails forget --user u-17');

@@ -1,7 +1,7 @@
+import { describeStop } from '../../trails/control/describe-stop.js';
 import { type Define, examples } from '../command.js';
 import { answerNo, inert, note, report } from '../output.js';
 import { explanationOf, type QuestionOptions, takingQuestion } from './question.js';
-import { describeStop } from './wording.js';
 
 export const define: Define = (command) => {
   examples(command, 'formicary trails hint "fix the failing login test"');

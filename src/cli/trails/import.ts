@@ -3,9 +3,8 @@ import { text } from 'node:stream/consumers';
 import { FormicaryError } from '../../base/errors.js';
 import { type Imported, isTrailsExport } from '../../trails/control/sharing.js';
 import { type Define, examples } from '../command.js';
-import { report } from '../output.js';
+import { counted, report } from '../output.js';
 import { type CommonOptions, withCommonOptions, withTrails } from './session.js';
-import { counted } from './wording.js';
 
 const HEAD_BYTES = 65_536;
 const MAX_BYTES = 256_000_000;

@@ -1,9 +1,10 @@
+import { percent } from '../../trails/control/describe-stop.js';
 import type { Estimate } from '../../trails/control/intervals.js';
 import type { Report } from '../../trails/control/report.js';
 import { type Define, examples } from '../command.js';
-import { oneLine, report, table } from '../output.js';
+import { counted, oneLine, report, table } from '../output.js';
 import { type CommonOptions, withCommonOptions, withTrails } from './session.js';
-import { counted, NOTHING_YET, percent } from './wording.js';
+import { NOTHING_YET } from './wording.js';
 
 const LISTED = 20;
 

@@ -1,8 +1,7 @@
 import { FormicaryError } from '../../base/errors.js';
 import { type Define, examples } from '../command.js';
-import { report } from '../output.js';
+import { counted, report } from '../output.js';
 import { type CommonOptions, withCommonOptions, withTrails } from './session.js';
-import { counted } from './wording.js';
 
 export const define: Define = (command) => {
   examples(command, 'formicary trails reset --yes');

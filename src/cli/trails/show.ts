@@ -1,8 +1,8 @@
 import type { Graph } from '../../trails/control/graph.js';
 import { type Define, examples, numberIn } from '../command.js';
-import { report, table } from '../output.js';
+import { counted, report, table } from '../output.js';
 import { type CommonOptions, withCommonOptions, withTrails } from './session.js';
-import { counted, describePin, NOTHING_YET } from './wording.js';
+import { describePin, NOTHING_YET } from './wording.js';
 
 export const define: Define = (command) => {
   examples(command, 'formicary trails show', 'formicary trails show Edit');

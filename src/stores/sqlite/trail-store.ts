@@ -1,7 +1,7 @@
 import { deserialize, serialize } from 'node:v8';
 import { FormicaryError, messageOf } from '../../base/errors.js';
 import type { Change, Position, Selection, StoredEntry, TrailStore, Written } from '../../trails/store.js';
-import { type Database, openDatabase, transaction } from './database.js';
+import { closeDatabase, type Database, openDatabase, transaction } from './database.js';
 
 const migrations = [
   `CREATE TABLE entries (
@@ -129,7 +129,7 @@ export function sqliteTrailStore(options: { path: string; busyTimeoutMs?: number
     },
 
     async close() {
-      if (database.isOpen) database.close();
+      if (database.isOpen) closeDatabase(database);
     },
   };
 }

@@ -1,4 +1,4 @@
-import { describeStop } from '../../../src/cli/trails/wording.js';
+import { describeStop } from '../../../src/trails/control/describe-stop.js';
 import type { Explanation } from '../../../src/trails/control/explain.js';
 import { Bar, Route } from '../parts/badge.js';
 import { Table } from '../parts/layout.js';
