@@ -1,7 +1,7 @@
 // Times `formicary pulse list` and `ready` against Backlog.md's `task list` on the same generated items,
 // and against themselves on ten times as many. Run `npm run build`, and `npm ci` in bench/, first.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -88,11 +88,16 @@ function repositoryOf(name, files) {
   return cwd;
 }
 
-/** Each run returns how many items it gave, so that a side which reads nothing cannot win. */
+/** Each run returns how many items it printed. Output goes to a file, because the rival can cut a pipe short. */
 function command(cwd, program, ...args) {
-  return () =>
-    execFileSync(program, args, { cwd, env, encoding: 'utf8', maxBuffer: 2 ** 28 }).match(/Report number/g)
-      .length;
+  const file = join(scratch, 'output');
+
+  return () => {
+    const output = openSync(file, 'w');
+    execFileSync(program, args, { cwd, env, stdio: ['ignore', output, 'inherit'] });
+    closeSync(output);
+    return readFileSync(file, 'utf8').match(/Report number/g).length;
+  };
 }
 
 async function medians(runs) {

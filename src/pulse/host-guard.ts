@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 
 import { CONTEXT_FOLDER, isFolder, Tree } from './artifacts/tree.js';
-import type { Item } from './work/board.js';
+import type { Board, Item } from './work/board.js';
 import { claimsAtWork, claimsOf, overlapsWith, readyItems } from './work/claims.js';
 import type { Claim } from './work/leases.js';
 import { readBoard } from './work/record.js';
@@ -60,7 +60,7 @@ export async function judgeEdit(folder: string, file: string): Promise<EditVerdi
   if (board.tree.documents.some((document) => document.file === path)) return ALLOW;
 
   const own = await claimsAtWork(workspace, board);
-  if (own.length === 0) {
+  if (own.length === 0 && !isAnsweringReview(workspace, board)) {
     if (await workspace.git?.ask('check-ignore', '--', path)) return ALLOW;
 
     const reason = `No backlog item is claimed for this edit of ${path}. See \`formicary pulse ready\` and claim one, or propose the work with \`formicary pulse idea "<text>"\`.`;
@@ -83,6 +83,14 @@ async function workspaceAround(folder: string): Promise<Workspace | undefined> {
 
   const workspace = await openWorkspace({ dir: root, offline: true });
   return new Tree(workspace.contextRoot).first('backlog') ? workspace : undefined;
+}
+
+/** An item in review has no claim any more, and the checkout that built it may still have to change it. */
+function isAnsweringReview({ place }: Workspace, board: Board): boolean {
+  return board.events.some((event) => {
+    const entry = event.kind === 'claim' && event.place === place && board.find(event.id);
+    return entry && board.writtenStatus(entry) === 'in review';
+  });
 }
 
 function existingFolderOf(path: string): string {

@@ -118,7 +118,7 @@ export class Pulse {
     );
   }
 
-  /** The files that cannot be read as their authors meant. The other methods show what they can of them. */
+  /** The backlogs and decision records that cannot be read as their authors meant. The other methods show what they can of them. */
   faults(): { file: string; line: number; message: string }[] {
     const documents = new Tree(this.#workspace.contextRoot).all('backlog', 'adr');
     return documents.flatMap(({ file, fault }) => (fault ? [{ file, ...fault }] : []));

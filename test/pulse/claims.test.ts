@@ -191,6 +191,15 @@ test.each(['allow', 'warn', 'refuse'])('an edit with no claim gets "%s" by that 
   expect((await judgeEdit(folder, '_devprocess/analysis/BA-x.md')).kind).toBe('allow');
 });
 
+test('the checkout that built an item may edit while it is in review', async () => {
+  const folder = await repository(WORK);
+  const pulse = await at(folder);
+  await pulse.claim('BL-1');
+  await pulse.done('BL-1');
+
+  expect((await judgeEdit(folder, 'src/a.ts')).kind).toBe('allow');
+});
+
 test("a host learns its claim, may then edit, and is warned of another's files", async () => {
   const folder = await repository(WORK);
   expect(await startContext(folder)).toMatch(/Ready.*\n- BL-2 "Reminders"/);

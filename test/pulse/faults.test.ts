@@ -186,6 +186,13 @@ test('a title with a bar, a line break or a leading = stays text in a table and 
   expect(stdout.split('\n')[1]).toMatch(/^BUG-001,bug,"'=1\+1 \| Done \| BL-9 \| <!-- ""x""",ready,/);
 });
 
+test('a backlog that cannot be read gives out no ids', async () => {
+  const folder = temporaryFolder({
+    [BACKLOG]: Buffer.from('| ID | Titel |\n|-|-|\n| BUG-1 | \xfc |', 'latin1'),
+  });
+  await expect((await at(folder)).create({ type: 'bug', title: 'Second' })).rejects.toThrow(/not UTF-8/);
+});
+
 test('a broken file is reported with its line, and hides nothing else', async () => {
   const folder = temporaryFolder({
     'docs/adr/0001-a.md': '---\nstatus: accepted\ntags: [a\n---\n# A\n',

@@ -126,7 +126,9 @@ test("an item's context has its criteria and the decision in force, and fits any
   const pulse = await at(sample('tables'));
   const { text, cut } = await pulse.context('FEAT-01-02');
 
-  expect(text).toMatch(/THE SYSTEM SHALL[\s\S]*Superseded. Do not rely[\s\S]*Move photos out/);
+  expect(text).toMatch(
+    /Notes: accepts[\s\S]*THE SYSTEM SHALL[\s\S]*Superseded. Do not rely[\s\S]*Move photos out/,
+  );
   expect(text).not.toMatch(/Keep them in a table|Reminder by mail/);
   expect(cut).toEqual([]);
 

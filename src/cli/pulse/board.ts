@@ -2,11 +2,11 @@ import { isFinal, rankOf } from '../../pulse/artifacts/statuses.js';
 import type { Item } from '../../pulse/work/board.js';
 import type { Define } from '../command.js';
 import { report, table } from '../output.js';
-import { common, type Options, openFresh } from './session.js';
+import { common, type Options, openToList } from './session.js';
 
 export const define: Define = (command) => {
   common(command, 'board').action(async (options: Options) => {
-    const items = await (await openFresh(options)).items();
+    const items = await (await openToList(options)).items();
     const unfinished = items
       .filter(({ type, status }) => type !== 'adr' && !isFinal(status))
       .sort((a, b) => a.status.localeCompare(b.status) || rankOf(a.priority) - rankOf(b.priority));

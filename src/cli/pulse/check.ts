@@ -3,9 +3,9 @@ import { Option } from 'commander';
 import type { CheckResult } from '../../pulse/check/check.js';
 import type { Finding } from '../../pulse/check/finding.js';
 import type { Define } from '../command.js';
-import { answerNo } from '../output.js';
+import { answerNo, counted } from '../output.js';
 import { common, type Options, onCommand, openFresh, show } from './session.js';
-import { counted, placed } from './wording.js';
+import { placed } from './wording.js';
 
 interface CheckFlags extends Options {
   annotations?: boolean;

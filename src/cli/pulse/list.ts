@@ -4,9 +4,8 @@ import { ITEM_TYPES } from '../../pulse/artifacts/ids.js';
 import { STATUSES, statusOf } from '../../pulse/artifacts/statuses.js';
 import type { Listing } from '../../pulse/work/board.js';
 import type { Define } from '../command.js';
-import { inert, note, print, report, table } from '../output.js';
-import { common, type Options, openFresh } from './session.js';
-import { placed } from './wording.js';
+import { inert, print, report, table } from '../output.js';
+import { common, type Options, openToList } from './session.js';
 
 interface ListFlags extends Options {
   type?: string;
@@ -20,12 +19,11 @@ export const define: Define = (command) => {
     .option('--status <status>', 'only this status', knownStatus)
     .addOption(new Option('--csv', 'print CSV for a spreadsheet').conflicts('json'))
     .action(async (options: ListFlags) => {
-      const pulse = await openFresh(options);
+      const pulse = await openToList(options);
       const listed = (await pulse.list()).filter(
         ({ type, status }) => (options.type ?? type) === type && (options.status ?? status) === status,
       );
 
-      for (const fault of pulse.faults()) note(inert(placed(fault, fault.message)));
       if (options.csv) print(await asCsv(listed));
       else report(options, listed, () => describe(listed, pulse.isSetUp()));
     });

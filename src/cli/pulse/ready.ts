@@ -1,10 +1,10 @@
 import type { Define } from '../command.js';
 import { report, table } from '../output.js';
-import { common, type Options, openFresh } from './session.js';
+import { common, type Options, openToList } from './session.js';
 
 export const define: Define = (command) => {
   common(command, 'ready').action(async (options: Options) => {
-    const items = await (await openFresh(options)).ready();
+    const items = await (await openToList(options)).ready();
     const rows = items.map(({ id, priority = '', outcome = '', title }) => [id, priority, outcome, title]);
 
     report(options, items, () =>

@@ -3,6 +3,7 @@ import { openPulse, type Pulse } from '../../pulse/pulse.js';
 import { webhookOf } from '../../pulse/rhythm/channels.js';
 import { examples } from '../command.js';
 import { answerNo, inert, note, report } from '../output.js';
+import { placed } from './wording.js';
 
 export interface Options {
   dir?: string;
@@ -42,6 +43,13 @@ export async function openFresh(options: Options): Promise<Pulse> {
   if (!options.offline && pulse.isSetUp() && !(await pulse.refresh())) {
     note('The remote did not answer, so this is what was last seen.');
   }
+  return pulse;
+}
+
+/** As `openFresh`, for a list that a broken file would leave incomplete. */
+export async function openToList(options: Options): Promise<Pulse> {
+  const pulse = await openFresh(options);
+  for (const fault of pulse.faults()) note(inert(placed(fault, fault.message)));
   return pulse;
 }
 

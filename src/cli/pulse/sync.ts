@@ -1,8 +1,7 @@
 import type { Synced } from '../../pulse/work/sync.js';
 import type { Define } from '../command.js';
-import { note } from '../output.js';
+import { counted, note } from '../output.js';
 import { common, type Options, open, show } from './session.js';
-import { counted } from './wording.js';
 
 export const define: Define = (command) => {
   common(command, 'sync')

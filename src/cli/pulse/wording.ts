@@ -9,10 +9,6 @@ export function placed({ file, line }: { file?: string; line?: number }, text: s
   return file ? `${file}${line ? `:${line}` : ''}: ${text}` : text;
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 export function minuteOf(time: string): string {
   return `${time.slice(0, 16).replace('T', ' ')} UTC`;
 }

@@ -21,7 +21,7 @@ export interface Outcome extends Statement {
 
 export const EXCLUSIONS =
   /exclu|out[ -]of[ -]scope|not in scope|non[ -]?goals|not (to )?build|won.t|will not|nicht[ -]?ziel|nicht im (scope|umfang)|ausschl|abgrenzung|außerhalb/i;
-export const SUCCESS =
+const SUCCESS =
   /(?<!non[ -]?)\bgoals?\b|success|objective|\bkpis?\b|metric|(?<!nicht[ -]?)\bziele?\b|erfolg/i;
 
 /** What the business analysis says not to build. */

@@ -28,9 +28,10 @@ export interface Assessment {
 
 export type AssessedIdea = Idea & Assessment;
 
-const REPEATS = 0.5;
+/** Set low, because a wrong flag costs a glance and a missed one costs a feature. */
+const REPEATS = 0.4;
 const NEAR = 0.2;
-const EXCLUDED = 0.4;
+const EXCLUDED = 0.45;
 const SERVES = 0.25;
 const SHOWN = 3;
 

@@ -36,7 +36,7 @@ export function likenessWithin(corpus: readonly string[]): Likeness {
   function touching(text: string, statement: string): number {
     const shares = thingsIn(statement).map((thing) => {
       const { share, count } = covered(thing, text);
-      return count > 1 ? Math.max(share, between(text, thing)) : share ** 2;
+      return count > 1 ? Math.max(share, between(text, thing)) : share;
     });
     return Math.max(between(text, statement), ...shares);
   }

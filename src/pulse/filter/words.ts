@@ -79,5 +79,9 @@ export function isSameTerm(a: string, b: string): boolean {
 
 /** Goes further than `stemOf`, because "reminder" and "remind" are one wish. Numbers stay apart. */
 function rootOf(word: string): string {
-  return /^\d/.test(word) ? word : stemOf(word).replace(/(?<=....)(ation|er|ly|ung|ungen|en)$/, '');
+  return /^\d/.test(word)
+    ? word
+    : stemOf(word)
+        .replace(/(?<=....)(ation|er|ly|ung|ungen|en)$/, '')
+        .replace(/y$/, 'i');
 }

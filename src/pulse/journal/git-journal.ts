@@ -8,7 +8,18 @@ import { settle } from './settle.js';
 const NETWORK = { timeoutMs: 20_000 };
 const MAX_ATTEMPTS = 200;
 /** A push can fail while another holds the ref's lock. Only repeated failure at one tip is a refusal. */
-const MAX_REFUSALS = 4;
+const MAX_REFUSALS = 6;
+const MAX_FETCHES = 3;
+
+/** Fetching into no ref lets many processes of one clone fetch at once. */
+const INTO_NO_REF = [
+  '--quiet',
+  '--no-tags',
+  '--no-write-fetch-head',
+  '--no-auto-gc',
+  '--no-recurse-submodules',
+  '--refmap=',
+];
 
 const AUTHOR = {
   GIT_AUTHOR_NAME: 'pulse',
@@ -137,19 +148,18 @@ export class GitJournal implements Journal {
     // A remote that has lost the ref gets it back with the next push.
     if (tip === lastSeen || tip === '') return tip;
 
-    // Fetching into no ref lets many processes of one clone fetch at once.
-    const quietly = [
-      '--quiet',
-      '--no-tags',
-      '--no-write-fetch-head',
-      '--no-auto-gc',
-      '--no-recurse-submodules',
-      '--refmap=',
-    ];
-    if (!(await this.#git.attempt(['fetch', ...quietly, remote, this.#ref], NETWORK)).ok) return undefined;
+    if (!(await this.#fetchCommits(remote))) return undefined;
 
     await this.#swap(this.#sharedRef, lastSeen, tip);
     return tip;
+  }
+
+  /** A remote that has just answered is not taken for offline at one stumble, which would let two claims win. */
+  async #fetchCommits(remote: string): Promise<boolean> {
+    for (let attempt = 0; attempt < MAX_FETCHES; attempt++) {
+      if ((await this.#git.attempt(['fetch', ...INTO_NO_REF, remote, this.#ref], NETWORK)).ok) return true;
+    }
+    return false;
   }
 
   async #publish(tips: Tips, events: readonly PulseEvent[]): Promise<Push> {

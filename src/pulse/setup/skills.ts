@@ -39,7 +39,7 @@ const SKILLS: Record<Phase, Skill> = {
       'For each significant requirement, run `formicary pulse new adr "<decision>"`. Name the requirement\'s label and weigh at least two real options.',
       'Ask whoever wears the architecture hat to accept it. To change an accepted decision, write a new one with `supersedes:`.',
       'Update only the sections of `architecture/arc42.md` that changed.',
-      'Name every accepted decision in `requirements/handoff/plan-context.md`, with what it means for the code.',
+      'Name every accepted decision in `requirements/handoff/plan-context.md`, with what it means for the code. On a work branch, use a `plan-context-<id>.md` of its own, so that no two branches edit one file.',
       'Where a command could check a decision, propose it for `pulse.fitness` in `formicary.yaml`.',
     ],
   },

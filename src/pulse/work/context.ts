@@ -1,3 +1,4 @@
+import type { BacklogRow } from '../artifacts/backlog.js';
 import { Decisions, proseOf } from '../artifacts/decisions.js';
 import { exclusionsIn, outcomesIn } from '../artifacts/direction.js';
 import type { Document } from '../artifacts/document.js';
@@ -42,7 +43,7 @@ export function contextOf(
   const cites = [row?.row.line.text, document && proseOf(document)].join('\n');
 
   const sections: Section[] = [
-    { title: `# ${item.id}: ${item.title}`, lines: factsOf(board, item) },
+    { title: `# ${item.id}: ${item.title}`, lines: [...factsOf(board, item), ...remarksIn(row)] },
     { title: `## Specification (${document?.file})`, lines: bodyOf(document) },
     { title: '## Do not build', lines: exclusionsIn(board.tree).map(({ text }) => `- ${text}`) },
     ...decisionSections(new Decisions(board.tree), cites, item.id),
@@ -79,6 +80,16 @@ function factsOf(board: Board, item: Item): string[] {
     'Commit trailer': `${TRAILER}: ${item.id}`,
   };
   return Object.entries(facts).flatMap(([name, value]) => (value ? [`- ${name}: ${value}`] : []));
+}
+
+/** The cells of a team's own columns, such as its notes. */
+function remarksIn(item: BacklogRow | undefined): string[] {
+  if (!item) return [];
+
+  const shown = [item.idColumn, ...Object.values(item.columns)];
+  return item.row.cells.flatMap(({ text }, column) =>
+    text && !shown.includes(column) ? [`- ${item.table.header.cells[column]?.text || 'Also'}: ${text}`] : [],
+  );
 }
 
 /** The decisions that the item cites or that name it. One that is superseded gives way to its successor. */

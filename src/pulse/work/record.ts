@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { FormicaryError } from '../../base/errors.js';
+import { readText } from '../artifacts/files.js';
 import { readLedger } from '../artifacts/ledger.js';
 import { Tree } from '../artifacts/tree.js';
 import type { Change } from '../journal/events.js';
@@ -48,10 +49,14 @@ export async function record<Result extends object>(
 }
 
 export function requireBacklog(tree: Tree): void {
-  if (tree.first('backlog')) return;
-  throw new FormicaryError(
-    'no_backlog',
-    `${tree.root} has no backlog.`,
-    'Start one with formicary pulse init.',
-  );
+  const backlog = tree.first('backlog');
+  if (!backlog)
+    throw new FormicaryError(
+      'no_backlog',
+      `${tree.root} has no backlog.`,
+      'Start one with formicary pulse init.',
+    );
+
+  // This throws for a backlog that is not text, which would look empty and have its ids given out again.
+  readText(backlog.path);
 }
