@@ -71,7 +71,7 @@ test('a feature needs an epic, a benefit, criteria and numbers', async () => {
 
   writeFiles(folder, {
     [SPEC]:
-      '# Photo\n\nEpic: EPIC-01\n\nI attach it so that nobody visits.\n\n- [ ] It is kept\n\n## Quality needs\n\n- Within 2 s\n',
+      '# Photo quality in tasks\n\nEpic: EPIC-01\n\nI attach it so that nobody visits.\n\n- [ ] It is kept\n\n## Quality needs\n\n- Within 2 s\n',
   });
   expect(await failing(folder, 'requirements')).toEqual([]);
 });

@@ -93,11 +93,9 @@ function rowsOf(table: Table, outline: Outline): BacklogRow[] {
   });
 }
 
-/** A document's own title, such as "Backlog", says nothing about its items. */
+/** "Open Source Backlog" and "Active Epics" say nothing about each item under them. */
 function statusOfHeading(heading: string): Status {
-  return /^\P{L}*(backlog|active epics|aktive epics)/iu.test(heading)
-    ? 'unknown'
-    : statusOf(inflected(heading));
+  return /backlog|(active|aktive) epics/i.test(heading) ? 'unknown' : statusOf(inflected(heading));
 }
 
 /** German headings inflect: "Geplante Features", "Offene Bugs". */

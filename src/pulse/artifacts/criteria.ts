@@ -1,5 +1,5 @@
 import { plain, statement } from '../markdown/inline.js';
-import { headingsAbove, type Line, linesUnder } from '../markdown/outline.js';
+import { headingsAbove, isTitle, type Line, linesUnder } from '../markdown/outline.js';
 import { tablesIn } from '../markdown/tables.js';
 import type { Document } from './document.js';
 
@@ -19,7 +19,9 @@ const CHORES = /definition of done|\bdod\b|tasks|aufgaben|to-?do/i;
 /** Acceptance criteria as Gherkin scenarios, table rows, checklists or WHEN … SHALL … lines. */
 export function criteriaOf({ outline }: Document): Criterion[] {
   const isUnder = (line: Line, title: RegExp) =>
-    headingsAbove(outline, line.number).some(({ text }) => title.test(text));
+    headingsAbove(outline, line.number).some(
+      (heading) => !isTitle(outline, heading) && title.test(heading.text),
+    );
 
   const scenarios = [...outline.prose, ...outline.code].flatMap(({ text, number }) => {
     const name = SCENARIO.exec(text)?.[1];

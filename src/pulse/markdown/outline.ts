@@ -63,12 +63,17 @@ export function headingsAbove({ headings }: Outline, line: number): Heading[] {
   return above;
 }
 
+/** A document's title names its subject, such as "Image quality", and is no section. */
+export function isTitle({ headings }: Outline, heading: Heading): boolean {
+  return heading === headings[0] && heading.level === 1;
+}
+
 /** The filled lines under each heading that matches, those of its subsections included. */
 export function linesUnder(outline: Outline, title: RegExp): Line[] {
   const { headings, prose } = outline;
   const headingLines = new Set(headings.map(({ line }) => line));
   const sections = headings
-    .filter(({ text }) => title.test(text))
+    .filter((heading) => !isTitle(outline, heading) && title.test(heading.text))
     .map(({ line, level }) => ({
       from: line,
       to: headings.find((next) => next.line > line && next.level <= level)?.line ?? Number.POSITIVE_INFINITY,
