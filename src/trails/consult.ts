@@ -55,12 +55,13 @@ export function liveHintOf({ status, route, hint }: HintFact): LiveHint {
   return status === 'shown' ? { status, route: [...route], hint } : { status, route: [], hint: undefined };
 }
 
-export async function liveHint(scope: Scope, request: HintRequest): Promise<LiveHint> {
+/** A hint that is ready only once it `isLate` reached nobody, so it is not logged. */
+export async function liveHint(scope: Scope, request: HintRequest, isLate: () => boolean): Promise<LiveHint> {
   if (await scope.isPaused()) return { status: 'paused', route: [], hint: undefined };
 
   const { store } = scope.around;
   const entry = await hintEntry(scope, request);
-  await store.write({ append: [entry] });
+  if (!isLate()) await store.write({ append: [entry] });
 
   const [first = entry] = await store.read({ stream: entry.stream, task: request.id });
   return liveHintOf(first.fact as HintFact);

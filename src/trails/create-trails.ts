@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { FormicaryError } from '../base/errors.js';
 import { validate } from '../base/validate.js';
 import { narrow, search } from './advice/narrowing.js';
+import type { Advice, LiveHint } from './answers.js';
 import { Catalogue } from './catalogue.js';
 import { entryIn } from './collections.js';
 import { consult, inSituation, liveHint } from './consult.js';
@@ -12,6 +13,7 @@ import { latestTasks } from './control/history.js';
 import { reportOn } from './control/report.js';
 import { exportTrails, importTrails } from './control/sharing.js';
 import { enrich, pin, register, retire, setPaused, unpin } from './control/steering.js';
+import { inTime } from './deadline.js';
 import { type Embedder, Vectors } from './embedder.js';
 import * as inputs from './inputs.js';
 import { giveVerdict, resolveIdleTasks } from './lifecycle/buffer.js';
@@ -91,6 +93,14 @@ export function createTrails(parts: Parts): Trails {
   const inScope = <Result>(where: unknown, work: (scope: Scope) => Promise<Result>) =>
     method(inputs.scopedSchema, 'the scope', work)(where);
 
+  const advise = method(inputs.questionSchema, 'the question', async (scope, question) => {
+    return (await consult(scope, question)).advice;
+  });
+
+  async function flush(): Promise<void> {
+    await Promise.allSettled(inFlight);
+  }
+
   async function recordAll(runs: readonly inputs.Run[]): Promise<{ added: number }> {
     if (await scopeNamed(runs[0]?.scope).isPaused()) return { added: 0 };
 
@@ -112,10 +122,16 @@ export function createTrails(parts: Parts): Trails {
     retire: (ids, where) => inScope(where, (scope) => retire(scope, validate(idsSchema, ids, 'the ids'))),
     catalogue: (where) => inScope(where, async (scope) => [...(await scope.capabilities()).values()]),
 
-    consult: method(inputs.questionSchema, 'the question', async (scope, question) => {
-      return (await consult(scope, question)).advice;
-    }),
-    hint: method(inputs.hintRequestSchema, 'the request', liveHint),
+    consult: (question) =>
+      inTime<Advice>(settings.hints.timeoutMs, { next: [], route: [], avoid: [], hint: undefined }, () =>
+        advise(question),
+      ),
+    hint: (request) =>
+      inTime<LiveHint>(settings.hints.timeoutMs, { status: 'silent', route: [], hint: undefined }, (isLate) =>
+        method(inputs.hintRequestSchema, 'the request', (scope, checked) => liveHint(scope, checked, isLate))(
+          request,
+        ),
+      ),
 
     record: method(inputs.runSchema, 'the run', async (_, run) => {
       await recordAll([run]);
@@ -162,11 +178,12 @@ export function createTrails(parts: Parts): Trails {
         return importTrails(scope, validate(z.string(), text, 'the export'), source);
       })(options),
 
+    flush,
     async close() {
       if (isClosed) return;
 
       isClosed = true;
-      await Promise.allSettled(inFlight);
+      await flush();
       await store.close();
     },
   };

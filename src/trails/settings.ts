@@ -50,6 +50,7 @@ export const settingsSchema = z.strictObject({
       withhold: share(0.1),
       confidence: share(0.7),
       maxSteps: count(6),
+      timeoutMs: z.int().min(1).max(600_000).optional(),
     })
     .prefault({}),
   pinSimilarity: share(0.55),

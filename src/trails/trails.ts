@@ -83,6 +83,8 @@ export interface Trails {
   /** A union by id, so importing twice or in any order gives one result. `source` names the text in errors. */
   import(text: string, options?: Scoped & { source?: string }): Promise<Imported>;
 
+  /** Resolves when every call made so far has ended, awaited or not. It never rejects, so it suits `waitUntil`. */
+  flush(): Promise<void>;
   /** Waits for calls in flight, then closes the store. Open tasks stay open. */
   close(): Promise<void>;
 }

@@ -24,7 +24,7 @@ export function heldTrails(project: Project): { learn: Learner; close(): Promise
   }
 
   async function current(): Promise<Learner> {
-    if (held && inode() === undefined) {
+    if (held?.inode !== undefined && inode() === undefined) {
       recordFault(project, `The store ${trailsFile(project)} was gone, so trails started afresh.`);
 
       // SQLite would pair a new store with the old one's log.

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { openProjectTrails, trailsFile } from '../../loop/project-trails.js';
+import { openProjectTrails, sharedTrailStore, trailsFile } from '../../loop/project-trails.js';
 import { locateProject } from '../../project/locate.js';
 import { memoryTrailStore } from '../../stores/memory/trail-store.js';
 import type { Trails } from '../../trails/trails.js';
@@ -20,7 +20,8 @@ export async function withTrails<Result>(
   { creates = false } = {},
 ): Promise<Result> {
   const project = locateProject();
-  const store = creates || existsSync(trailsFile(project)) ? undefined : memoryTrailStore();
+  const standIn = creates || existsSync(trailsFile(project)) ? undefined : memoryTrailStore();
+  const store = (await sharedTrailStore(project)) ?? standIn;
   const trails = await openProjectTrails(project, { store });
 
   try {

@@ -1,16 +1,24 @@
 import { existsSync } from 'node:fs';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { messageOf } from '../../../base/errors.js';
-import { trailsFile } from '../../../loop/project-trails.js';
+import { sharedTrailStore, trailsFile } from '../../../loop/project-trails.js';
 import type { Project } from '../../../project/locate.js';
 import { sqliteTrailStore } from '../../../stores/sqlite/trail-store.js';
 import { streams } from '../../../trails/facts.js';
+import type { TrailStore } from '../../../trails/store.js';
 import { counted } from '../../output.js';
 import { type Finding, ok, problem, warning } from './finding.js';
 
 const BUSY_TIMEOUT_MS = 1000;
 
 export async function examineStore(project: Project): Promise<Finding[]> {
+  try {
+    const shared = await sharedTrailStore(project);
+    if (shared) return await describeTrails(shared, 'PostgreSQL');
+  } catch (error) {
+    return [problem(messageOf(error))];
+  }
+
   const path = trailsFile(project);
   if (!existsSync(path)) {
     return [
@@ -21,13 +29,16 @@ export async function examineStore(project: Project): Promise<Finding[]> {
   const fault = faultIn(path);
   if (fault) return [problem(`${path} ${fault}`)];
 
-  const store = sqliteTrailStore({ path, busyTimeoutMs: BUSY_TIMEOUT_MS });
+  return describeTrails(sqliteTrailStore({ path, busyTimeoutMs: BUSY_TIMEOUT_MS }), path);
+}
+
+async function describeTrails(store: TrailStore, place: string): Promise<Finding[]> {
   try {
     const runs = await store.read({ stream: streams.runs() });
     const isPaused = (await store.read({ stream: streams.pause })).length > 0;
 
     return [
-      ok(`${counted(runs.filter(({ fact }) => fact.type === 'run').length, 'task')} in ${path}.`),
+      ok(`${counted(runs.filter(({ fact }) => fact.type === 'run').length, 'task')} in ${place}.`),
       ...(isPaused ? [warning('Trails are paused. Run `formicary trails resume`.')] : []),
     ];
   } finally {
