@@ -56,10 +56,12 @@ function multiply(path, copies) {
     CREATE TEMP TABLE copies AS
       WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < ${copies - 1}) SELECT n FROM c;
     CREATE TEMP TABLE t AS SELECT * FROM tasks;
-    CREATE TEMP TABLE e AS SELECT * FROM events;
+    CREATE TEMP TABLE s AS SELECT * FROM steps;
     CREATE TEMP TABLE l AS SELECT * FROM ledger;
-    INSERT INTO tasks SELECT NULL, n || id, kind, title, status, opened_at, updated_at, seq, owner FROM copies CROSS JOIN t;
-    INSERT INTO events SELECT NULL, n || task_id, seq, replace(json, '"' || task_id || '"', '"' || n || task_id || '"') FROM copies CROSS JOIN e;
+    INSERT INTO tasks SELECT NULL, n || id, kind, title, status, opened_at, updated_at, owner
+      FROM copies CROSS JOIN t;
+    INSERT INTO steps SELECT position + n * (SELECT max(position) FROM s), n || task_id, seq,
+      replace(json, '"' || task_id || '"', '"' || n || task_id || '"') FROM copies CROSS JOIN s;
     INSERT INTO ledger SELECT NULL, replace(json, '"taskId":"', '"taskId":"' || n) FROM copies CROSS JOIN l;
   `);
   database.close();

@@ -16,6 +16,7 @@ export class Feed {
   readonly #limit: number;
   readonly #poll = setInterval(() => this.nudge(), POLL_MS);
   readonly #sleepers = new Map<() => void, number>();
+  readonly #reads = new Map<number, Promise<FeedItem[]>>();
   #streams = 0;
   #isLooking = false;
   #isClosed = false;
@@ -48,11 +49,11 @@ export class Feed {
 
   /** The next events after `position`. None, if none come within `patienceMs` or the feed closes. */
   async next(position: number, patienceMs: number): Promise<FeedItem[]> {
-    const items = await this.#records.feedSince(position, BATCH);
+    const items = await this.#read(position);
     if (items.length > 0) return items;
 
     await this.#sleep(position, patienceMs);
-    return this.#records.feedSince(position, BATCH);
+    return this.#read(position);
   }
 
   /** Looks for new events without waiting for the next poll. */
@@ -67,6 +68,16 @@ export class Feed {
     this.#isClosed = true;
     clearInterval(this.#poll);
     for (const wake of this.#sleepers.keys()) wake();
+  }
+
+  /** Readers that keep up wake together at one position, and share one read. */
+  #read(position: number): Promise<FeedItem[]> {
+    const read =
+      this.#reads.get(position) ??
+      this.#records.feedSince(position, BATCH).finally(() => this.#reads.delete(position));
+
+    this.#reads.set(position, read);
+    return read;
   }
 
   async #wakeThoseBehind(): Promise<void> {

@@ -5,6 +5,7 @@ import type { AgentSettings } from '../agents/settings.js';
 import { FormicaryError, messageOf, suggest } from '../base/errors.js';
 import type { Agent } from '../council/agent.js';
 import type { DeliberationEvent } from '../council/deliberation/events.js';
+import type { Reputation } from '../council/ledger/ledger.js';
 import { nameKey, sameName } from '../council/names.js';
 import type { Records } from '../council/records.js';
 import type { Health, Member } from './api/fleet-shapes.js';
@@ -34,15 +35,15 @@ export class Roster {
     this.#records = records;
   }
 
-  /** Those in the settings, then those that only the ledger remembers. */
   async members(): Promise<Member[]> {
+    const views = await this.#records.reputations();
     await this.#readLastTurns();
-    return Promise.all((await this.#ids()).map((id) => this.#describe(id)));
+    return Promise.all(this.#ids(views).map((id) => this.#describe(id, views)));
   }
 
   async member(name: string): Promise<Member> {
     await this.#readLastTurns();
-    return this.#describe(await this.resolve(name));
+    return this.#describe(await this.resolve(name), await this.#records.reputations());
   }
 
   /** The card that an A2A agent serves itself, if it is up. */
@@ -52,7 +53,7 @@ export class Roster {
 
   /** The id as the settings or the ledger spell it. */
   async resolve(name: string): Promise<string> {
-    const ids = await this.#ids();
+    const ids = this.#ids(await this.#records.reputations());
     const id = ids.find((each) => sameName(each, name));
     if (id) return id;
 
@@ -60,16 +61,17 @@ export class Roster {
     throw new FormicaryError('unknown_agent', `There is no agent "${name}".`, remedy, { agent: name });
   }
 
-  async #ids(): Promise<string[]> {
+  /** Those in the settings, then those that only the ledger remembers. */
+  #ids(views: readonly Reputation[]): string[] {
     const present = this.agents.map(({ id }) => id);
-    const recorded = new Set((await this.#records.reputations()).map(({ agent }) => agent));
+    const recorded = new Set(views.map(({ agent }) => agent));
 
     return [...present, ...[...recorded].filter((name) => !present.some((id) => sameName(id, name)))];
   }
 
-  async #describe(id: string): Promise<Member> {
+  async #describe(id: string, views: readonly Reputation[]): Promise<Member> {
     const agent = this.agents.find((each) => each.id === id);
-    const views = await this.#records.reputations();
+    const own = views.filter((view) => sameName(view.agent, id));
     const lastTurn = agent && this.#lastTurns.get(nameKey(id));
 
     return {
@@ -78,8 +80,8 @@ export class Roster {
       skills: agent?.skills ?? [],
       methods: agent ? ['execute', ...OPTIONAL_METHODS.filter((method) => agent[method])] : [],
       health: (await this.#probe(id))?.health ?? lastTurn ?? { status: 'unknown' },
-      overall: await this.#records.reputation(id),
-      byCapability: views.filter((view) => view.capability && sameName(view.agent, id)),
+      overall: own.find(({ capability }) => !capability) ?? (await this.#records.reputation(id)),
+      byCapability: own.filter(({ capability }) => capability),
     };
   }
 

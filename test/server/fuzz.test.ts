@@ -117,3 +117,63 @@ describe('requests made from the OpenAPI document', () => {
     expect(statuses.filter((status) => status === 200).length).toBeGreaterThan(statuses.length / 5);
   }, 900_000);
 });
+
+describe('malformed JSON-RPC', () => {
+  const anything = fc.oneof(word, fc.jsonValue({ maxDepth: 2 }));
+  const some = (fields) =>
+    fc.oneof(
+      { weight: 6, arbitrary: fc.record(fields, { requiredKeys: [] }) },
+      { weight: 1, arbitrary: anything },
+    );
+
+  const part = some({ text: anything, data: anything, kind: fc.constantFrom('text', 'data', 'file') });
+  const message = fc.record(
+    {
+      messageId: word,
+      parts: fc.array(part, { maxLength: 2 }),
+      contextId: anything,
+      metadata: some({ skill: anything }),
+    },
+    { requiredKeys: ['messageId', 'parts'] },
+  );
+  const params = some({
+    message,
+    id: anything,
+    historyLength: anything,
+    pageSize: anything,
+    pageToken: anything,
+    name: word,
+  });
+  const methods = [
+    'SendMessage',
+    'SendStreamingMessage',
+    'GetTask',
+    'ListTasks',
+    'CancelTask',
+    'message/send',
+    'tools/call',
+  ];
+  const request = fc.record({
+    jsonrpc: fc.constant('2.0'),
+    id: fc.nat(),
+    method: fc.constantFrom(...methods),
+    params,
+  });
+
+  it('never gets a 5xx from A2A or MCP', async () => {
+    const { send, logs } = await served({ server: { limits: { requestsPerMinute: 1e9 } } });
+
+    for (const json of [null, [], ...fc.sample(request, RUNS * 8)]) {
+      const path = json?.method === 'tools/call' ? '/mcp' : '/a2a';
+      const headers = {
+        'a2a-version': json?.method?.includes('/') ? '0.3' : '1.0',
+        accept: 'application/json, text/event-stream',
+      };
+      const response = await send(path, { json, headers });
+      await response.text();
+
+      const fault = logs.findLast(({ err }) => err)?.err.stack;
+      expect(response.status, `${JSON.stringify(json)}\n${fault}`).toBeLessThan(500);
+    }
+  }, 900_000);
+});
