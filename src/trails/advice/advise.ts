@@ -74,9 +74,13 @@ function learnedRanking(recall: Recall, failing: readonly Failing[]): Ranking {
   const broken = new Set(failing.filter(({ broke }) => broke).map(({ id }) => id));
 
   return (soFar) => {
-    const probabilities = new Map<string | undefined, number>();
+    const options = predict(recall, soFar).map(({ id, probability }) => ({ id, probability }));
+    const needsMending = ({ id }: { id?: string }) =>
+      id && (broken.has(id) || successorOf(recall.knowledge, id) !== id);
+    if (!options.some(needsMending)) return ranked(options);
 
-    for (const { id, probability } of predict(recall, soFar)) {
+    const probabilities = new Map<string | undefined, number>();
+    for (const { id, probability } of options) {
       const successor = id && successorOf(recall.knowledge, id);
       const isReplaced = successor && successor !== id && recall.isPresent(successor);
       const kept = isReplaced || (id && broken.has(id)) ? BROKEN_PENALTY : 1;

@@ -1,4 +1,4 @@
-import { dot } from '../../base/similarity.js';
+import { dot, kindOfTerm, TERM_KINDS } from '../../base/similarity.js';
 import { addTo, entryIn, sumOf } from '../collections.js';
 import { type Topic, weightOfTerm } from './descriptions.js';
 
@@ -60,9 +60,9 @@ export interface Nearness {
 }
 
 /** Of a common term, only the newest contexts are visited. That bounds a consult, and such a term says little. */
-const VISITS_PER_TERM = 300;
+const VISITS_PER_TERM = 200;
 /** A context further off than this adds nothing to a profile. */
-const FAINT = 0.01;
+const FAINT = 0.02;
 const GROWTH_BETWEEN_REINDEXING = 1.25;
 
 export function emptyContexts(): Contexts {
@@ -91,7 +91,7 @@ export function nearnessByWords(contexts: Contexts, terms: readonly number[]): N
 
   for (const term of terms) {
     const places = postings.get(term);
-    if (!places) continue;
+    if (!places || (places.length > VISITS_PER_TERM && kindOfTerm(term) === TERM_KINDS.filler)) continue;
 
     const product = weightOfTerm(term, places.length, all.length) ** 2 / length;
     for (let at = Math.max(0, places.length - VISITS_PER_TERM); at < places.length; at++)

@@ -16,6 +16,9 @@ export function weightOfTerm(term: number, textsWithIt: number, texts: number): 
   return (TERM_WEIGHTS[kindOfTerm(term)] as number) * Math.log(1 + (texts + 1) / (textsWithIt + 1));
 }
 
+/** A term that more texts than this have, and over a quarter of all, tells none apart. */
+const COMMONPLACE = 150;
+
 /** TF-IDF cosine over a fixed list of texts, each given as the strength of its terms. */
 class TermIndex {
   readonly #postings = new Map<number, { slots: number[]; weights: number[] }>();
@@ -41,7 +44,8 @@ class TermIndex {
   }
 
   weightOf(term: number): number {
-    return weightOfTerm(term, this.#postings.get(term)?.slots.length ?? 0, this.#size);
+    const posting = this.#postings.get(term);
+    return posting ? weightOfTerm(term, posting.slots.length, this.#size) : 0;
   }
 
   /** `emphasis` scales each term of the query. Terms that no text has are left out of the query's length. */
@@ -51,7 +55,7 @@ class TermIndex {
 
     terms.forEach((term, index) => {
       const posting = this.#postings.get(term);
-      if (!posting) return;
+      if (!posting || posting.slots.length > Math.max(COMMONPLACE, this.#size / 4)) return;
 
       const { slots, weights } = posting;
       const weight = weightOfTerm(term, slots.length, this.#size) * (emphasis?.[index] ?? 1);

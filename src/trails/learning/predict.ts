@@ -61,7 +61,7 @@ export function predict(recall: Recall, soFar: readonly string[]): Option[] {
 /** The options that name a capability or END, likeliest first. */
 export function ranked(options: readonly Pick<Option, 'id' | 'probability'>[]): Scored[] {
   return options
-    .flatMap(({ id, probability }) => (id === undefined ? [] : [{ id, probability }]))
+    .filter((option): option is Scored => option.id !== undefined)
     .sort((a, b) => b.probability - a.probability);
 }
 

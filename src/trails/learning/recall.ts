@@ -1,4 +1,4 @@
-import { dot } from '../../base/similarity.js';
+import { dot, kindOfTerm, TERM_KINDS } from '../../base/similarity.js';
 import { highest, sumOf } from '../collections.js';
 import {
   type Context,
@@ -15,6 +15,8 @@ import { decay } from './field.js';
 const NEIGHBOURS = 32;
 /** Of each ranking of the catalogue, this many go on to be scored in full. */
 const SHORTLIST = 8;
+/** Below this share of the best description's match, it does not matter which words matched. */
+const WEAK_MATCH = 0.2;
 /** A context's say grows with this power of its nearness. */
 const SHARPNESS = 3;
 
@@ -47,7 +49,7 @@ export interface Fit {
   named: number;
   /** Where the task speaks of it, from 0 at the start to 1 at the end. */
   mentionedAt: number;
-  /** The task's terms that it has: their places in the task, and what each adds to `description`. */
+  /** The task's terms that it has: their places in the task, and their weights. */
   matches: { place: number; weight: number }[];
   /** How many contexts it has worked in. */
   contexts: number;
@@ -60,13 +62,14 @@ export class Recall {
   readonly now: number;
   readonly nearness: Nearness;
   readonly neighbours: Neighbour[];
-  readonly trails: RecalledTrail[];
+  readonly trails: RecalledTrail[] = [];
   /** The capabilities worth scoring at any step. */
   readonly shortlist: string[];
   readonly presentCount: number;
 
   readonly #available: ReadonlySet<string> | undefined;
-  readonly #emphasis: number[];
+  /** The task's terms that some description has, fillers aside. */
+  readonly #telling: (Fit['matches'][number] & { term: number })[] = [];
   readonly #scores: Record<'description' | 'profile' | 'descriptionMeaning' | 'profileMeaning', Ranking>;
   readonly #fits = new Map<string, Fit>();
 
@@ -80,14 +83,19 @@ export class Recall {
     this.now = now;
     this.#available = available && new Set(available.filter((id) => descriptions.slotOf.has(id)));
     this.presentCount = this.#available?.size ?? descriptions.all.length;
-    this.#emphasis = terms.map((term) => rarityOf(contexts, term));
+
+    const emphasis = terms.map((term) => rarityOf(contexts, term));
+    terms.forEach((term, place) => {
+      const weight = (descriptions.weightOf(term) * (emphasis[place] as number)) ** 2;
+      if (weight > 0 && kindOfTerm(term) !== TERM_KINDS.filler) this.#telling.push({ term, place, weight });
+    });
 
     this.nearness = nearnessByWords(contexts, settings.context ? terms : []);
     this.neighbours = settings.context ? this.#nearestContexts() : [];
-    this.trails = this.neighbours.flatMap((neighbour) => this.#trailsOf(neighbour));
+    for (const neighbour of this.neighbours) this.trails.push(...this.#trailsOf(neighbour));
 
     this.#scores = {
-      description: this.#rank(descriptions.byWords(terms, this.#emphasis)),
+      description: this.#rank(descriptions.byWords(terms, emphasis)),
       profile: this.#rank(this.#byProfile()),
       descriptionMeaning: this.#rank(vector ? descriptions.byMeaning(vector) : new Float64Array()),
       profileMeaning: this.#rank(
@@ -214,15 +222,8 @@ export class Recall {
     const slot = descriptions.slotOf.get(id) as number;
     const described = descriptions.all[slot] as Described;
 
-    const matches: Fit['matches'] = [];
-    terms.forEach((term, place) => {
-      const strength = described.terms.get(term);
-      if (strength)
-        matches.push({
-          place,
-          weight: strength * (descriptions.weightOf(term) * (this.#emphasis[place] as number)) ** 2,
-        });
-    });
+    const isRelevant = (description.scores[slot] as number) > WEAK_MATCH * description.best;
+    const matches = isRelevant ? this.#telling.filter(({ term }) => described.terms.has(term)) : [];
     const matched = sumOf(matches, ({ weight }) => weight);
     const behind = ({ scores, best }: Ranking) => (scores[slot] ?? 0) - best;
     const shareOf = ({ scores, best }: Ranking) => best && (scores[slot] as number) / best;

@@ -77,9 +77,7 @@ const OTHERS: Signal[] = [
   ofCall('failures nearby', 0, (_, step, id) => -log1p((step.setbacks.get(id) ?? 0) / 0.02)),
   ofCall('familiar', -0.3, (fit) => log1p(fit.contexts)),
   ofCall('already used', 1, (_, step, id) => -Number(step.soFar.includes(id))),
-  ofCall('same family', 1, ({ described: { family } }, { recall, last }) => {
-    return Number(family !== '' && family === recall.knowledge.descriptions.get(last)?.family);
-  }),
+  ofCall('same family', 1, (fit, step) => Number(fit.described.family === step.lastFamily)),
 
   { name: 'end', start: 4, ofEnd: (step) => Number(step.soFar.length > 0) },
   { name: 'no call', start: 0, ofEnd: (step) => Number(step.soFar.length === 0) },

@@ -30,6 +30,7 @@ export class Step {
   readonly recall: Recall;
   readonly soFar: readonly string[];
   readonly last: string;
+  readonly lastFamily: string | undefined;
   /** For the very next call, from trails whose past matches. */
   readonly next = new Vote();
   /** The same, from only those whose whole past matches. */
@@ -52,6 +53,7 @@ export class Step {
     this.recall = recall;
     this.soFar = soFar;
     this.last = soFar.at(-1) ?? TERMINUS;
+    this.lastFamily = descriptions.get(this.last)?.family || undefined;
 
     this.#countVotes();
     this.junction = junctionAt(experience.field, this.last, recall.now, fading);
