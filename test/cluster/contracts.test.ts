@@ -1,5 +1,7 @@
 import { describe } from 'vitest';
+import { postgresStore } from '../../src/entries/stores/postgres.js';
 import { councilStoreContract } from '../../src/stores/council-store.contract.js';
+import { trailStoreContract } from '../../src/stores/memory/trail-store.contract.js';
 import { PostgresTokenStore } from '../../src/stores/postgres/token-store.js';
 import { tokenStoreContract } from '../../src/stores/tokens/store.contract.js';
 import { openStore, startStores } from './stores.js';
@@ -11,6 +13,10 @@ describe('etcd and PostgreSQL as a council store', () => {
     const cluster = await newCluster();
     return () => openStore(cluster);
   });
+});
+
+describe('PostgreSQL as a trail store', () => {
+  trailStoreContract(async () => postgresStore({ url: await postgres.createDatabase() }));
 });
 
 tokenStoreContract('PostgreSQL', async () => {

@@ -6,7 +6,7 @@ import type { Tls } from '../cluster/tls.js';
 export interface PostgresOptions {
   /** `postgres://user:password@host:port/database` */
   url: string;
-  /** The server's certificate is always verified. */
+  /** With it, the server's certificate is verified, whatever the address says. */
   tls?: Tls;
   /** The most that one store opens. 5 by default. */
   connections?: number;
@@ -43,12 +43,17 @@ export class Postgres {
   #closing: Promise<void> | undefined;
 
   constructor({ url, tls, connections = 5 }: PostgresOptions, format?: Format) {
-    const { host, pathname } = new URL(url);
-    this.name = `${host}${pathname}`;
+    const address = new URL(url);
+    this.name = `${address.host}${address.pathname}`;
     this.#format = format;
 
+    // The driver would let the address overrule `tls`, and so drop its certificates.
+    if (tls)
+      for (const name of ['ssl', 'sslmode', 'sslrootcert', 'sslcert', 'sslkey'])
+        address.searchParams.delete(name);
+
     this.#pool = new pg.Pool({
-      connectionString: url,
+      connectionString: address.href,
       ssl: tls,
       max: connections,
       types,
