@@ -25,6 +25,7 @@ export function AttemptRecord({ part, attempt }: Props) {
   const { costUsd, tokens } = spentOn(part, attempt);
   const isCommitted = part.committed && attempt === part.attempts.at(-1);
   const judges = judgesOf(part, round);
+  const isSaidByReviews = verdict?.kind === 'rejected' && judges.some(({ ok }) => ok === false);
 
   return (
     <li class="attempt">
@@ -70,7 +71,7 @@ export function AttemptRecord({ part, attempt }: Props) {
             </dd>
           </>
         )}
-        {verdict && verdict.kind !== 'accepted' && (
+        {verdict && verdict.kind !== 'accepted' && !isSaidByReviews && (
           <>
             <dt>Verdict</dt>
             <dd>{verdict.detail}</dd>
@@ -81,7 +82,7 @@ export function AttemptRecord({ part, attempt }: Props) {
             <dt>Result</dt>
             <dd>
               <details class="more" open={isCommitted && typeof result.output === 'string'}>
-                <summary>{isCommitted ? 'Committed' : 'Not committed'}</summary>
+                <summary>{isCommitted ? 'What was committed' : 'What it returned'}</summary>
                 <Output value={result.output} label={`Result of ${part.subtask.id}, attempt ${round}`} />
               </details>
             </dd>

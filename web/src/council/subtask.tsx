@@ -1,5 +1,6 @@
 import { claimantsOf } from '../../../src/council/deliberation/contenders.js';
 import { type Deliberation, outputOf, type Part } from '../../../src/council/deliberation/state.js';
+import { GENERAL } from '../../../src/council/names.js';
 import { ruleFor } from '../../../src/council/quorum.js';
 import { AgentName } from '../parts/agent.js';
 import { Status } from '../parts/badge.js';
@@ -20,7 +21,7 @@ export function Subtask({ state, part }: { state: Deliberation; part: Part }) {
   const isFinal = !state.parts.some(({ subtask }) => subtask.dependsOn.includes(id));
 
   const terms = [
-    `needs ${capability}`,
+    capability !== id && capability !== GENERAL && `needs ${capability}`,
     !isQuestion && `quorum: ${spaced(ruleFor(state.terms.policy, capability))}`,
     dependsOn.length > 0 && `after ${dependsOn.join(', ')}`,
   ];

@@ -24,7 +24,7 @@ const TABS = { '': 'Deliberation', trace: 'Trace', replay: 'What if' };
 /** A description that is longer, or has several lines, is also given in full under the heading. */
 const HEADLINE = 90;
 
-export function Task({ taskId, tab }: { taskId: string; tab: string }) {
+export function Task({ taskId, tab, onTouch }: { taskId: string; tab: string; onTouch(): void }) {
   const { api } = useSession();
 
   async function catchUp(known: DeliberationEvent[] = []) {
@@ -34,7 +34,7 @@ export function Task({ taskId, tab }: { taskId: string; tab: string }) {
   const trace = useLoad(catchUp, [taskId], { when: (item) => item.taskId === taskId });
 
   return (
-    <article class="page">
+    <article class="page" onFocusIn={onTouch} onPointerDown={onTouch}>
       <a class="to-list" href={hrefOf('tasks')}>
         <Icon name="back" /> Deliberations
       </a>
@@ -101,7 +101,7 @@ function Heading({ state, decision }: { state: Deliberation; decision: Decision 
         <code>{id}</code>
         <Time at={state.terms.at} />
         {status !== 'running' && <span>took {duration(state.activeMs)}</span>}
-        {status !== 'running' && <span>{costUsd === undefined ? 'cost unknown' : dollars(costUsd)}</span>}
+        {status !== 'running' && <span>cost {costUsd === undefined ? 'unknown' : dollars(costUsd)}</span>}
         {tokens ? <span>{counted(tokens, 'token')}</span> : null}
 
         {mayOperate && status === 'running' && (

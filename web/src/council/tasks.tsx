@@ -1,4 +1,4 @@
-import { useContext, useState } from 'preact/hooks';
+import { useContext, useEffect, useState } from 'preact/hooks';
 import type { Summary } from '../../../src/council/store.js';
 import { useSession } from '../data/session.js';
 import { statusChanges, useLoad } from '../data/use-load.js';
@@ -22,7 +22,11 @@ export function Tasks({ id, tab }: Address) {
 
   const list = useLoad(() => api.tasks(query), [query], { when: statusChanges });
   const tasks = list.data?.tasks ?? [];
-  const shown = id ?? tasks[0]?.id;
+
+  // Once the user reaches into a task, a newer one must not take its place under their hands.
+  const [held, setHeld] = useState<string>();
+  const shown = id ?? held ?? tasks[0]?.id;
+  useEffect(() => setHeld(undefined), [id, query]);
 
   const step = (by: number) => {
     const task = tasks[tasks.findIndex((each) => each.id === shown) + by];
@@ -55,7 +59,7 @@ export function Tasks({ id, tab }: Address) {
       <nav class="task-list" aria-label="Deliberations">
         <header>
           <div class="row">
-            <h2>Deliberations</h2>
+            <h1>Deliberations</h1>
             {maySubmit && (
               <button type="button" class="primary push" onClick={openNewTask}>
                 <Icon name="plus" /> New task
@@ -103,7 +107,7 @@ export function Tasks({ id, tab }: Address) {
           </Loaded>
         </div>
       </nav>
-      {shown && <Task key={shown} taskId={shown} tab={tab} />}
+      {shown && <Task key={shown} taskId={shown} tab={tab} onTouch={() => setHeld(shown)} />}
     </div>
   );
 }

@@ -29,7 +29,7 @@ export function WhatIf({ state, events }: { state: Deliberation; events: readonl
   const { policy, members } = state.terms;
 
   // A replay asks no person, so it is compared with the record up to its first rest.
-  const firstRest = events.findIndex(({ type }) => type === 'concluded');
+  const firstRest = events.findIndex(({ type }) => type === 'learned');
   const original = firstRest < 0 ? events : events.slice(0, firstRest + 1);
 
   return (
@@ -95,11 +95,11 @@ export function WhatIf({ state, events }: { state: Deliberation; events: readonl
           <>
             <Comparison {...result} />
             <div class="columns side-by-side">
-              <Card title="As it happened">
-                <EventList events={original} />
+              <Card title="As it happened" lead="Shaded lines are not in the replay.">
+                <EventList events={original} against={result.events} />
               </Card>
-              <Card title="Replayed">
-                <EventList events={result.events} />
+              <Card title="Replayed" lead="Shaded lines are new.">
+                <EventList events={result.events} against={original} />
               </Card>
             </div>
           </>

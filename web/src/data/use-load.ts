@@ -23,6 +23,10 @@ export function statusChanges({ event }: FeedItem): boolean {
   return ['opened', 'learned', 'approved', 'reassigned'].includes(event.type);
 }
 
+export function lessonsLearned({ event }: FeedItem): boolean {
+  return event.type === 'learned';
+}
+
 /** Loads, and keeps the result fresh, with one request in flight at most. Other `keys` start afresh. */
 export function useLoad<Data>(
   load: (previous: Data | undefined) => Promise<Data>,

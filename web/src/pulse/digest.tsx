@@ -109,7 +109,11 @@ function List({ title, lines }: { title: string; lines: readonly Line[] }) {
       <ul class="divided">
         {lines.slice(0, SHOWN).map(({ id, text, note }) => (
           <li key={id}>
-            <code class="muted">{id}</code> {text} <small>{note}</small>
+            <p>{text}</p>
+            <small class="row">
+              {id}
+              {note && <span class="push">{note}</span>}
+            </small>
           </li>
         ))}
         {lines.length > SHOWN && <li class="muted">and {lines.length - SHOWN} more</li>}

@@ -53,6 +53,7 @@ export function Gates({ items }: { items: readonly Item[] }) {
               item={item}
               read={gates.find((gate) => gate.phase === phase)}
               needsSignature={signed.includes(phase)}
+              isNext={gates.find(({ ok }) => !ok)?.phase === phase}
             />
           ))
         }
@@ -67,11 +68,14 @@ interface GateProps {
   /** Missing for a gate that runs the team's commands, which only an operator starts. */
   read: GateResult | undefined;
   needsSignature: boolean;
+  /** The first gate that does not pass. */
+  isNext: boolean;
 }
 
-function Gate({ phase, item, read, needsSignature }: GateProps) {
+function Gate({ phase, item, read, needsSignature, isNext }: GateProps) {
   const { api, mayOperate } = useSession();
   const [ran, setRan] = useState<GateResult>();
+  const [opensAtFirst] = useState(isNext);
   const action = useAction();
 
   const gate = read ?? ran;
@@ -91,7 +95,7 @@ function Gate({ phase, item, read, needsSignature }: GateProps) {
   };
 
   return (
-    <details class="card folding">
+    <details class="card folding" open={opensAtFirst}>
       <summary>
         <Icon name="next" />
         <h2>{PHASE_NAMES[phase]}</h2>
@@ -99,7 +103,12 @@ function Gate({ phase, item, read, needsSignature }: GateProps) {
           {gate ? `${met} of ${gate.conditions.length} conditions hold` : "runs the team's commands"}
           {gate?.signedBy.length ? ` · signed by ${gate.signedBy.join(', ')}` : null}
         </small>
-        <span class="push">
+        <span class="row push">
+          <span class="pips" aria-hidden="true">
+            {gate?.conditions.map(({ name, problems }) => (
+              <span key={name} class={problems.length === 0 ? 'good' : undefined} />
+            ))}
+          </span>
           {gate ? (
             <Badge tone={gate.ok ? 'good' : 'warn'}>{gate.ok ? 'passes' : 'not yet'}</Badge>
           ) : (

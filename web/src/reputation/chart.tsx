@@ -4,7 +4,7 @@ import { shortened } from '../parts/words.js';
 
 const HEIGHT = 250;
 const MARGIN = { top: 12, right: 16, bottom: 42, left: 40 };
-const LABEL = { room: 116, height: 14, letters: 16 };
+const LABEL = { room: 112, height: 14, letter: 6.2, letters: 16 };
 const LEVELS = [0, 0.25, 0.5, 0.75, 1];
 
 export interface Series {
@@ -37,7 +37,7 @@ export function Chart({ description, series, x, y, withDiagonal, withRoom }: Pro
   const up = (share: number) => floor - share * (floor - MARGIN.top);
 
   const ends = series.flatMap(({ agent, points }) =>
-    points.slice(-1).map((end) => ({ agent, x: across(end.x), y: up(end.y), gap: (end.radius ?? 0) + 5 })),
+    points.slice(-1).map((end) => ({ agent, x: across(end.x), y: up(end.y), gap: (end.radius ?? 3.5) + 5 })),
   );
 
   return (
@@ -95,16 +95,18 @@ export function Chart({ description, series, x, y, withDiagonal, withRoom }: Pro
 
 /** Sets each label beside its point, and moves it down until it covers no other. */
 function spread(ends: { agent: string; x: number; y: number; gap: number }[], width: number) {
-  const placed: { agent: string; x: number; y: number; left: number; isBefore: boolean }[] = [];
+  const placed: { agent: string; x: number; y: number; left: number; right: number; isBefore: boolean }[] =
+    [];
 
-  for (const end of ends.toSorted((a, b) => a.y - b.y)) {
-    const isBefore = end.x + LABEL.room > width;
+  for (const end of ends.toSorted((a, b) => a.y - b.y || b.x - a.x)) {
+    const length = LABEL.letter * Math.min(end.agent.length, LABEL.letters);
+    const isBefore = end.x + end.gap + length > width;
     const x = isBefore ? end.x - end.gap : end.x + end.gap;
-    const left = isBefore ? x - LABEL.room : x;
+    const [left, right] = isBefore ? [x - length, x] : [x, x + length];
 
-    const above = placed.filter((other) => Math.abs(other.left - left) < LABEL.room);
+    const above = placed.filter((other) => other.left < right && left < other.right);
     const y = Math.max(end.y, ...above.map((other) => other.y + LABEL.height));
-    placed.push({ agent: end.agent, x, y, left, isBefore });
+    placed.push({ agent: end.agent, x, y, left, right, isBefore });
   }
   return placed;
 }

@@ -1,27 +1,26 @@
 import { useState } from 'preact/hooks';
-import type { Reputation as Record } from '../../../src/council/ledger/ledger.js';
+import type { Reputation as Standing } from '../../../src/council/ledger/ledger.js';
 import { dollars } from '../../../src/council/narrate.js';
-import type { FeedItem } from '../../../src/council/store.js';
+
 import { useSession } from '../data/session.js';
-import { useLoad } from '../data/use-load.js';
+import { lessonsLearned, useLoad } from '../data/use-load.js';
 import { AgentName, useTint } from '../parts/agent.js';
 import { Bar } from '../parts/badge.js';
 import { Card, Page, Table } from '../parts/layout.js';
 import { Empty, Loaded, Notice } from '../parts/states.js';
 import { counted, figure, percent } from '../parts/words.js';
 import { Chart, ticksTo } from './chart.js';
+import { Trend } from './trend.js';
 
 /** More lines than colours cannot be told apart. The table lists every agent. */
 const CHARTED = 8;
 /** Within this, a mean bid counts as matching the mean result. */
 const FAIR = 0.05;
 
-const whenLearned = { when: ({ event }: FeedItem) => event.type === 'learned' };
-
 export function Reputation() {
   const { api } = useSession();
   const [capability, setCapability] = useState<string>();
-  const roster = useLoad(() => api.agents(), [], whenLearned);
+  const roster = useLoad(() => api.agents(), [], { when: lessonsLearned });
 
   const views = roster.data?.agents.flatMap(({ overall, byCapability }) => [overall, ...byCapability]) ?? [];
   const capabilities = [...new Set(views.flatMap((view) => view.capability ?? []))].sort();
@@ -82,14 +81,22 @@ export function Reputation() {
   );
 }
 
-function Standings({ records }: { records: readonly Record[] }) {
+function Standings({ records }: { records: readonly Standing[] }) {
   const tint = useTint();
 
   return (
     <Card title="Standings">
       <Table
         label="Standings"
-        columns={['Agent', 'Score', '#Accepted', 'Bids', '#Brier score', '#Mean cost', '#Right to dissent']}
+        columns={[
+          'Agent',
+          'Score',
+          '#Accepted',
+          '#Its bids are',
+          '#Brier score',
+          '#Mean cost',
+          '#Dissents proved right',
+        ]}
       >
         {records.map(
           ({ agent, score, successes, attempts, overconfidence, brier, meanCostUsd, vindicatedDissents }) => (
@@ -103,7 +110,7 @@ function Standings({ records }: { records: readonly Record[] }) {
               <td class="number">
                 {successes} of {attempts}
               </td>
-              <td class="figure">{biasOf(overconfidence)}</td>
+              <td class="number">{biasOf(overconfidence)}</td>
               <td class="number">{figure(brier)}</td>
               <td class="number">{meanCostUsd === undefined ? '–' : dollars(meanCostUsd)}</td>
               <td class="number">{vindicatedDissents}</td>
@@ -121,57 +128,7 @@ function biasOf(overconfidence: number | undefined): string {
   return `${figure(Math.abs(overconfidence))} too ${overconfidence > 0 ? 'high' : 'low'}`;
 }
 
-function Trend({ agents, capability }: { agents: readonly string[]; capability: string | undefined }) {
-  const { api } = useSession();
-  const trends = useLoad(
-    () => Promise.all(agents.map(async (agent) => ({ agent, ...(await api.trend({ agent, capability })) }))),
-    [agents.toSorted().join('\n')],
-    whenLearned,
-  );
-
-  return (
-    <Card title="Score over time" lead="Each step is one entry in the ledger, in the order they were made.">
-      <Loaded from={trends}>
-        {(lines) => {
-          // Work comes in bursts, which a true scale of time would crush into a few upright lines.
-          const moments = [...new Set(lines.flatMap(({ trend }) => trend.map(({ at }) => at)))].sort(
-            (a, b) => a - b,
-          );
-          const series = lines.map(({ agent, trend }) => {
-            const points = trend.map(({ at, score }, index) => {
-              return {
-                x: moments.indexOf(at) + 1,
-                y: score,
-                radius: trend.length < 40 || index === trend.length - 1 ? 3.5 : undefined,
-                note: `${figure(score)} on ${new Date(at).toLocaleString()}`,
-              };
-            });
-            return { agent, points: [{ x: (points[0]?.x ?? 1) - 1, y: 0.5 }, ...points] };
-          });
-
-          return (
-            <Chart
-              description="Each agent's score after each of its entries"
-              series={series}
-              x={{ title: spanOf(moments), ticks: [0, moments.length || 1], word: () => '' }}
-              y={{ word: figure }}
-              withRoom
-            />
-          );
-        }}
-      </Loaded>
-    </Card>
-  );
-}
-
-function spanOf(moments: readonly number[]): string {
-  const [first, last] = [moments[0], moments.at(-1)];
-  return first && last
-    ? new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short' }).formatRange(first, last)
-    : '';
-}
-
-function Calibration({ records }: { records: readonly Record[] }) {
+function Calibration({ records }: { records: readonly Standing[] }) {
   const series = records.map(({ agent, calibrationCurve }) => ({
     agent,
     points: calibrationCurve.map(({ confidence, quality, count }) => {
@@ -200,7 +157,7 @@ function Calibration({ records }: { records: readonly Record[] }) {
   );
 }
 
-function Value({ records }: { records: readonly Record[] }) {
+function Value({ records }: { records: readonly Standing[] }) {
   const series = records.flatMap(({ agent, meanCostUsd, successes, attempts }) => {
     if (meanCostUsd === undefined) return [];
 

@@ -41,7 +41,7 @@ export function Rail({ current, connection, onHelp }: Props) {
       </nav>
 
       <div class="rail-foot">
-        <small>
+        <small class="who">
           <b>{me.project}</b>
           <br />
           {me.name}, {me.role}

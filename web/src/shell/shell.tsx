@@ -19,7 +19,7 @@ export function Shell() {
   const { api, maySubmit } = useSession();
   const address = useAddress();
   const connection = useConnection();
-  const roster = useLoad(() => api.agents(), []).data?.agents ?? [];
+  const roster = useLoad(() => api.agents(), []).data?.agents.filter(({ kind }) => kind !== 'former') ?? [];
   const [dialog, setDialog] = useState<'task' | 'keys'>();
   const main = useRef<HTMLElement>(null);
 

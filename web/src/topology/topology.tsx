@@ -111,7 +111,7 @@ function MemberCard({ member: { id, kind, skills, methods, health, overall } }: 
             {skills.length === 0 && 'none declared'}
           </dd>
           <dt>Can</dt>
-          <dd>{methods.join(', ')}</dd>
+          <dd>{methods.filter((method) => method !== 'listTools').join(', ')}</dd>
           <dt>Score</dt>
           <dd>
             <Bar share={overall.score} /> {figure(overall.score)}{' '}

@@ -11,6 +11,8 @@ const END = '\nend';
 export const DRAWN_EDGES = 40;
 const NODE = { height: 30, letter: 7.3, letters: 22, padding: 22 };
 const MIN_GAP = 44;
+/** A drawing that does not fit shrinks to this share of its size, and then scrolls. */
+const SMALLEST = 0.7;
 
 interface Point {
   along: number;
@@ -31,6 +33,8 @@ export function FieldGraph({ graph, route }: { graph: Graph; route: readonly str
   const breadthOf = ({ id }: Slot) => (id === undefined ? 26 : isAcross ? 76 : widthOf(id) + 14);
   const breadth = Math.max(isAcross ? 150 : 0, ...layers.map((layer) => sum(layer.map(breadthOf)))) + 16;
   const length = isAcross ? available : 72 * layers.length;
+
+  const [width, height] = isAcross ? [length, breadth] : [breadth, length];
 
   const pointOf = (slot: Slot): Point => {
     const layer = layers[slot.layer] ?? [];
@@ -70,8 +74,10 @@ export function FieldGraph({ graph, route }: { graph: Graph; route: readonly str
     <div ref={box} class="canvas field-graph">
       <Scroller label="Graph of trails">
         <svg
-          width={isAcross ? length : breadth}
-          height={isAcross ? breadth : length}
+          width={width}
+          height={height}
+          viewBox={`0 0 ${width} ${height}`}
+          style={{ minWidth: `${SMALLEST * width}px` }}
           role="img"
           aria-label="Routes from start to end. The table of edges has the same figures."
         >

@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
-import type { FeedItem } from '../../../src/council/store.js';
+
 import type { Graph } from '../../../src/trails/control/graph.js';
 import { useSession } from '../data/session.js';
-import { useLoad } from '../data/use-load.js';
+import { lessonsLearned, useLoad } from '../data/use-load.js';
 import { Bar } from '../parts/badge.js';
 import { entriesOf } from '../parts/form.js';
 import { Card, Page, Table } from '../parts/layout.js';
@@ -15,16 +15,21 @@ import { Runs } from './runs.js';
 import { Why } from './why.js';
 
 const LISTED_EDGES = 200;
+const LISTED_RUNS = 10;
 const SUGGESTED = 3;
 
 /** Coding hosts teach trails too, and send no event. */
-const FRESH = { when: ({ event }: FeedItem) => event.type === 'learned', everyMs: 15_000 };
+const FRESH = { when: lessonsLearned, everyMs: 15_000 };
 
 export function Trails() {
   const { api } = useSession();
   const [task, setTask] = useState<string>();
 
-  const field = useLoad(() => Promise.all([api.graph(), api.runs(), api.trailsReport()]), [], FRESH);
+  const field = useLoad(
+    () => Promise.all([api.graph(), api.runs({ limit: LISTED_RUNS }), api.trailsReport()]),
+    [],
+    FRESH,
+  );
   const explanation = useLoad(async () => (task ? api.explain({ task }) : null), [task], FRESH);
   const route = explanation.data?.advice.route ?? [];
 
