@@ -113,7 +113,7 @@ test('the trace is verified and exported, and a changed event is named', async (
   expect((await run('verify', 'lease.json', '--key', 'key.pem')).exitCode).toBe(0);
 
   const store = new DatabaseSync(join(cwd, '.formicary/council.db'));
-  store.exec('UPDATE events SET event = replace(event, \'"confidence":0.87,\', \'"confidence":0.99,\')');
+  store.exec('UPDATE steps SET json = replace(json, \'"confidence":0.87,\', \'"confidence":0.99,\')');
   store.close();
 
   await page.reload();

@@ -67,7 +67,7 @@ async function serve(run, port) {
 }
 
 /** In every test, an uncaught error, a breach of the page's security policy or a call elsewhere is a failure. */
-async function openPage() {
+export async function openPage() {
   const context = await browser.newContext({
     viewport: { width: 1440, height: 900 },
     reducedMotion: 'reduce',

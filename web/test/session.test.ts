@@ -124,6 +124,7 @@ test('markup in a task, a bid, an argument, a result, a pin or an idea is shown 
   const ofTask = new URLSearchParams({ id });
   const places = {
     [`tasks?${ofTask}`]: ['.task-list', 'h1', '.bids', '.case', '.judgement', '.output'],
+    [`tasks/result?${ofTask}`]: ['h2', '.output'],
     [`tasks/trace?${ofTask}`]: ['.events li:has-text("0.87")'],
     [`tasks/replay?${ofTask}`]: ['.comparison'],
     inbox: ['h2', '.output'],

@@ -17,10 +17,11 @@ import { hrefOf, taskHref } from '../shell/address.js';
 import { Chamber } from './chamber.js';
 import { EscalationCard } from './escalation.js';
 import { CancelTask, ReportOutcome } from './interventions.js';
+import { Results } from './results.js';
 import { Trace } from './trace.js';
 import { WhatIf } from './what-if.js';
 
-const TABS = { '': 'Deliberation', trace: 'Trace', replay: 'What if' };
+const TABS = { '': 'Deliberation', result: 'Result', trace: 'Trace', replay: 'What if' };
 /** A description that is longer, or has several lines, is also given in full under the heading. */
 const HEADLINE = 90;
 
@@ -38,7 +39,10 @@ export function Task({ taskId, tab, onTouch }: { taskId: string; tab: string; on
       <a class="to-list" href={hrefOf('tasks')}>
         <Icon name="back" /> Deliberations
       </a>
-      <Loaded from={trace}>{(events) => <Record events={events} tab={tab} />}</Loaded>
+      {!trace.data && Boolean(trace.error) && <h1>This task cannot be shown</h1>}
+      <Loaded from={trace}>
+        {(events) => <Record events={events} tab={Object.hasOwn(TABS, tab) ? tab : ''} />}
+      </Loaded>
     </article>
   );
 }
@@ -60,9 +64,10 @@ function Record({ events, tab }: { events: DeliberationEvent[]; tab: string }) {
         }))}
       />
 
+      {tab === 'result' && <Results decision={decision} />}
       {tab === 'trace' && <Trace state={state} events={events} />}
       {tab === 'replay' && <WhatIf state={state} events={events} />}
-      {tab !== 'trace' && tab !== 'replay' && (
+      {tab === '' && (
         <>
           {stopped && (
             <Notice tone="quiet">

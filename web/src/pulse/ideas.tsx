@@ -142,7 +142,7 @@ function Bearing({ statement }: { statement: Statement | Neighbour }) {
 
   return (
     <p>
-      {text} <small>{note}</small>
+      {text} <small class="source">{note}</small>
     </p>
   );
 }

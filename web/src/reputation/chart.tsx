@@ -17,24 +17,27 @@ interface Props {
   description: string;
   series: readonly Series[];
   x: { title: string; ticks: number[]; word(value: number): string };
-  y: { word(value: number): string };
+  /** Without `ticks`, it runs from 0 to 1. */
+  y: { ticks?: number[]; word(value: number): string };
   /** Draws the line on which x equals y. */
   withDiagonal?: boolean;
   /** Keeps room on the right, for the names of lines that run to the end. */
   withRoom?: boolean;
 }
 
-/** Agents' figures against a scale from 0 to 1. Each series is named at its last point, so colour is not needed. */
+/** Agents' figures as lines and dots. Each series is named at its last point, so colour is not needed. */
 export function Chart({ description, series, x, y, withDiagonal, withRoom }: Props) {
   const [box, width] = useWidth();
   const tint = useTint();
 
   const [low = 0, high = 1] = [x.ticks[0], x.ticks.at(-1)];
+  const levels = y.ticks ?? LEVELS;
+  const [least = 0, most = 1] = [levels[0], levels.at(-1)];
   const right = width - (withRoom ? LABEL.room : MARGIN.right);
   const floor = HEIGHT - MARGIN.bottom;
   const across = (value: number) =>
     MARGIN.left + 8 + ((value - low) / (high - low)) * (right - MARGIN.left - 8);
-  const up = (share: number) => floor - share * (floor - MARGIN.top);
+  const up = (share: number) => floor - ((share - least) / (most - least)) * (floor - MARGIN.top);
 
   const ends = series.flatMap(({ agent, points }) =>
     points.slice(-1).map((end) => ({ agent, x: across(end.x), y: up(end.y), gap: (end.radius ?? 3.5) + 5 })),
@@ -44,7 +47,7 @@ export function Chart({ description, series, x, y, withDiagonal, withRoom }: Pro
     <div ref={box} class="chart">
       <svg width={width} height={HEIGHT} role="img" aria-label={description}>
         <g class="grid">
-          {LEVELS.map((level) => (
+          {levels.map((level) => (
             <g key={level} transform={`translate(0 ${up(level)})`}>
               <line x1={MARGIN.left} x2={right} />
               <text class="up" x={MARGIN.left - 6}>

@@ -25,7 +25,7 @@ export function Trend({ agents, capability }: { agents: readonly string[]; capab
   });
 
   return (
-    <Card title="Score over time" lead="One step for each moment at which the ledger learned something.">
+    <Card title="Score over time" lead="Each step is a task that taught the ledger something.">
       <Loaded from={trends}>
         {(lines) => {
           // Work comes in bursts, which a true scale of time would crush into a few upright lines.
@@ -38,7 +38,7 @@ export function Trend({ agents, capability }: { agents: readonly string[]; capab
               description="Each agent's score after each of its entries"
               series={lines.map((line) => seriesOf(line, moments))}
               x={{ title: spanOf(moments), ticks: [0, moments.length || 1], word: () => '' }}
-              y={{ word: figure }}
+              y={{ ticks: tenthsAround(lines), word: figure }}
               withRoom
             />
           );
@@ -75,6 +75,14 @@ function seriesOf({ agent, trend }: Line, moments: readonly number[]): Series {
   holdUntil(moments.length);
 
   return { agent, points };
+}
+
+function tenthsAround(lines: readonly Line[]): number[] {
+  const scores = [FIRST_SCORE, ...lines.flatMap(({ trend }) => trend.map(({ score }) => score))];
+  const low = Math.max(0, Math.ceil(10 * Math.min(...scores)) - 1);
+  const high = Math.min(10, Math.floor(10 * Math.max(...scores)) + 1);
+
+  return Array.from({ length: high - low + 1 }, (_, step) => (low + step) / 10);
 }
 
 function spanOf(moments: readonly number[]): string {

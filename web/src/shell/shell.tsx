@@ -94,9 +94,5 @@ function Confirmation() {
     return () => clearTimeout(timer);
   }, [latest]);
 
-  return (
-    <div class="confirmation" aria-live="polite">
-      {latest && <p>{latest.text}</p>}
-    </div>
-  );
+  return <div aria-live="polite">{latest && <p class="confirmation">{latest.text}</p>}</div>;
 }

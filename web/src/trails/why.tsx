@@ -31,7 +31,7 @@ export function Why({ explanation }: { explanation: Explanation }) {
       </p>
       {findings.length > 0 && <p class="muted">{findings.join(' ')}</p>}
 
-      <div class="columns">
+      <div class="columns reasons">
         {candidates.length > 0 && (
           <Table label="Likeliest first calls" columns={['First call', 'Probability', 'Strongest factors']}>
             {candidates.map(({ id, probability, factors }) => (
