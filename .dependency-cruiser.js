@@ -8,7 +8,7 @@ const mayImport = {
   pulse: ['base', 'project'],
   stores: ['base', 'project', ...parts],
   embedders: ['base', 'project', 'trails'],
-  agents: ['base', 'project', 'council', 'adapters/mcp'],
+  agents: ['base', 'project', 'council', 'adapters/mcp', 'adapters/hosts'],
   adapters: ['base', 'project', 'trails', 'stores', 'embedders'],
   study: ['base', 'project', 'trails', 'stores', 'embedders', 'agents', 'adapters', 'loop'],
   server: ['base', 'project', ...parts, 'stores', 'agents', 'loop'],

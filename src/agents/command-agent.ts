@@ -1,28 +1,19 @@
-import { existsSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
-import { AgentFailure, type Review, type ReviewRequest } from '../council/agent.js';
+import { resolve } from 'node:path';
+import { AgentFailure, type BidRequest } from '../council/agent.js';
 import { replySchemas } from '../council/replies.js';
-import { runToEnd, type StartOptions } from '../project/process-group.js';
+import type { StartOptions } from '../project/process-group.js';
 import { setupFault } from './faults.js';
 import { type ClosableAgent, Lifetime } from './lifetime.js';
+import { askHost } from './presets/ask-host.js';
+import { type Answer, failureOf, isInstalled, MAX_REASON, notInstalled, runWithPrompt } from './program.js';
 import { executePrompt, reviewPrompt } from './prompts.js';
 import { readReply } from './read-reply.js';
-import type { CommandAgentSettings } from './settings.js';
+import { type CommandAgentSettings, commandSettingsOf } from './settings.js';
 
-const PLACEHOLDER = '{prompt}';
 const TIMEOUTS_MS = { execute: 30 * 60_000, review: 10 * 60_000 };
-const MAX_REASON = 500;
 
-/** The shell's codes for a program that cannot be run or found, and sysexits' EX_TEMPFAIL to EX_CONFIG. */
-const SETUP_EXIT_CODES = [126, 127, 75, 77, 78];
-const SETUP_WORDS = [
-  /\b(not (logged|signed) in|logged out|unauthori[sz]ed|authentication (failed|required|error))\b/i,
-  /\b(please|must|need to) (run \S*\s?)?(log ?in|sign in|authenticate)\b/i,
-  /\b(invalid|missing|no|expired) (\w+ )?(api[ _-]?key|credentials)\b|api[ _-]?key.{0,30}\b(not set|missing)/i,
-  /\bpermission denied\b/i,
-  /\b(rate[ _-]?limit|usage limit|too many requests|quota exceeded|credit balance)/i,
-];
+/** The first keeps it from what pulse leaves to people. The second tells hooks that the loop teaches trails. */
+const MARKS = { FORMICARY_AGENT: '1', FORMICARY_COUNCIL: '1' };
 
 const verdictSchema = replySchemas.review.omit({ spent: true });
 
@@ -31,15 +22,33 @@ export function commandAgent(
   { command, ...member }: CommandAgentSettings,
   { root }: { root: string },
 ): ClosableAgent {
-  const { run, review, cwd: folder } = Array.isArray(command) ? { run: command } : command;
+  const { run, review, cwd: folder, preset, usdPerMillionTokens: prices } = commandSettingsOf(command);
   const cwd = resolve(root, folder ?? '.');
   const [program = ''] = run;
   const reviewLine = review === true ? run : review;
   const lifetime = new Lifetime();
 
   const forfeit = () => {
-    throw setupFault(`${program} was not found. Install it, or give its path.`);
+    throw setupFault(notInstalled(program));
   };
+
+  async function ask(line: string[], prompt: string, request: BidRequest & { idempotencyKey?: string }) {
+    const { task, idempotencyKey } = request;
+    const env = { ...process.env, ...MARKS, FORMICARY_IDEMPOTENCY_KEY: idempotencyKey };
+    const terms = { prices, budgetUsd: task.budget?.usd, mayEdit: idempotencyKey !== undefined };
+
+    const { text, calls, tokens, costUsd, failure } = await lifetime.run(request.signal, (signal) =>
+      preset
+        ? askHost(line, prompt, { cwd, env, signal, preset, ...terms })
+        : askProgram(line, prompt, { cwd, env, signal }),
+    );
+
+    const cost = costUsd ?? member.costUsd;
+    const spent = cost === undefined && tokens === undefined ? undefined : { tokens, costUsd: cost };
+    if (failure)
+      throw new AgentFailure(failure.reason, { ...spent, calls, setupFault: failure.isSetupFault });
+    return { text, calls, spent };
+  }
 
   return {
     ...member,
@@ -52,60 +61,32 @@ export function commandAgent(
     },
 
     async execute(request) {
-      const env = { ...process.env, FORMICARY_IDEMPOTENCY_KEY: request.idempotencyKey };
-      const output = await lifetime.run(request.signal, (signal) =>
-        ask(run, executePrompt(request), { cwd, env, signal }),
-      );
-      return { output, costUsd: member.costUsd };
+      const { text, calls, spent } = await ask(run, executePrompt(request), request);
+      return { output: text, calls, ...spent };
     },
 
     review: reviewLine
-      ? (request) =>
-          lifetime.run(request.signal, (signal) => askForReview(reviewLine, { ...request, signal }, cwd))
+      ? async (request) => {
+          const { text, spent } = await ask(reviewLine, reviewPrompt(request), request);
+          const verdict = readReply(text, verdictSchema);
+          if (verdict) return { ...verdict, spent };
+
+          throw new AgentFailure(`${reviewLine[0]} printed no verdict: ${text.slice(-MAX_REASON)}`, spent);
+        }
       : undefined,
 
     close: () => lifetime.end(),
   };
 }
 
-async function askForReview(line: string[], request: ReviewRequest, cwd: string): Promise<Review> {
-  const printed = await ask(line, reviewPrompt(request), { cwd, signal: request.signal });
-  const verdict = readReply(printed, verdictSchema);
-  if (verdict) return verdict;
-
-  throw new AgentFailure(`${line[0]} printed no verdict: ${printed.slice(-MAX_REASON)}`);
-}
-
-async function ask(line: string[], prompt: string, options: StartOptions): Promise<string> {
-  // A leading space keeps a prompt that starts with a dash from being read as an option.
-  const argument = prompt.replace(/^-/, ' -');
-  const filled = line.map((word) => word.replaceAll(PLACEHOLDER, () => argument));
-  const input = line.some((word) => word.includes(PLACEHOLDER)) ? undefined : prompt;
-
-  const finished = await runToEnd(filled, { ...options, input });
-  if (finished.kind === 'not_started') throw setupFault(finished.reason);
-
-  const { code, signal, stdoutWasCut } = finished;
-  const stdout = stripVTControlCharacters(finished.stdout).trimEnd();
-  if (code === 0 && stdoutWasCut) throw new AgentFailure(`${line[0]} printed more than 1 MB.`);
-  if (code === 0) return stdout;
+async function askProgram(line: string[], prompt: string, options: StartOptions): Promise<Answer> {
+  const run = await runWithPrompt(line, prompt, options);
+  if (run.code === 0 && run.stdoutWasCut) {
+    return { text: '', failure: { reason: `${run.program} printed more than 1 MB.`, isSetupFault: false } };
+  }
+  if (run.code === 0) return { text: run.stdout };
 
   // Some programs echo their prompt, whose words say nothing of the set-up.
-  const lastWords = [stripVTControlCharacters(finished.stderr), stdout]
-    .map((text) => text.replaceAll(prompt, '').trim().slice(-MAX_REASON))
-    .filter(Boolean)
-    .join('\n');
-  const ending = code === null ? `was ended by ${signal}` : `exited with ${code}`;
-  const isSetup = SETUP_EXIT_CODES.includes(code ?? 0) || SETUP_WORDS.some((words) => words.test(lastWords));
-
-  throw new AgentFailure(`${line[0]} ${ending}${lastWords ? `: ${lastWords}` : '.'}`, {
-    setupFault: isSetup,
-  });
-}
-
-function isInstalled(program: string, cwd: string): boolean {
-  const folders = /[/\\]/.test(program) ? [''] : (process.env.PATH ?? '').split(delimiter);
-  return folders.some((folder) =>
-    [program, `${program}.exe`].some((name) => existsSync(resolve(cwd, folder, name))),
-  );
+  const ownWords = [run.stderr, run.stdout].map((text) => text.replaceAll(prompt, ''));
+  return { text: '', failure: failureOf(run, ownWords) };
 }

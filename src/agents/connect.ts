@@ -24,7 +24,7 @@ export async function connectAgents(
 }
 
 /** Each kind's SDK is loaded only where the settings name that kind. */
-async function connectAgent(
+export async function connectAgent(
   { a2a, command, model, ...member }: AgentSettings,
   options: ConnectOptions,
 ): Promise<ClosableAgent> {

@@ -5,6 +5,10 @@ import { address, commandLine, variableName, word } from '../project/setting-typ
 
 const KINDS = ['a2a', 'command', 'model'] as const;
 
+export const PRESET_NAMES = ['claude-code', 'codex', 'gemini'] as const;
+
+const price = z.number().nonnegative();
+
 const a2aSchema = z.strictObject({
   url: address.describe('Its base address, or that of its card.'),
   tokenEnv: variableName.optional().describe('The environment variable that holds its token.'),
@@ -17,6 +21,22 @@ const commandSchema = z.strictObject({
     .optional()
     .describe('Whether it reviews too, or another command line to review with.'),
   cwd: z.string().optional().describe("Relative to the project's root."),
+  preflight: z
+    .union([z.literal(false), commandLine])
+    .optional()
+    .describe(
+      "A command that exits 0 if the program is logged in. It replaces a preset's own; false skips that.",
+    ),
+  preset: z
+    .enum(PRESET_NAMES)
+    .optional()
+    .describe(
+      'The coding host that the program is, so that its tool calls and cost are read from its output.',
+    ),
+  usdPerMillionTokens: z
+    .strictObject({ input: price, cachedInput: price.optional(), output: price })
+    .optional()
+    .describe('For a preset that reports tokens and no cost.'),
 });
 
 const mcpServerSchema = z
@@ -28,8 +48,6 @@ const mcpServerSchema = z
     tools: z.array(z.string()).optional().describe('The only tools to offer. All, if left out.'),
   })
   .refine(({ command, url }) => !command !== !url, 'Give either command or url');
-
-const price = z.number().nonnegative();
 
 const modelSchema = z.strictObject({
   api: z.enum(['openai', 'anthropic']).describe('The protocol that the endpoint speaks.'),
@@ -78,3 +96,14 @@ export type CommandAgentSettings = z.output<typeof commandAgentSchema>;
 export type ModelAgentSettings = z.output<typeof modelAgentSchema>;
 export type ModelSettings = z.output<typeof modelSchema>;
 export type McpServerSettings = z.output<typeof mcpServerSchema>;
+export type CommandSettings = z.output<typeof commandSchema>;
+export type PresetName = (typeof PRESET_NAMES)[number];
+
+/** The long form of a `command`. */
+export function commandSettingsOf(command: CommandAgentSettings['command']): CommandSettings {
+  return Array.isArray(command) ? { run: command } : command;
+}
+
+export function presetNameOf({ command }: AgentSettings): PresetName | undefined {
+  return command && commandSettingsOf(command).preset;
+}

@@ -46,6 +46,8 @@ export interface Setup extends Pick<CouncilOptions, 'agents' | 'check' | 'hint' 
   constitution?: Constitution;
   seed: number;
   now: () => number;
+  /** Which tasks the check is for. All, if left out. */
+  isChecked?: (task: Task) => boolean;
 }
 
 const callback = z.custom((value) => typeof value === 'function', 'Give a function');

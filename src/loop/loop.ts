@@ -2,14 +2,18 @@ import { connectAgents } from '../agents/connect.js';
 import type { Agent } from '../council/agent.js';
 import { Council } from '../council/council.js';
 import { type CouncilOptions, readOptions } from '../council/options.js';
+import type { Task } from '../council/task.js';
 import type { Project } from '../project/locate.js';
 import type { Trails } from '../trails/trails.js';
 import { commandCheck } from './check.js';
-import { hintFor, teach } from './guidance.js';
+import { Guidance } from './guidance.js';
 import { openProjectTrails } from './project-trails.js';
 import { readSettings } from './settings.js';
 import { openCouncilStore } from './stores.js';
 import { notifyTargets } from './webhook.js';
+import { isItemTask } from './work/jobs.js';
+import { ItemRouting } from './work/routing.js';
+import { membersFor } from './work/team.js';
 
 export interface Loop {
   council: Council;
@@ -19,10 +23,15 @@ export interface Loop {
   close(): Promise<void>;
 }
 
+interface LoopOptions extends Pick<CouncilOptions, 'onEvent'> {
+  /** Opens the council that takes new backlog items: only the agents that may see the code sit on it. */
+  forWork?: boolean;
+}
+
 /** The project's council, joined to its trails: a leader gets the hint, and the verdict teaches both. */
 export async function openLoop(
   project: Project,
-  { onEvent }: Pick<CouncilOptions, 'onEvent'> = {},
+  { onEvent, forWork = false }: LoopOptions = {},
 ): Promise<Loop> {
   const settings = readSettings(project);
   const { policy, constitution, seed, webhooks } = settings;
@@ -38,20 +47,28 @@ export async function openLoop(
 
   try {
     const trails = keep(await openProjectTrails(project));
-    const { agents } = keep(await connectAgents(settings.agents, project));
+    const members = forWork ? membersFor(settings) : settings.agents;
+    const { agents } = keep(await connectAgents(members, project));
+    const routing = keep(new ItemRouting(project, settings));
+    const guidance = new Guidance(trails, members, project.root);
+    const usualCheck = settings.check && commandCheck(settings.check, project.root);
 
     const setup = readOptions({
-      agents,
-      policy,
+      agents: agents.map((agent) => routing.enlist(agent, { forWork })),
+      policy: forWork ? { ...policy, planner: undefined } : policy,
       constitution,
       seed,
       onEvent,
-      check: settings.check && commandCheck(settings.check, project.root),
-      hint: (request) => hintFor(trails, request),
+      check: (request) =>
+        isItemTask(request.task) ? routing.check(request) : (usualCheck?.(request) ?? true),
+      hint: (request) => guidance.hintFor(request),
       announce: (decision, signal) =>
-        whenAllEnd([teach(trails, decision), notifyTargets(webhooks, decision, signal)]),
+        whenAllEnd([guidance.teach(decision), notifyTargets(webhooks, decision, signal)]),
     });
-    return { council: keep(new Council(await openCouncilStore(project), setup)), trails, agents, close };
+    const isChecked = (task: Task) => usualCheck !== undefined || isItemTask(task);
+
+    const council = keep(new Council(await openCouncilStore(project), { ...setup, isChecked }));
+    return { council, trails, agents, close };
   } catch (error) {
     await close();
     throw error;

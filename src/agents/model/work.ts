@@ -27,13 +27,16 @@ export interface Done {
   calls: Call[];
 }
 
+/** The provider's key goes to another address only where the settings say so. */
+export function keyEnvOf({ api, url, keyEnv }: ModelSettings): string | undefined {
+  return keyEnv ?? (url ? undefined : APIS[api].keyEnv);
+}
+
 /** Lets the model call tools until it answers. A failure carries what was spent and called before it. */
 export async function work(model: ModelSettings, job: Job): Promise<Done> {
-  const { keyEnv: usualKeyEnv, load } = APIS[model.api];
-  // The provider's key goes to another address only where the settings say so.
-  const keyEnv = model.keyEnv ?? (model.url ? undefined : usualKeyEnv);
+  const keyEnv = keyEnvOf(model);
   const key = keyEnv && secretIn(keyEnv);
-  const next = (await load()).converse({ ...job, model, key });
+  const next = (await APIS[model.api].load()).converse({ ...job, model, key });
 
   const { maxSteps = DEFAULT_MAX_STEPS } = model;
   const steps: Step[] = [];

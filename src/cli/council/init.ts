@@ -1,9 +1,12 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { locateProject } from '../../project/locate.js';
 import { type Define, examples } from '../command.js';
-import { report } from '../output.js';
+import { consents } from '../consent.js';
+import { note, report } from '../output.js';
+import { entryText, type Offer, offersIn, settingsText } from '../work/offers.js';
+import { toolchainOf } from '../work/toolchain.js';
 import { jsonOption } from './project.js';
 
 const STARTER = `
@@ -39,22 +42,61 @@ policy:
 # check: [npm, test]
 `;
 
+interface Options {
+  yes?: boolean;
+  json?: boolean;
+}
+
 export const define: Define = (command) => {
-  examples(command, 'formicary init && formicary run "Say hello"')
+  examples(command, 'formicary init && formicary run "Say hello"', 'formicary init --yes')
+    .option('-y, --yes', 'add each coding agent that is found, with the proposed permissions, without asking')
     .addOption(jsonOption())
-    .action((options: { json?: boolean }) => {
+    .action(async (options: Options) => {
       const { root, settingsFile: file } = locateProject();
-      const created = !existsSync(file);
-
-      const schema = relative(root, fileURLToPath(import.meta.resolve('formicary/formicary.schema.json')));
-      if (created)
-        writeFileSync(file, `# yaml-language-server: $schema=${schema}\n${STARTER}`, { flag: 'wx' });
-
       const shown = relative(process.cwd(), file);
-      report(options, { file, created }, () =>
+      const schema = relative(root, fileURLToPath(import.meta.resolve('formicary/formicary.schema.json')));
+      const header = `# yaml-language-server: $schema=${schema}\n`;
+
+      const before = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
+      const isOurs = before === undefined || before === header + STARTER;
+      const toolchain = toolchainOf(root);
+      const offers = offersIn(root, toolchain).filter(({ preset }) => !before?.includes(`preset: ${preset}`));
+      const chosen = isOurs ? await choose(offers, options) : [];
+
+      const text = header + (chosen.length > 0 ? settingsText(chosen, toolchain) : STARTER);
+      const created = isOurs && text !== before;
+      if (created) writeFileSync(file, text, { flag: before === undefined ? 'wx' : 'w' });
+
+      const agents = chosen.map(({ preset }) => preset);
+      report(options, { file, created, agents }, () =>
         created
-          ? `Wrote ${shown}. Add your agents there, then try: formicary run "Say hello"`
+          ? `Wrote ${shown}. ${nextStep(chosen, toolchain !== undefined)}`
           : `${shown} exists, and is unchanged.`,
       );
+
+      if (!isOurs && offers.length > 0)
+        note(`\nThese could go under its \`agents:\`\n\n${offers.map(entryText).join('\n\n')}`);
+      if (isOurs && offers.length > 0 && chosen.length === 0)
+        note('No coding agent was added. With --yes, all of the above are.');
     });
 };
+
+/** Each host's permissions are shown before it is added, with --yes too. */
+async function choose(offers: readonly Offer[], { yes, json }: Options): Promise<Offer[]> {
+  const chosen: Offer[] = [];
+
+  for (const offer of offers) {
+    note(
+      `Found ${offer.title}. It would be paid through your own account, and run like this:\n\n${entryText(offer)}\n`,
+    );
+    if (yes || (!json && (await consents(`Add ${offer.title} as an agent?`)))) chosen.push(offer);
+  }
+  return chosen;
+}
+
+function nextStep(chosen: readonly Offer[], hasCheck: boolean): string {
+  if (chosen.length === 0) return 'Add your agents there, then try: formicary run "Say hello"';
+
+  const check = hasCheck ? '' : 'No test command was found: set `check` there. ';
+  return `${check}With a backlog from \`formicary pulse init\`, try: formicary work --dry-run`;
+}

@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
-import { createInterface } from 'node:readline/promises';
 import { Argument, type Command } from 'commander';
 import { structuredPatch } from 'diff';
 import { HOST_NAMES } from '../../adapters/hosts/hosts.js';
 import { applyChange, type SettingsChange } from '../../adapters/hosts/settings-file.js';
+import { consents } from '../consent.js';
 import { answerNo, inert, note, paint, print } from '../output.js';
 
 export interface ChangeOptions {
@@ -34,7 +34,9 @@ export async function offerChange(change: SettingsChange, options: ChangeOptions
   if (diff && !options.json) print(colour(inert(diff)));
 
   let status: ChangeStatus = 'unchanged';
-  if (diff) status = options.yes || (!options.json && (await consents())) ? 'written' : 'declined';
+  if (diff)
+    status =
+      options.yes || (!options.json && (await consents('Write this change?'))) ? 'written' : 'declined';
 
   if (status === 'written') applyChange(change);
   if (status === 'declined') {
@@ -43,19 +45,6 @@ export async function offerChange(change: SettingsChange, options: ChangeOptions
   }
   if (options.json) print(JSON.stringify({ status, file: change.file, diff }, null, 2));
   return status;
-}
-
-async function consents(): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await new Promise<string>((resolve) => {
-    terminal.once('close', () => resolve(''));
-    terminal.question('Write this change? [y/N] ').then(resolve, () => resolve(''));
-  });
-
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
 }
 
 function diffOf({ file, before, after }: SettingsChange): string {

@@ -1,0 +1,39 @@
+import { quoteForShell } from '../../adapters/hosts/capabilities.js';
+import { FormicaryError } from '../../base/errors.js';
+import type { Project } from '../../project/locate.js';
+import type { Git } from '../../pulse/journal/git.js';
+import { openWorkspace, type Workspace } from '../../pulse/workspace.js';
+import type { Settings } from '../settings.js';
+import { Jobs } from './jobs.js';
+import { type WorkSettings, workSettingsSchema } from './settings.js';
+import { Worktrees } from './worktrees.js';
+
+/** The user's checkout. Settings, backlog and decisions are read here, and never from an agent's worktree. */
+export interface Site {
+  project: Project;
+  settings: Settings;
+  work: WorkSettings;
+  workspace: Workspace;
+  git: Git;
+  jobs: Jobs;
+  worktrees: Worktrees;
+}
+
+export async function openSite(project: Project, settings: Settings): Promise<Site> {
+  const workspace = await openWorkspace({ dir: project.root });
+  const { git } = workspace;
+  if (!git) {
+    const cause = `${project.root} is not in a git repository, and work is done on branches.`;
+    throw new FormicaryError('no_repository', cause, 'Run git init, and commit.');
+  }
+
+  const work = settings.work ?? workSettingsSchema.parse({});
+  const worktrees = new Worktrees(project, git, work.copy);
+  return { project, settings, work, workspace, git, jobs: new Jobs(project), worktrees };
+}
+
+/** Pulse's view of the site, with the command that tests one item. */
+export function workspaceFor({ workspace, work }: Site, item: string): Workspace {
+  const test = work.test?.replaceAll('{item}', () => quoteForShell(item)) ?? workspace.settings.test;
+  return { ...workspace, settings: { ...workspace.settings, test } };
+}
