@@ -3,6 +3,8 @@ import { join, relative, sep } from 'node:path';
 import type { MiddlewareHandler } from 'hono';
 import { getMimeType } from 'hono/utils/mime';
 
+const NOT_BUILT = 'The Observatory is not built. Run `npm run build`, and start the server again.';
+
 /** Serves the built page from memory, so no path in a request ever reaches the file system. */
 export function observatory(folder: string): MiddlewareHandler {
   const files = readFiles(folder);
@@ -10,6 +12,7 @@ export function observatory(folder: string): MiddlewareHandler {
   return async (c, next) => {
     const path = c.req.path === '/' ? 'index.html' : c.req.path.slice(1);
     const bytes = files.get(path);
+    if (!bytes && path === 'index.html') return c.text(NOT_BUILT, 404);
     if (!bytes) return next();
 
     // The names of assets hold a hash of their content.

@@ -84,10 +84,16 @@ function jsonSchemaOf(schema: z.ZodType, components: Components): Schema {
   const { $schema, ...inline } = z.toJSONSchema(schema, { io: 'input' });
 
   // Inner shapes are revived first, so each moves to the components with references in it already.
-  return JSON.parse(JSON.stringify(inline), (_, value) => {
+  return JSON.parse(JSON.stringify(inline), (key, value) => {
+    if (key === 'pattern' && typeof value === 'string') return portable(value);
     if (typeof value?.title !== 'string') return value;
 
     components[value.title] ??= value;
     return { $ref: `#/components/schemas/${value.title}` };
   });
+}
+
+/** Tools in other languages do not know Unicode's classes by name. */
+function portable(pattern: string): string {
+  return pattern.replaceAll('\\P{Cc}', '[^\\x00-\\x1f\\x7f-\\x9f]');
 }

@@ -86,6 +86,8 @@ describe('requests made from the OpenAPI document', () => {
     await operator.postIdea({ text: 'Dark mode' });
 
     const { paths, components } = await (await send('/api/v1/openapi.json')).json();
+    expect(JSON.stringify(paths), 'a pattern that only JavaScript reads').not.toMatch(/\\p\{/i);
+
     const checkerOf = ({ content }) => {
       const schema = { ...content['application/json']?.schema, $defs: components.schemas };
       return z.fromJSONSchema(JSON.parse(JSON.stringify(schema).replaceAll('components/schemas', '$defs')));
@@ -158,6 +160,15 @@ describe('malformed JSON-RPC', () => {
     id: fc.nat(),
     method: fc.constantFrom(...methods),
     params,
+  });
+
+  it('is refused where it is nested too deeply to print', async () => {
+    const { send } = await served();
+    const data = '['.repeat(100_000) + ']'.repeat(100_000);
+    const body = `{"jsonrpc":"2.0","id":1,"method":"SendMessage","params":{"message":{"messageId":"m","parts":[{"data":${data}}]}}}`;
+
+    const response = await send('/a2a', { method: 'POST', body, headers: { 'a2a-version': '1.0' } });
+    expect((await response.json()).error.code).toBe(-32700);
   });
 
   it('never gets a 5xx from A2A or MCP', async () => {

@@ -27,6 +27,7 @@ import { limitBody } from './limit-body.js';
 import { RecentTasks } from './recent-tasks.js';
 
 const MAX_REQUEST_BYTES = 32_000_000;
+const MAX_DEPTH = 500;
 const LEGACY = '0.3';
 
 export interface RouteOptions extends CardOptions {
@@ -60,7 +61,8 @@ export function agentRoutes(agent: Agent, options: RouteOptions = {}): AgentRout
 
 export async function answer(c: Context, handler: A2ARequestHandler): Promise<Response> {
   const { transport, toError, extensionHeader } = dialectOf(versionOf(c), handler);
-  const body = await c.req.json().catch(() => undefined);
+  const json = await c.req.json().catch(() => undefined);
+  const body = fitsIn(MAX_DEPTH, json) ? json : undefined;
   const refusal = (error: object) => ({ jsonrpc: '2.0', id: body?.id ?? null, error });
 
   const context = new ServerCallContext({
@@ -75,7 +77,9 @@ export async function answer(c: Context, handler: A2ARequestHandler): Promise<Re
       throw new ContentTypeNotSupportedError('Send application/json.');
     }
     if (body === undefined)
-      return c.json(refusal({ code: A2A_ERROR_CODE.PARSE_ERROR, message: 'Invalid JSON.' }));
+      return c.json(
+        refusal({ code: A2A_ERROR_CODE.PARSE_ERROR, message: `Send JSON of at most ${MAX_DEPTH} levels.` }),
+      );
     validateVersion(context.requestedVersion, await handler.getAgentCard(), 'JSONRPC');
 
     const response = await transport.handle(body, context);
@@ -100,6 +104,12 @@ export function answerWithCard(c: Context, card: AgentCard): Response {
   c.header('Vary', A2A_VERSION_HEADER);
   c.header('Cache-Control', 'max-age=60');
   return c.json(versionOf(c) === LEGACY ? legacyCardOf(card) : (AgentCard.toJSON(card) as object));
+}
+
+/** `JSON.parse` takes any depth, and all that copies or prints the value then runs out of stack. */
+function fitsIn(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  return levels > 0 && Object.values(value).every((inner) => fitsIn(levels - 1, inner));
 }
 
 function dialectOf(version: string, handler: A2ARequestHandler) {
