@@ -11,7 +11,8 @@ export function scriptedAgents({ workMs, onExecute = () => {} }) {
     async execute(request) {
       await onExecute(request);
       await sleep(workMs, undefined, { signal: request.signal });
-      return { output: `${id} pretended to do: ${request.task.description}` };
+      const calls = [{ capability: 'pretend', ok: true }];
+      return { output: `${id} pretended to do: ${request.task.description}`, calls };
     },
   });
 

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { postgresStore } from '../../src/entries/stores/postgres.js';
+import { openTrails } from '../../src/entries/trails.js';
 import { longestGap, readHistory, violationsIn } from './history.js';
 import { newNetwork } from './network.js';
 import { call, projectOn, serveAgents, tokenFor } from './servers.js';
@@ -63,7 +65,7 @@ function startLoad(servers, token, store) {
   const load = { acknowledged: [], finished: 0, finishedAt: [], isSubmitting: true, isWatching: true };
 
   async function submit(number) {
-    const task = { id: `task-${number}`, description: `Task ${number}`, wait: false };
+    const task = { id: `task-${number}`, description: `task-${number}`, wait: false };
 
     for (let turn = number; load.isWatching; turn += 1) {
       const server = servers[turn % servers.length];
@@ -131,7 +133,8 @@ test('under faults no task is lost, none commits or teaches twice, and the chain
   await load.submitted;
   await eventually(() => store.list({ status: 'running' })).toEqual([]);
 
-  const history = await readHistory(store);
+  const trails = await openTrails({ store: postgresStore(cluster.postgres) });
+  const history = await readHistory(store, trails).finally(() => trails.close());
   const traces = [...history.traces.values()];
   const terms = new Set(traces.flat().flatMap(({ raft }) => raft?.term ?? []));
   const [{ count: moved }] = await postgres.query(
@@ -160,6 +163,7 @@ test('the checker names a lost task, a double commit, a double lesson and a brok
     traces: new Map([['a', [{ type: 'opened' }, { type: 'committed' }, { type: 'committed' }]]]),
     ledger: [lesson, lesson],
     sealed: ['a'],
+    taught: ['a'],
     audit: { ok: false, problem: 'Event 3 was added.' },
   };
 

@@ -1,8 +1,8 @@
 import { keyOf } from '../../src/council/ledger/entries.js';
 import { Records } from '../../src/council/records.js';
 
-/** All that a store holds, with the audit of its evidence chain. */
-export async function readHistory(store) {
+/** All that a council's store holds, the audit of its evidence chain, and the tasks that trails have learned. */
+export async function readHistory(store, trails) {
   const traces = new Map();
   const feed = await store.feedSince(0, 10_000_000);
   for (const { taskId, event } of feed) traces.set(taskId, [...(traces.get(taskId) ?? []), event]);
@@ -11,12 +11,13 @@ export async function readHistory(store) {
     traces,
     ledger: await store.ledgerSince(0),
     sealed: (await store.sealsSince(0, 10_000_000)).map(({ taskId }) => taskId),
+    taught: (await trails.log({ limit: 100_000 })).map(({ task }) => task),
     audit: await new Records(store, Date.now).audit(),
   };
 }
 
 /** What is wrong with a history of tasks that each have one subtask, and that all should commit. */
-export function violationsIn({ traces, ledger, sealed, audit }, acknowledged) {
+export function violationsIn({ traces, ledger, sealed, taught, audit }, acknowledged) {
   const violations = acknowledged.filter((id) => !traces.has(id)).map((id) => `${id} is lost`);
 
   for (const [id, events] of traces) {
@@ -24,6 +25,7 @@ export function violationsIn({ traces, ledger, sealed, audit }, acknowledged) {
       opened: events.filter(({ type }) => type === 'opened').length,
       committed: events.filter(({ type }) => type === 'committed').length,
       'learned from': ledger.filter((entry) => entry.taskId === id && entry.quality === 1).length,
+      'taught to trails': taught.filter((description) => description === id).length,
       sealed: sealed.filter((taskId) => taskId === id).length,
     };
     for (const [what, count] of Object.entries(counts)) {

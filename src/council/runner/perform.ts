@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { messageOf } from '../../base/errors.js';
 import { check } from '../../base/validate.js';
@@ -13,6 +14,8 @@ import { briefingFor } from './briefing.js';
 
 /** For the hint, the ledger and the announcement, which are the council's own to answer. */
 const SERVICE_DEADLINE_MS = 60_000;
+/** Between tries at a store that is unavailable. */
+export const RETRY_MS = 250;
 
 export interface Staff extends Setup {
   currentLedger(): Promise<Ledger>;
@@ -92,8 +95,10 @@ async function call(
   signal: AbortSignal,
 ): Promise<unknown> {
   const { method } = request;
-  if (method === 'assess') return assess(await readLedger(staff, signal), state, staff.now());
-  if (method === 'announce') return staff.announce?.(decisionOf(state), signal);
+  if (method === 'assess') {
+    return throughOutages(signal, async () => assess(await staff.currentLedger(), state, staff.now()));
+  }
+  if (method === 'announce') return throughOutages(signal, () => staff.announce?.(decisionOf(state), signal));
 
   // `briefingFor` builds the request that each method takes.
   const briefing = { ...briefingFor(state, request), signal };
@@ -108,14 +113,15 @@ async function call(
   throw new AgentFailure(`this council does not have ${missing}`, { setupFault: true });
 }
 
-/** An election waits for the store to return, rather than go on without the agents' records. */
-async function readLedger(staff: Staff, signal: AbortSignal): Promise<Ledger> {
+/** Waits for a store to return, rather than elect without the agents' records or leave a lesson untaught. */
+async function throughOutages<Result>(signal: AbortSignal, work: () => Result): Promise<Awaited<Result>> {
   for (;;) {
     try {
-      return await staff.currentLedger();
+      return await work();
     } catch (error) {
-      if (!isUnavailable(error) || signal.aborted) throw error;
+      if (!isUnavailable(error)) throw error;
     }
+    await sleep(RETRY_MS, undefined, { signal });
   }
 }
 

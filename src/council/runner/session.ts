@@ -14,10 +14,9 @@ import { type Deliberation, waitingIn } from '../deliberation/state.js';
 import { open, type Step, step } from '../deliberation/step.js';
 import { type Sealer, sealer } from '../evidence/seal.js';
 import { type Append, type CouncilStore, isUnavailable } from '../store.js';
-import { perform, type Staff } from './perform.js';
+import { perform, RETRY_MS, type Staff } from './perform.js';
 
 const TITLE_LENGTH = 200;
-const RETRY_MS = 250;
 
 interface Waiter {
   resolve(state: Deliberation): void;

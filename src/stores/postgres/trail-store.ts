@@ -1,5 +1,6 @@
 import { deserialize, serialize } from 'node:v8';
 import { FormicaryError, messageOf } from '../../base/errors.js';
+import { Queues } from '../../trails/queues.js';
 import type {
   Change,
   Entry,
@@ -48,18 +49,18 @@ interface Row {
 
 export function postgresTrailStore(options: PostgresOptions): TrailStore {
   const database = new Postgres(options, trailsFormat);
+  // Writers of one stream wait here and not at its lock, which a frozen process would hold once for each.
+  const turns = new Queues();
 
   /** An entry without a key would be stored twice, so a change is never repeated once its COMMIT has left. */
   async function write(change: Change): Promise<Written> {
     const outcome = await patiently(async () => {
       let written: Written | undefined;
       try {
-        await database.transaction(
-          async (query) => {
-            written = await applyChange(query, change);
-          },
-          SILENCE_MS + (change.append?.length ?? 0),
-        );
+        const apply = async (query: Query) => {
+          written = await applyChange(query, change);
+        };
+        await database.transaction(apply, SILENCE_MS + (change.append?.length ?? 0));
         return { written };
       } catch (error) {
         if (!written) throw error;
@@ -73,7 +74,7 @@ export function postgresTrailStore(options: PostgresOptions): TrailStore {
   }
 
   return {
-    write,
+    write: (change) => turns.run(streamsIn(change)[0] ?? '', () => write(change)),
 
     async read(selection) {
       const rows = await database.patientQuery<Row>(
@@ -125,18 +126,19 @@ export function postgresTrailStore(options: PostgresOptions): TrailStore {
   };
 }
 
-export async function applyChange(
-  query: Query,
-  { expect, erase = [], append = [] }: Change,
-): Promise<Written> {
-  const touched = [...erase, ...append, ...(expect ? [expect] : [])].map(({ stream }) => stream);
-  await lockStreams(query, touched);
+export async function applyChange(query: Query, change: Change): Promise<Written> {
+  const { expect, erase = [], append = [] } = change;
+  await lockStreams(query, streamsIn(change));
   if (expect && !(await endsAt(query, expect))) return { kind: 'conflict' };
 
   let erased = 0;
   for (const selection of erase) erased += await eraseEntries(query, selection);
 
   return { kind: 'written', added: append.length > 0 ? await addEntries(query, append) : 0, erased };
+}
+
+function streamsIn({ expect, erase = [], append = [] }: Change): string[] {
+  return [...append, ...erase, ...(expect ? [expect] : [])].map(({ stream }) => stream);
 }
 
 /**
