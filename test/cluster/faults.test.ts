@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { postgresStore } from '../../src/entries/stores/postgres.js';
@@ -27,6 +28,10 @@ async function startServer(cluster, agents) {
   const url = await network.reach(cluster.postgres.url);
   const project = projectOn({ ...cluster, etcd: { endpoints }, postgres: { url } }, agents);
   return Object.assign(await project.serve(), { network });
+}
+
+function crashesOf(servers) {
+  return servers.filter(({ isRunning }) => !isRunning).map(({ log }) => readFileSync(log, 'utf8'));
 }
 
 /** Each starts a fault, and returns what ends it. */
@@ -125,6 +130,7 @@ test('under faults no task is lost, none commits or teaches twice, and the chain
       await untilMoreFinish();
       await end();
       await untilMoreFinish();
+      expect(crashesOf(servers)).toEqual([]);
       pauses.set(name, Math.max(pauses.get(name) ?? 0, longestGap(load.finishedAt.slice(from))));
     }
   }
