@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 
-const ANSWER = 'Done.';
+/** It serves as a reviewer's verdict too. */
+const ANSWER = 'Done. {"approved": true}';
 
 /** Each protocol's event stream for one response: a tool call `{ name, input }`, or else the answer. */
 const protocols = [
