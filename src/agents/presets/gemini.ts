@@ -48,6 +48,9 @@ export const gemini: Preset = {
     // Not `plan`: without a terminal, leaving that mode approves every tool.
     review: ['gemini', '--approval-mode', 'default'],
     permits: `edit files in its folder, fetch web pages${test ? `, and run ${test}` : ''}`,
+    // No flag turns that mode off, and a policy given by flag takes the place of the user's or the administrator's.
+    caution:
+      'Its model can lift these limits through plan mode: set general.plan.enabled to false in its settings.',
   }),
 };
 

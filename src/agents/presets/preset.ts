@@ -21,6 +21,8 @@ export interface Proposal {
   review: string[];
   /** What `run` permits, in words. */
   permits: string;
+  /** What a person should know before consenting. */
+  caution?: string;
 }
 
 /** One run of a host, as its own output tells it. */

@@ -22,7 +22,7 @@ export function offersIn(root: string, toolchain: Toolchain | undefined): Offer[
 }
 
 /** As an entry of `agents:`. */
-export function entryText({ preset, title, permits, run, review }: Offer): string {
+export function entryText({ preset, title, permits, caution, run, review }: Offer): string {
   const prices = presets[preset].reportsCost
     ? []
     : [
@@ -32,6 +32,7 @@ export function entryText({ preset, title, permits, run, review }: Offer): strin
 
   return [
     `  # ${title} may ${permits}. As a reviewer it may only read.`,
+    ...(caution ? [`  # ${caution}`] : []),
     `  - id: ${run[0]}`,
     '    skills: [coding]',
     '    command:',

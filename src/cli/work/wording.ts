@@ -1,7 +1,6 @@
 import type { DeliberationEvent } from '../../council/deliberation/events.js';
 import { dollars } from '../../council/narrate.js';
 import type { ItemResult } from '../../loop/work/assignments.js';
-import { changeSchema } from '../../loop/work/jobs.js';
 import type { Wait } from '../../loop/work/plan.js';
 import type { ShiftReport } from '../../loop/work/shift.js';
 import type { DryRun } from '../../loop/work/work.js';
@@ -18,18 +17,13 @@ const STOPS: Record<NonNullable<ShiftReport['stopped']>, string> = {
   interrupted: 'Interrupted.',
 };
 
-/** The council's own lines, with an item's title in place of its brief, and a change as its files. */
+/** The council's own lines, with an item's title in place of its brief. */
 export function progressLine(event: DeliberationEvent): string | undefined {
   if (event.type === 'concluded') return undefined;
 
   if (event.type === 'opened') {
     const description = event.task.subtasks[0]?.description ?? '';
     return eventLine({ ...event, task: { ...event.task, description } }, process.stderr);
-  }
-  if (event.type === 'answered' && event.method === 'execute') {
-    const files = changeSchema.safeParse(event.reply.output).data?.files ?? [];
-    const output = `changed ${files.join(', ') || 'nothing'}`;
-    return eventLine({ ...event, reply: { ...event.reply, output } }, process.stderr);
   }
   return eventLine(event, process.stderr);
 }
@@ -66,8 +60,7 @@ export function dryRunText({ main, inHand, items, waiting, agents, quorum, fault
 }
 
 function itemText(item: ItemResult): string {
-  const kept = item.kind === 'in review' && item.refs.length === 1 ? [] : item.refs;
-  const lines = [...endingLines(item), ...kept.map((ref) => `Kept: ${ref}`)];
+  const lines = [...endingLines(item), ...item.refs.map((ref) => `Kept: ${ref}`)];
 
   return inert(
     [`${item.id} ${oneLine(item.title)}: ${item.kind}`, ...lines.map((line) => `  ${line}`)].join('\n'),

@@ -25,7 +25,7 @@ export type ItemResult = Ending & {
   title: string;
   taskId: string;
   costUsd?: number;
-  /** Every attempt, rejected and unfinished ones too. */
+  /** The attempts that are not on the branch, finished or not. */
   refs: string[];
 };
 
@@ -142,11 +142,14 @@ export class Assignments {
     decision: Decision | undefined,
     ending: Ending,
   ): Promise<ItemResult> {
+    const notBranch = ending.kind === 'in review' ? [`--no-contains=${ending.commit}`] : [];
     const refs = await this.#site.git.lines(
       'for-each-ref',
       '--format=%(refname)',
+      ...notBranch,
       `refs/formicary/${taskId}/`,
     );
+
     return { id: item.id, title: item.title, ...ending, taskId, costUsd: decision?.costUsd, refs };
   }
 }

@@ -1,3 +1,4 @@
+import { setupFault } from '../../agents/faults.js';
 import type { CheckRequest, CheckResult } from '../../council/options.js';
 import { runGate } from '../../pulse/gates/gate.js';
 import { commandCheck } from '../check.js';
@@ -28,9 +29,11 @@ export async function checkAttempt(site: Site, job: Job, request: CheckRequest):
   }
 
   return site.worktrees.lend(`${job.item.id}.check`, commit, async (worktree) => {
-    const reason =
-      (await prepare(site, worktree, request.signal)) ??
-      (await whyGatesFail(site, job, worktree, request.signal));
+    // A registry that is down is no reason to blame the leader and pay another, so the check gives no answer.
+    const fault = await prepare(site, worktree, request.signal);
+    if (fault) throw setupFault(fault);
+
+    const reason = await whyGatesFail(site, job, worktree, request.signal);
     if (reason) return { ok: false, reason };
 
     const { check } = site.settings;

@@ -39,7 +39,6 @@ export class Worktrees {
   readonly #git: Git;
   readonly #copies: readonly string[];
   readonly #owners: Owners;
-  #queue: Promise<unknown> = Promise.resolve();
 
   /** `copies` are the paths that are copied in, which may hold secrets and are never committed. */
   constructor(project: Project, git: Git, copies: readonly string[]) {
@@ -60,7 +59,7 @@ export class Worktrees {
     mkdirSync(dirname(folder), { recursive: true });
 
     try {
-      await this.#inTurn(() => this.#git.run(['worktree', 'add', '--quiet', '--detach', folder, commit]));
+      await inTurn(() => this.#git.run(['worktree', 'add', '--quiet', '--detach', folder, commit]));
       return await use({
         root,
         git: new Git(root),
@@ -81,7 +80,7 @@ export class Worktrees {
     const home = this.#home();
     const me = this.#owners.me();
 
-    return this.#inTurn(async () => {
+    return inTurn(async () => {
       const dead = readdirSync(home).filter((owner) => owner !== me && !this.#owners.isAlive(owner));
 
       for (const owner of dead) {
@@ -107,7 +106,7 @@ export class Worktrees {
 
   async #remove(folder: string): Promise<void> {
     await this.#rescue(folder);
-    await this.#inTurn(() => this.#discard(folder));
+    await inTurn(() => this.#discard(folder));
   }
 
   async #rescue(folder: string): Promise<void> {
@@ -160,11 +159,13 @@ export class Worktrees {
     mkdirSync(home, { recursive: true });
     return realpathSync(home);
   }
+}
 
-  /** Git reads every worktree's record when it adds or removes one, and trips over one that is half made. */
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => undefined);
-    return result;
-  }
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Git reads every worktree's record when it adds or removes one, and trips over one that is half made. */
+function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+  const result = queue.then(work);
+  queue = result.catch(() => undefined);
+  return result;
 }
