@@ -131,7 +131,7 @@ test('trails draw edges as thick as their pheromone, explain a hint, pin and for
 });
 
 test('pulse shows the board and its holders, decides ideas, runs and signs gates, and gives the digest', async () => {
-  const { page, api, visit } = await openObservatory({
+  const { page, api, run, visit } = await openObservatory({
     files: BACKLOG,
     withAgents: false,
     pulse: { test: 'exit 1' },
@@ -173,7 +173,9 @@ test('pulse shows the board and its holders, decides ideas, runs and signs gates
   await textOf(gate('Testing')).toMatch(/not yet.*exit 1/);
   await expectAccessible(page);
 
+  await run('pulse', 'status', '--blocked', 'No sample scans yet');
   await visit('pulse/digest');
+  await textOf(region(page, 'Statuses')).toContain('Blocked No sample scans yet');
   await textOf(region(page, 'Blocked')).toContain('Read notice periods from scans');
   await expectAccessible(page);
 });

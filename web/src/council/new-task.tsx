@@ -121,32 +121,40 @@ export function NewTask({ skills, onClose }: { skills: readonly string[]; onClos
   );
 }
 
-function SubtaskRow({
-  row,
-  number,
-  skillList,
-  onRemove,
-}: {
+interface RowProps {
   row: Row;
   number: number;
   skillList: string;
   onRemove(): void;
-}) {
+}
+
+function SubtaskRow({ row, number, skillList, onRemove }: RowProps) {
   const named = (part: string) => ({
     name: `subtask-${part.toLowerCase()}`,
-    placeholder: part,
     'aria-label': `${part} of subtask ${number}`,
   });
 
   return (
     <div class="subtask-row">
-      <input {...named('Id')} defaultValue={row.id} required />
-      <input {...named('Capability')} defaultValue={row.capability} list={skillList} required />
-      <input {...named('Inputs')} defaultValue={row.dependsOn?.join(', ')} placeholder="Inputs: other ids" />
+      <Field label="Id">
+        <input {...named('Id')} defaultValue={row.id} required />
+      </Field>
+      <Field label="Capability">
+        <input {...named('Capability')} defaultValue={row.capability} list={skillList} required />
+      </Field>
       <button type="button" class="plain" aria-label={`Remove subtask ${number}`} onClick={onRemove}>
         <Icon name="cross" />
       </button>
-      <input {...named('Description')} defaultValue={row.description} />
+      <Field label="Description">
+        <input {...named('Description')} defaultValue={row.description} placeholder="optional" />
+      </Field>
+      <Field label="Inputs">
+        <input
+          {...named('Inputs')}
+          defaultValue={row.dependsOn?.join(', ')}
+          placeholder="ids of other subtasks"
+        />
+      </Field>
     </div>
   );
 }

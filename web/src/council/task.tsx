@@ -12,7 +12,7 @@ import { Tabs } from '../parts/layout.js';
 import { Output } from '../parts/output.js';
 import { Loaded, Notice } from '../parts/states.js';
 import { Time } from '../parts/time.js';
-import { counted, duration } from '../parts/words.js';
+import { counted, duration, shortened } from '../parts/words.js';
 import { hrefOf, taskHref } from '../shell/address.js';
 import { Chamber } from './chamber.js';
 import { EscalationCard } from './escalation.js';
@@ -23,7 +23,7 @@ import { WhatIf } from './what-if.js';
 
 const TABS = { '': 'Deliberation', result: 'Result', trace: 'Trace', replay: 'What if' };
 /** A description that is longer, or has several lines, is also given in full under the heading. */
-const HEADLINE = 90;
+const HEADLINE = 120;
 
 export function Task({ taskId, tab, onTouch }: { taskId: string; tab: string; onTouch(): void }) {
   const { api } = useSession();
@@ -100,7 +100,7 @@ function Heading({ state, decision }: { state: Deliberation; decision: Decision 
 
   return (
     <header class="task-head">
-      <h1>{task.description}</h1>
+      <h1>{shortened(task.description, HEADLINE)}</h1>
       <div class="row">
         <Status is={status} />
         <code>{id}</code>

@@ -9,7 +9,12 @@ export function useConnection(): Connection {
   const { api, signOut } = useSession();
   const [connection, setConnection] = useState<Connection>('connecting');
 
+  const isVisible = useVisibility();
+
   useEffect(() => {
+    // A browser opens only six connections to one server, so tabs in the background give theirs up.
+    if (!isVisible) return undefined;
+
     const leaving = new AbortController();
 
     // Views load without waiting for the stream, so they look again once it is open.
@@ -23,7 +28,19 @@ export function useConnection(): Connection {
 
     follow().catch(signOut);
     return () => leaving.abort();
-  }, [api]);
+  }, [api, isVisible]);
 
   return connection;
+}
+
+function useVisibility(): boolean {
+  const [isVisible, setVisible] = useState(!document.hidden);
+
+  useEffect(() => {
+    const look = () => setVisible(!document.hidden);
+    document.addEventListener('visibilitychange', look);
+    return () => document.removeEventListener('visibilitychange', look);
+  }, []);
+
+  return isVisible;
 }

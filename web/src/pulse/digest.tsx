@@ -1,4 +1,4 @@
-import type { ComponentChildren } from 'preact';
+import { type ComponentChildren, Fragment } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Digest as Happenings } from '../../../src/pulse/rhythm/digest.js';
 import type { Hat } from '../../../src/pulse/rhythm/hats.js';
@@ -7,7 +7,7 @@ import { useSession } from '../data/session.js';
 import { useLoad } from '../data/use-load.js';
 import { AgentName } from '../parts/agent.js';
 import { Badge } from '../parts/badge.js';
-import { Card, Table } from '../parts/layout.js';
+import { Card } from '../parts/layout.js';
 import { Loaded } from '../parts/states.js';
 import { POLLED } from './freshness.js';
 
@@ -74,18 +74,25 @@ function Statuses({ statuses, silent }: Pick<Happenings, 'statuses' | 'silent'>)
           Nobody has posted one. <code>formicary pulse status</code> does that.
         </p>
       ) : (
-        <Table label="Statuses" columns={['Who', 'Done', 'Next', 'Blocked']}>
+        <ul class="columns">
           {statuses.map(({ by, done, next, blocked }) => (
-            <tr key={by}>
-              <th scope="row">
-                <AgentName id={by} />
-              </th>
-              <td class="wordy">{done || '–'}</td>
-              <td class="wordy">{next || '–'}</td>
-              <td class="wordy">{blocked ? <p class="bad">{blocked}</p> : '–'}</td>
-            </tr>
+            <li key={by} class="entry">
+              <AgentName id={by} />
+              <dl class="facts status">
+                {Object.entries({ Blocked: blocked, Done: done, Next: next })
+                  .filter(([, text]) => text)
+                  .map(([name, text]) => (
+                    <Fragment key={name}>
+                      <dt>{name}</dt>
+                      <dd>
+                        <p class={name === 'Blocked' ? 'bad' : undefined}>{text}</p>
+                      </dd>
+                    </Fragment>
+                  ))}
+              </dl>
+            </li>
           ))}
-        </Table>
+        </ul>
       )}
     </Card>
   );

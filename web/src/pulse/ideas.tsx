@@ -142,7 +142,7 @@ function Bearing({ statement }: { statement: Statement | Neighbour }) {
 
   return (
     <p>
-      {text} <small class="source">{note}</small>
+      {text}&ensp;<small class="source">{note}</small>
     </p>
   );
 }

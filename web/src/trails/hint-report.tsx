@@ -30,6 +30,9 @@ export function HintReport({ report: { hints } }: { report: Report }) {
           ))}
         </Table>
       )}
+      {hints.shown.tasks > 0 && hints.withheld.tasks === 0 && (
+        <small>No hint has been withheld, so there is nothing to compare with yet.</small>
+      )}
     </Card>
   );
 }

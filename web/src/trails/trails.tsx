@@ -4,7 +4,7 @@ import type { Graph } from '../../../src/trails/control/graph.js';
 import { useSession } from '../data/session.js';
 import { lessonsLearned, useLoad } from '../data/use-load.js';
 import { Bar } from '../parts/badge.js';
-import { entriesOf } from '../parts/form.js';
+
 import { Card, Page, Table } from '../parts/layout.js';
 import { Empty, Loaded, Notice } from '../parts/states.js';
 import { counted, figure } from '../parts/words.js';
@@ -58,7 +58,7 @@ export function Trails() {
                 lead="See the hint that an agent would get, and why. Asking leaves no trace."
               >
                 <div class="stack">
-                  <Question task={task} known={known} onAsk={setTask} />
+                  <Question known={known} onAsk={setTask} />
                   {task && (
                     <Loaded from={explanation}>{(found) => found && <Why explanation={found} />}</Loaded>
                   )}
@@ -89,35 +89,39 @@ function NoTrails() {
   );
 }
 
-function Question({
-  task,
-  known,
-  onAsk,
-}: {
-  task: string | undefined;
-  known: string[];
-  onAsk(task: string | undefined): void;
-}) {
+function Question({ known, onAsk }: { known: readonly string[]; onAsk(task: string): void }) {
+  const [typed, setTyped] = useState('');
+
+  function ask(task: string) {
+    setTyped(task);
+    onAsk(task.trim());
+  }
+
   return (
     <>
       <form
         class="one-line"
         onSubmit={(event) => {
           event.preventDefault();
-          onAsk(entriesOf(event.currentTarget).text('task'));
+          ask(typed);
         }}
       >
-        <input name="task" aria-label="Task" placeholder="Describe a task" defaultValue={task} />
+        <input
+          aria-label="Task"
+          placeholder="Describe a task"
+          value={typed}
+          onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+        />
         <button type="submit" class="primary">
           Show the hint
         </button>
       </form>
-      {!task && known.length > 0 && (
+      {known.length > 0 && (
         <div class="actions">
           <small>Recent:</small>
-          {known.map((each) => (
-            <button key={each} type="button" class="suggestion" onClick={() => onAsk(each)}>
-              {each}
+          {known.map((task) => (
+            <button key={task} type="button" class="suggestion" onClick={() => ask(task)}>
+              {task}
             </button>
           ))}
         </div>
