@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { bareEnvironment, checkout } from '../../test/support/command.js';
 import { temporaryFolder } from '../../test/support/folders.js';
-import { openPage, press, region, textOf } from './observatory.fixture.js';
+import { expectAccessible, openPage, press, region, textOf } from './observatory.fixture.js';
 
 test('the example opens with the history of real runs, and audits what is typed into the page', async () => {
   const folder = temporaryFolder({
@@ -41,6 +41,7 @@ test('the example opens with the history of real runs, and audits what is typed 
   await textOf(page.locator('.task-head')).toMatch(/Is any licence here a risk\? committed/);
   await page.getByRole('link', { name: 'Result' }).click();
   await textOf(region(page, 'report')).toContain('strict@2.0.0: AGPL (LICENSE)');
+  await expectAccessible(page);
 
   await page.getByRole('link', { name: 'Pulse' }).click();
   await textOf(region(page, 'Ready')).toContain('known vulnerabilities');

@@ -44,7 +44,12 @@ export async function openObservatory({ files = {}, words = '', withAgents = tru
     run,
     agents,
     api: createClient({ url, token }),
-    visit: (place) => page.goto(`${url}/#/${place}`),
+    /** A fresh load, so that nothing of the view before can satisfy an assertion. */
+    async visit(place) {
+      await page.goto(`${url}/#/${place}`);
+      await page.reload();
+      await page.getByText('Live', { exact: true }).waitFor();
+    },
     stopServer: () => server.stop(),
     async startServer() {
       server = await serve(run, new URL(url).port);

@@ -63,9 +63,9 @@ test('reputation plots what the ledger holds, and topology shows an agent that w
     .waitFor();
   await expectAccessible(page);
 
-  const lines = await region(page, 'Score over time').locator('polyline').all();
-  expect(lines).toHaveLength(3);
-  for (const line of lines) {
+  const lines = region(page, 'Score over time').locator('polyline');
+  await expect.poll(() => lines.count(), { timeout: 30_000 }).toBe(3);
+  for (const line of await lines.all()) {
     const xs = (await line.getAttribute('points')).split(' ').map(Number.parseFloat);
     expect(xs, 'a late outcome does not make a line run back').toEqual(xs.toSorted((a, b) => a - b));
   }

@@ -19,6 +19,8 @@ export function useAddress(): Address {
 
   useEffect(() => {
     const follow = () => setHash(location.hash);
+
+    follow();
     addEventListener('hashchange', follow);
     return () => removeEventListener('hashchange', follow);
   }, []);
