@@ -3,7 +3,7 @@ import { oneLine } from './packages.js';
 /** From least to most in need of a look. */
 export const RISKS = ['permissive', 'weak copyleft', 'strong copyleft', 'restricted', 'unknown'];
 
-export const isRiskier = (risk, than) => RISKS.indexOf(risk) > RISKS.indexOf(than);
+const isRiskier = (risk, than) => RISKS.indexOf(risk) > RISKS.indexOf(than);
 
 const LABELS = [
   ['restricted', /^(UNLICENSED|BUSL|Elastic|FSL|PolyForm|CC-BY-N[CD])/i],
