@@ -77,11 +77,11 @@ export class Council extends Records {
 
   /** Finishes what dead or closed processes left running. */
   async resume(): Promise<Decision[]> {
-    const inHand = new Set(this.running());
-    const ids = (await this.#store.claimable()).filter((id) => !inHand.has(id));
-    const won = await Promise.all(ids.map((id) => this.#store.claim(id)));
+    const ids = (await this.#store.claimable()).filter((id) => !this.#sessions.has(id));
+    const takeUp = (id: string) =>
+      this.#sessions.use(id, async () => ((await this.#store.claim(id)) ? [await this.#intervene(id)] : []));
 
-    return Promise.all(ids.filter((_, index) => won[index]).map((id) => this.#intervene(id)));
+    return (await Promise.all(ids.map(takeUp))).flat();
   }
 
   /** Aborts the agents at work. A task that is already over stays as it is. */

@@ -37,6 +37,11 @@ export class Sessions {
     }
   }
 
+  /** A session that is in use takes its deliberation over by itself. */
+  has(id: string): boolean {
+    return this.#open.has(id);
+  }
+
   owned(): string[] {
     return [...this.#open].filter(([, { session }]) => session.isOwned).map(([id]) => id);
   }
