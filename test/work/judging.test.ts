@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { serveAgent } from '../../src/entries/agents.js';
 import { writeFiles } from '../support/folders.js';
 import { cheat, honest, projectWith, solution } from './project.js';
 
@@ -91,4 +92,45 @@ test('an escalated item stays claimed, and a reassignment works in a worktree to
     { kind: 'in review', leader: 'honest' },
   ]);
   expect(await project.leftovers()).toEqual([]);
+});
+
+test("the item's criteria are read from the user's checkout, where an attempt cannot strike them", async () => {
+  const spec = '_devprocess/requirements/features/BL-001.md';
+  const files = { [spec]: '# BL-001: Write add\n\n## Acceptance criteria\n\n- [ ] Zero adds nothing\n' };
+  const scripts = {
+    striker: does({ files: { ...solution('BL-001'), [spec]: '# BL-001: Write add\n' } }),
+    tester: does({ files: { ...solution('BL-001'), 'test/zero.js': '// Zero adds nothing\n' } }),
+  };
+  const { json, log } = projectWith(scripts, { ids, files });
+
+  expect((await json('work', '--max-items', '1')).items).toMatchObject([{ leader: 'tester' }]);
+  expect(log({ agent: 'tester', role: 'lead' })[0].prompt).toContain('No test covers');
+});
+
+test('an A2A agent reviews the diff, and never leads', async () => {
+  const remote = await serveAgent({
+    id: 'remote',
+    skills: [],
+    bid: ({ task }) => ({ confidence: 1, subtasks: [task.subtasks[0].id], costUsd: 0 }),
+    execute: () => ({ output: 'Done, elsewhere.' }),
+    review: ({ output }) => ({ approved: output.diff.includes('+module.exports = (a, b)') }),
+  });
+  onTestFinished(() => remote.close());
+
+  const agents = (scripted) => [...scripted, { id: 'remote', a2a: remote.url }];
+  const settings = { agents, policy: { quorum: { default: 'majority' }, maxRounds: 1 } };
+  const { json } = projectWith({ honest }, { ids, settings });
+
+  expect((await json('work', '--max-items', '1')).items).toMatchObject([
+    { leader: 'honest', approvedBy: ['remote'] },
+  ]);
+});
+
+test('a project in a subfolder of its repository is worked on and protected there', async () => {
+  const { git, json } = projectWith({ cheat, honest }, { ids, subfolder: 'packages/a b' });
+
+  const [item] = (await json('work', '--max-items', '1')).items;
+
+  expect(item).toMatchObject({ kind: 'in review', leader: 'honest' });
+  expect(git('diff', '--name-only', 'main', item.branch)).toBe('packages/a b/src/add.js');
 });

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { bareEnvironment, formicary } from '../support/command.js';
-import { temporaryFolder } from '../support/folders.js';
+import { temporaryFolder, writeFiles } from '../support/folders.js';
 
 const AGENT = fileURLToPath(new URL('fixtures/agent.js', import.meta.url));
 
@@ -66,7 +66,7 @@ function filesOf(ids) {
  */
 export function projectWith(
   scripts,
-  { ids = Object.keys(ITEMS), settings = {}, files = {}, env: extra = {} } = {},
+  { ids = Object.keys(ITEMS), settings = {}, files = {}, subfolder = '', env: extra = {} } = {},
 ) {
   const control = temporaryFolder({ 'script.json': JSON.stringify(scripts), 'log.jsonl': '' });
   const agents = Object.keys(scripts).map((id, place) => {
@@ -84,11 +84,14 @@ export function projectWith(
     },
     work: { test: 'node test/{item}.js', ...settings.work },
   });
-  const cwd = temporaryFolder({ ...filesOf(ids), 'formicary.yaml': yaml, ...files });
+  const repository = temporaryFolder();
+  const cwd = join(repository, subfolder);
+  writeFiles(cwd, { ...filesOf(ids), 'formicary.yaml': yaml, ...files });
+
   const env = bareEnvironment({ GIT_CONFIG_NOSYSTEM: '1', ...extra });
 
   const git = (...args) => execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
-  git('init', '-qb', 'main');
+  git('init', '-qb', 'main', repository);
   git('config', 'user.name', 'Tester');
   git('config', 'user.email', 'tester@example.com');
   git('add', '-A');

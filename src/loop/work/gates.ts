@@ -1,5 +1,6 @@
 import { setupFault } from '../../agents/faults.js';
 import type { CheckRequest, CheckResult } from '../../council/options.js';
+import { CONDITIONS } from '../../pulse/gates/condition.js';
 import { runGate } from '../../pulse/gates/gate.js';
 import { commandCheck } from '../check.js';
 import { changeSchema, type Job } from './jobs.js';
@@ -9,8 +10,7 @@ import { type Site, workspaceFor } from './site.js';
 import type { Worktree } from './worktrees.js';
 
 /** The job holds the claim, the handoff records the leader's account, and a person signs after the review. */
-const NOT_THE_LEADERS = ['the item is claimed', 'divergences are recorded', 'a person has signed'];
-const TESTS_PASS = 'the tests pass';
+const NOT_THE_LEADERS = [CONDITIONS.claimed, CONDITIONS.divergences, CONDITIONS.signed];
 
 /**
  * Judges an attempt's commit in a new worktree, so that nothing counts which the leader left beside the commit.
@@ -43,7 +43,7 @@ export async function checkAttempt(site: Site, job: Job, request: CheckRequest):
 
 async function whyGatesFail(site: Site, { item }: Job, { root, git }: Worktree, signal: AbortSignal) {
   const workspace = { ...workspaceFor(site, item.id), root, git };
-  const waived = workspace.settings.test ? NOT_THE_LEADERS : [...NOT_THE_LEADERS, TESTS_PASS];
+  const waived = workspace.settings.test ? NOT_THE_LEADERS : [...NOT_THE_LEADERS, CONDITIONS.tests];
 
   for (const phase of ['coding', 'testing'] as const) {
     const { conditions } = await runGate(workspace, phase, { item: item.id, signal });

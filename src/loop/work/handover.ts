@@ -1,6 +1,8 @@
 import { FormicaryError } from '../../base/errors.js';
 import type { Decision } from '../../council/deliberation/decision.js';
 import type { Records } from '../../council/records.js';
+import { skippedBefore } from '../../pulse/gates/gate.js';
+import type { Change } from '../../pulse/journal/events.js';
 import { singleLine } from '../../pulse/markdown/inline.js';
 import { Pulse } from '../../pulse/pulse.js';
 import { record } from '../../pulse/work/record.js';
@@ -95,16 +97,17 @@ async function logHandoff(
   job: Job,
   remarks: { note: string; skipReason?: string },
 ): Promise<void> {
-  await record(workspace, ({ events }) => {
-    const isLogged = events.some((event) => event.kind === 'handoff' && event.note?.includes(job.taskId));
-    const handoff = {
-      kind: 'handoff' as const,
-      phase: 'testing' as const,
-      item: job.item.id,
-      skipped: [],
-      ...remarks,
-    };
+  const { note, skipReason } = remarks;
+  const item = job.item.id;
 
-    return { changes: isLogged ? [] : [handoff], result: {} };
+  await record(workspace, (board) => {
+    const isLogged = board.events.some(
+      (event) => event.kind === 'handoff' && event.note?.includes(job.taskId),
+    );
+    const changes: Change[] = [
+      { kind: 'handoff', phase: 'coding', item, skipped: skippedBefore(board, 'coding', item), skipReason },
+      { kind: 'handoff', phase: 'testing', item, skipped: [], skipReason, note },
+    ];
+    return { changes: isLogged ? [] : changes, result: {} };
   });
 }

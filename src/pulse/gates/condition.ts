@@ -17,6 +17,14 @@ export interface Condition {
   problems: Problem[];
 }
 
+/** The conditions that other code picks out, by ids that outlast a change of their wording. */
+export const CONDITIONS = {
+  claimed: 'the item is claimed',
+  divergences: 'divergences are recorded',
+  tests: 'the tests pass',
+  signed: 'a person has signed',
+};
+
 export interface GateInput extends CommandOptions {
   workspace: Workspace;
   board: Board;

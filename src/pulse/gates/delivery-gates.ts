@@ -10,7 +10,14 @@ import type { Board } from '../work/board.js';
 import type { Entry } from '../work/entries.js';
 import type { Workspace } from '../workspace.js';
 import { unexcusedFindings } from './audit.js';
-import { type Condition, type GateInput, noTemplateText, type Problem, unless } from './condition.js';
+import {
+  CONDITIONS,
+  type Condition,
+  type GateInput,
+  noTemplateText,
+  type Problem,
+  unless,
+} from './condition.js';
 
 const DIVERGENCES = /diverge|deviation|abweichung/i;
 const DEFERRED = /\b(deferred|zurückgestellt)\b\W+\p{L}/iu;
@@ -25,7 +32,7 @@ export async function codingGate(input: GateInput): Promise<Condition[]> {
 
   const conditions = [
     {
-      name: 'the item is claimed',
+      name: CONDITIONS.claimed,
       problems: unless(isAtWork, item ? `Nobody has claimed ${item.id}.` : NO_ITEM),
     },
     ...(build
@@ -34,7 +41,7 @@ export async function codingGate(input: GateInput): Promise<Condition[]> {
     { name: 'the fitness functions pass', problems: failures(await runCommands(workspace, fitness, input)) },
   ];
   return entry
-    ? [...conditions, { name: 'divergences are recorded', problems: divergenceProblems(board, entry) }]
+    ? [...conditions, { name: CONDITIONS.divergences, problems: divergenceProblems(board, entry) }]
     : conditions;
 }
 
@@ -64,7 +71,7 @@ export async function testingGate(input: GateInput): Promise<Condition[]> {
 
   return [
     {
-      name: 'the tests pass',
+      name: CONDITIONS.tests,
       problems: [...unless(test, 'Set pulse.test in formicary.yaml to the command that runs them.'), ...run],
     },
     { name: 'each criterion is covered or deferred', problems: uncovered },

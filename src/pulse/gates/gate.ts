@@ -10,7 +10,7 @@ import type { Entry } from '../work/entries.js';
 import { type Recorded, readBoard, record } from '../work/record.js';
 import { entryOrFile } from '../work/set.js';
 import { requirePerson, type Workspace } from '../workspace.js';
-import type { Condition, GateInput } from './condition.js';
+import { CONDITIONS, type Condition, type GateInput } from './condition.js';
 import { codingGate, releaseGate, securityGate, testingGate } from './delivery-gates.js';
 import { analysisGate, architectureGate, requirementsGate } from './planning-gates.js';
 
@@ -55,8 +55,6 @@ const PRODUCTS: Partial<Record<Phase, DocumentKind[]>> = {
   security: ['audit'],
 };
 
-const SIGNED = 'a person has signed';
-
 export async function runGate(workspace: Workspace, phase: Phase, options: GateOptions): Promise<GateResult> {
   const board = await readBoard(workspace);
   const entry = entryAt(workspace, board, phase, options.item);
@@ -70,7 +68,7 @@ export async function runGate(workspace: Workspace, phase: Phase, options: GateO
 
   if (workspace.settings.sign.includes(phase)) {
     const message = `Nobody has signed it as it is now. A person can, with formicary pulse gate ${phase} --sign.`;
-    conditions.push({ name: SIGNED, problems: signedBy.length ? [] : [{ message }] });
+    conditions.push({ name: CONDITIONS.signed, problems: signedBy.length ? [] : [{ message }] });
   }
   return { phase, item: entry?.id, ok: conditions.every(holds), conditions, signedBy };
 }
@@ -84,7 +82,7 @@ export async function signGate(
   requirePerson(workspace, 'sign a gate');
 
   const gate = await runGate(workspace, phase, options);
-  if (!gate.conditions.every((condition) => condition.name === SIGNED || holds(condition)))
+  if (!gate.conditions.every((condition) => condition.name === CONDITIONS.signed || holds(condition)))
     return { ...gate, confirmed: true };
 
   const board = await readBoard(workspace);
@@ -124,7 +122,7 @@ export async function handOff(
 }
 
 /** The earlier phases of which the log says nothing yet, for this item or for the project. */
-function skippedBefore({ events }: Board, phase: Phase, item: string | undefined): Phase[] {
+export function skippedBefore({ events }: Board, phase: Phase, item: string | undefined): Phase[] {
   const logged = events.flatMap((event) => {
     if (event.kind !== 'handoff' || (item && event.item && event.item !== item)) return [];
     return event.item === item ? [event.phase, ...event.skipped] : [event.phase];
