@@ -9,7 +9,7 @@ import type { Settings } from './settings.js';
 import type { TrailStore } from './store.js';
 
 /** Raise it when the fold changes, so that old snapshots are set aside. */
-const FOLD_VERSION = 1;
+const FOLD_VERSION = 2;
 /** A snapshot is saved once this many runs, and a hundredth of all, have been folded since the last. */
 const RUNS_PER_SNAPSHOT = 25;
 const BATCH = 500;

@@ -8,6 +8,7 @@ import { decay, deposit, efficiencyOf, qualityOf, routeOf, TERMINUS } from './fi
 import { exponentsOf, type Option, predict, ranked } from './predict.js';
 import { Recall, strengthAt } from './recall.js';
 import { noticeChange } from './replacements.js';
+import { noteWinner } from './rivalry.js';
 
 /** Of a long run, only this many steps are kept as a trail, and fewer are trained on. */
 const MAX_TRAIL_STEPS = 40;
@@ -54,9 +55,13 @@ function train(recall: Recall, context: Context, route: readonly string[]): void
   if (knowledge.settings.learnExponents && knowledge.settings.combine === 'product' && !isAnotherAttempt) {
     const lessons = steps
       .filter(({ id }) => id === TERMINUS || recall.isPresent(id))
-      .map(({ id, options }) => ({ options, taken: placeOf(id, options) }));
+      .map(({ id, options }) => ({
+        options: options.map(({ signals, byProduct }) => ({ signals, probability: byProduct })),
+        taken: placeOf(id, options),
+      }));
     calibrate(recall, (soFar) => ranked(optionsAfter(soFar)), route);
     learn(exponentsOf(knowledge), lessons);
+    for (const { id, options } of steps) noteWinner(knowledge.experience.rivalry, options, id);
   }
   noticeChange(knowledge, route, steps);
 }

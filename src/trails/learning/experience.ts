@@ -3,6 +3,7 @@ import { type Contexts, emptyContexts } from './contexts.js';
 import type { Descriptions } from './descriptions.js';
 import type { Exponents } from './exponents.js';
 import { DAY_MS, type Fading, type Field } from './field.js';
+import type { Rivalry } from './rivalry.js';
 
 /** What is known of one capability, over all contexts. */
 export interface Habit {
@@ -33,6 +34,7 @@ export interface Experience {
   exponents?: Exponents;
   /** The same, for whether a step of a route will be used at all. */
   calibration?: Exponents;
+  rivalry: Rivalry;
   /** 1 for each of the latest runs that was accepted, else 0. */
   recentOutcomes: number[];
   runs: number;
@@ -52,6 +54,7 @@ export function emptyExperience(): Experience {
     contexts: emptyContexts(),
     habits: new Map(),
     replacements: new Map(),
+    rivalry: { product: 0, vote: 0 },
     recentOutcomes: [],
     runs: 0,
   };

@@ -4,6 +4,7 @@ import type { Knowledge } from './experience.js';
 import { type Exponents, scoreOf, startingExponents } from './exponents.js';
 import { TERMINUS } from './field.js';
 import type { Recall } from './recall.js';
+import { sayOfVote } from './rivalry.js';
 import { SIGNALS, SOURCES } from './signals.js';
 import { Step } from './step.js';
 
@@ -13,6 +14,10 @@ export interface Option {
   /** `TERMINUS` for END, and undefined for all the capabilities that were not scored one by one. */
   id: string | undefined;
   signals: number[];
+  byProduct: number;
+  /** Its share in the vote of the nearest tasks. */
+  byVote: number;
+  /** The two together. */
   probability: number;
 }
 
@@ -52,8 +57,13 @@ export function predict(recall: Recall, soFar: readonly string[]): Option[] {
     recall.knowledge.settings.combine === 'product' ? products(exponents, options) : sums(exponents, options);
   const total = sumOf(scores, (score) => score);
 
+  const votes = sumOf(options, ({ id }) => (id === undefined ? 0 : step.next.weightOf(id)));
+  const say = votes && sayOfVote(recall.knowledge.experience.rivalry);
+
   options.forEach((option, index) => {
-    option.probability = (scores[index] as number) / total;
+    option.byProduct = (scores[index] as number) / total;
+    option.byVote = votes && option.id !== undefined ? step.next.weightOf(option.id) / votes : 0;
+    option.probability = (1 - say) * option.byProduct + say * option.byVote;
   });
   return options;
 }
@@ -81,7 +91,7 @@ function optionOf(id: string | undefined, signals: number[]): Option {
     for (const place of places) total += (STARTS[place] as number) * (signals[place] as number);
     signals.push(total);
   }
-  return { id, signals, probability: 0 };
+  return { id, signals, byProduct: 0, byVote: 0, probability: 0 };
 }
 
 function products(exponents: Exponents, options: readonly Option[]): number[] {
