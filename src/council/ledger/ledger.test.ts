@@ -81,6 +81,12 @@ test('a later truth gives the same ledger as knowing it from the start', () => {
   );
 });
 
+test('a late truth keeps the time of the work that it is about', () => {
+  const ledger = ledgerOf([outcome('1', 1), outcome('2', 1, { at: DAY }), outcome('1', 0, { at: 9 * DAY })]);
+
+  expect(ledger.trend('a').map(({ at }) => at)).toEqual([0, DAY]);
+});
+
 test('a reported outcome takes the place of the verdict, however often it is reported', async () => {
   const council = await councilOf([worker('a')]);
   await council.submit(task());

@@ -33,8 +33,11 @@ class Track {
     const key = keyOf(entry);
 
     // A moving average cannot take back a value, so a superseded entry means folding again.
-    if (this.#entries.has(key)) this.#tally = undefined;
-    this.#entries.set(key, entry);
+    const superseded = this.#entries.get(key);
+    if (superseded) this.#tally = undefined;
+
+    // It keeps the time of the work, or a late report would make an idle agent look active.
+    this.#entries.set(key, superseded ? { ...entry, at: superseded.at } : entry);
     this.#tally?.add(entry);
   }
 
