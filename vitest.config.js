@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['{src,test,examples}/**/*.test.{ts,js}'],
-    exclude: ['**/node_modules/**', 'test/cluster/**', 'test/package/**'],
+    exclude: ['**/node_modules/**', 'test/cluster/**', 'test/online/**'],
     setupFiles: ['test/support/seed-properties.ts'],
     // Many tests start real processes. These limits catch a hang; speed is measured in bench/.
     testTimeout: 120_000,
