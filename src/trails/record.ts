@@ -16,7 +16,7 @@ export function runEntry(scope: Scope, run: StoredRun, origin: { user?: string; 
   return { stream: streams.runs(scope.name), key: run.id, task: run.id, user, at: run.at, fact };
 }
 
-export async function isRecorded({ name, around }: Scope, id: string): Promise<boolean> {
+async function isRecorded({ name, around }: Scope, id: string): Promise<boolean> {
   return (await around.store.read({ stream: streams.runs(name), task: id })).length > 0;
 }
 

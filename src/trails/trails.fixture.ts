@@ -4,7 +4,7 @@ import { openTrails } from '../entries/trails-core.js';
 export const MINUTE = 60_000;
 export const DAY = 1440 * MINUTE;
 
-export const catalogue = [
+const catalogue = [
   {
     id: 'grep',
     description: 'Search files for a pattern',

@@ -22,7 +22,7 @@ import type {
 } from './inputs.js';
 
 export type * from './answers.js';
-export type { Call, Capability, CapabilityKind, Outcome, Question, Run } from './inputs.js';
+export type { Call, Capability, CapabilityKind, Outcome, Run } from './inputs.js';
 
 /** Learns which routes of capabilities lead to accepted results, and advises the next task. */
 export interface Trails {

@@ -44,7 +44,7 @@ export function withHooks(text: string, host: Host, command: string): string {
   );
 }
 
-export function hasHooks(text: string, host: Host, command: string): boolean {
+function hasHooks(text: string, host: Host, command: string): boolean {
   const installed = installedHooks(text).map((hook) => `${hook.event} ${hook.command}`);
   const wanted = Object.keys(host.events).map((event) => `${event} ${command}`);
   return installed.sort().join('\n') === wanted.sort().join('\n');

@@ -12,7 +12,7 @@ const RETENTION = 0.99;
 const BINS = 10;
 
 /** A mean that favours recent values. */
-export class RecentMean {
+class RecentMean {
   weight = 0;
   total = 0;
 

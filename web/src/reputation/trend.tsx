@@ -18,7 +18,7 @@ export function Trend({ agents, capability }: { agents: readonly string[]; capab
   const { api } = useSession();
   const read = async (agent: string): Promise<Line> => {
     const { trend } = await api.trend({ agent, capability });
-    return { agent, trend: inOrder(trend) };
+    return { agent, trend };
   };
   const trends = useLoad(() => Promise.all(agents.map(read)), [agents.toSorted().join('\n')], {
     when: lessonsLearned,
@@ -46,17 +46,6 @@ export function Trend({ agents, capability }: { agents: readonly string[]; capab
       </Loaded>
     </Card>
   );
-}
-
-/** A late outcome keeps its attempt's place in the ledger, with its own later time. The line must not run back. */
-function inOrder(trend: Line['trend']): Line['trend'] {
-  let latest = Number.POSITIVE_INFINITY;
-
-  const backwards = trend.toReversed().map(({ at, score }) => {
-    latest = Math.min(at, latest);
-    return { at: latest, score };
-  });
-  return backwards.reverse();
 }
 
 /** Between its own entries, an agent's line stays level. */
