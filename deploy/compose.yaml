@@ -16,7 +16,7 @@ x-etcd-environment: &etcd-environment
   ETCD_LISTEN_CLIENT_URLS: http://0.0.0.0:2379
   ETCD_LISTEN_PEER_URLS: http://0.0.0.0:2380
   ETCD_INITIAL_CLUSTER: etcd-1=http://etcd-1:2380,etcd-2=http://etcd-2:2380,etcd-3=http://etcd-3:2380
-  ETCD_SNAPSHOT_COUNT: "10000"
+  ETCD_SNAPSHOT_COUNT: "1000"
 
 x-server: &server
   build: { context: .., dockerfile: deploy/Dockerfile }

@@ -50,8 +50,8 @@ function memberAt({ name, endpoint, peer, advertised, monitor }, folder, flags) 
       `--listen-metrics-urls=${monitor}`,
       // A member that returns does not unseat the leader. It is the default from etcd 3.5 on.
       '--pre-vote',
-      // etcd keeps this many entries in memory, and one of ours may hold dozens of appends.
-      '--snapshot-count=10000',
+      // etcd keeps this many entries in memory and 5,000 more, and one of ours may hold dozens of appends.
+      '--snapshot-count=1000',
       ...flags,
     ],
     log: join(folder, `${name}.log`),
