@@ -38,13 +38,14 @@ export function converse({ model, key, system, prompt, tools, signal }: Opening)
     const { content, usage, stop_reason } = await client.messages.stream(request, { signal }).finalMessage();
     messages.push({ role: 'assistant', content });
 
-    const cached = (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0);
+    const cached = usage.cache_read_input_tokens ?? 0;
+    const input = usage.input_tokens + cached + (usage.cache_creation_input_tokens ?? 0);
     return {
       text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
       calls: content
         .filter((block) => block.type === 'tool_use')
         .map(({ id, name, input }) => ({ id, name, args: input as ToolCall['args'] })),
-      usage: { input: usage.input_tokens + cached, output: usage.output_tokens },
+      usage: { input, cached, output: usage.output_tokens },
       wasCut: stop_reason === 'max_tokens',
     };
   };

@@ -18,7 +18,8 @@ export interface ToolResult {
 export interface Step {
   text: string;
   calls: ToolCall[];
-  usage?: { input: number; output: number };
+  /** `input` includes `cached`, which was read from the provider's cache. */
+  usage?: { input: number; cached: number; output: number };
   /** It ran out of output tokens. */
   wasCut: boolean;
 }

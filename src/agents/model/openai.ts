@@ -38,7 +38,13 @@ export function converse({ model, key, system, prompt, tools, signal }: Opening)
     return {
       text: choice.message.content ?? '',
       calls: (choice.message.tool_calls ?? []).filter((call) => 'function' in call).map(readCall),
-      usage: usage ? { input: usage.prompt_tokens, output: usage.completion_tokens } : undefined,
+      usage: usage
+        ? {
+            input: usage.prompt_tokens,
+            cached: usage.prompt_tokens_details?.cached_tokens ?? 0,
+            output: usage.completion_tokens,
+          }
+        : undefined,
       wasCut: choice.finish_reason === 'length',
     };
   };

@@ -2,7 +2,7 @@ import { messageOf } from '../../base/errors.js';
 import { AgentFailure, type Call, type Spent } from '../../council/agent.js';
 import { rootCauseOf, secretIn } from '../faults.js';
 import type { ModelSettings } from '../settings.js';
-import type { Step, ToolCall, ToolResult } from './conversation.js';
+import type { Opening, Step, ToolCall, ToolResult } from './conversation.js';
 import type { UsableTool } from './mcp-server.js';
 
 const DEFAULT_MAX_STEPS = 20;
@@ -32,11 +32,20 @@ export function keyEnvOf({ api, url, keyEnv }: ModelSettings): string | undefine
   return keyEnv ?? (url ? undefined : APIS[api].keyEnv);
 }
 
+/** Opens a conversation in the endpoint's own protocol. */
+export async function converseWith(
+  model: ModelSettings,
+  key: string | undefined,
+  job: Omit<Opening, 'model' | 'key'>,
+) {
+  return (await APIS[model.api].load()).converse({ ...job, model, key });
+}
+
 /** Lets the model call tools until it answers. A failure carries what was spent and called before it. */
 export async function work(model: ModelSettings, job: Job): Promise<Done> {
   const keyEnv = keyEnvOf(model);
   const key = keyEnv && secretIn(keyEnv);
-  const next = (await APIS[model.api].load()).converse({ ...job, model, key });
+  const next = await converseWith(model, key, job);
 
   const { maxSteps = DEFAULT_MAX_STEPS } = model;
   const steps: Step[] = [];

@@ -6,9 +6,17 @@ const subcommands: Record<string, Subcommand> = {
   show: { summary: 'List the strongest trails, and the pins', load: () => import('./show.js') },
   log: { summary: 'List the latest tasks', load: () => import('./log.js') },
   report: { summary: 'Show what works here, and whether hints pay', load: () => import('./report.js') },
+  eval: {
+    summary: 'Measure trails on a workload, or on your own runs',
+    load: () => import('../study/eval.js'),
+  },
   good: { summary: 'Accept a task', load: () => import('./verdict.js') },
   bad: { summary: 'Reject a task', load: () => import('./verdict.js') },
   pin: { summary: 'Set the advice for a kind of task', load: () => import('./pin.js') },
+  pretrain: {
+    summary: 'Try tasks many times, and pin the routes that win',
+    load: () => import('../study/pretrain.js'),
+  },
   unpin: { summary: 'Remove a pin', load: () => import('./unpin.js') },
   pause: { summary: 'Stop hints and learning', load: () => import('./pause.js') },
   resume: { summary: 'Start hints and learning again', load: () => import('./pause.js') },

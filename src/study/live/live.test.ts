@@ -1,0 +1,69 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { temporaryFolder } from '../../../test/support/folders.js';
+import { startModelServer } from '../../../test/support/model-server.js';
+import { settingsSchema } from '../../trails/settings.js';
+import { pageOf } from '../page.js';
+import { runStudy } from '../study.js';
+
+const workload = {
+  catalogue: ['old_mail', 'new_mail'].map((id) => ({ id, kind: 'tool', description: 'Sends mail' })),
+  runs: Array.from({ length: 12 }, (_, index) => ({
+    task: `mail letter ${index}`,
+    calls: [{ capability: 'new_mail', ok: true, args: { to: '7' }, result: 'sent' }],
+  })),
+};
+
+/** Scripted to obey hints, which tests the instrument and is no evidence that hints pay. */
+function obedient({ body }) {
+  const name = /Trails:|not available/.test(JSON.stringify(body.messages)) ? 'new_mail' : 'old_mail';
+  return { calls: [{ name, args: { to: 7 } }], usage: { input: 1000, cached: 600, output: 100 } };
+}
+
+async function setUp(api = 'openai', script = obedient) {
+  const { url, requests } = await startModelServer(script);
+  const endpoint = {
+    model: { api, name: '<b>scripted', url: api === 'openai' ? `${url}/v1` : url },
+    usdPerMillionTokens: { input: 10, cached: 1, output: 20 },
+    recording: join(temporaryFolder(), 'responses.jsonl'),
+  };
+  const plan = { settings: settingsSchema.parse({}), axes: [], onProgress() {} };
+
+  return { requests, study: (maxUsd) => runStudy(workload, { ...plan, endpoint: { ...endpoint, maxUsd } }) };
+}
+
+test.each(['openai', 'anthropic'])('counts and prices the tokens of both arms over %s', async (api) => {
+  const report = await (await setUp(api)).study(10);
+  const [control, hinted] = report.arms;
+
+  expect(control.figures).toMatchObject({
+    success: { value: 100 },
+    firstTry: { value: 0 },
+    attempts: { value: 2 },
+    tokensPerSuccess: { value: 2200 },
+    cachedPerSuccess: { value: 1200 },
+    usdPerSuccess: { value: 0.0132 },
+  });
+  expect(hinted.change.figures.tokensPerSuccess.value).toBeCloseTo(-hinted.figures.hinted.value / 2, 2);
+  expect(hinted.figures.hinted.value).toBeGreaterThan(0);
+  expect(pageOf(report)).toContain('&lt;b&gt;scripted');
+});
+
+test('stops short of the cap, goes on from there, and is then exact and free', async () => {
+  const { study, requests } = await setUp();
+
+  await expect(study(0.06)).rejects.toMatchObject({ code: 'spending_cap' });
+  expect(requests.length).toBeGreaterThan(0);
+  expect(requests.length * 0.0066).toBeLessThan(0.06);
+
+  const report = await study(10);
+  const count = requests.length;
+  expect(await study(0)).toEqual(report);
+  expect(requests).toHaveLength(count);
+});
+
+test('a model that says it is done, without meeting the goal, has failed', async () => {
+  const { arms } = await (await setUp('openai', () => ({ text: 'Sent!' }))).study(10);
+
+  expect(arms[0].figures).toMatchObject({ success: { value: 0 }, tokensPerSuccess: { value: null } });
+});

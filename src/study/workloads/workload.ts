@@ -1,0 +1,57 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import {
+  type Call,
+  callSchema,
+  OUTCOMES,
+  type RegisteredCapability,
+  timeSchema,
+  tokensSchema,
+} from '../../trails/inputs.js';
+import { withoutRepeats } from '../../trails/learning/field.js';
+
+export const workloadRunSchema = z.object({
+  task: z.string(),
+  calls: z.array(
+    callSchema.extend({
+      /** Which message it answers: 0 is the task, and 1 the first follow-up. */
+      turn: z.int().min(0).optional(),
+      /** What the call returns in a live run. */
+      result: z.string().optional(),
+    }),
+  ),
+  /** A run with neither `success` nor `outcome` is a reference answer. */
+  success: z.boolean().optional(),
+  outcome: z.enum(OUTCOMES).optional(),
+  followUps: z.array(z.string()).optional(),
+  /** Shared by the attempts at one task. */
+  taskId: z.string().optional(),
+  /** Shared by runs that are not independent, such as those of one template. */
+  group: z.string().optional(),
+  tokens: tokensSchema,
+  at: timeSchema.optional(),
+  synthetic: z.boolean().optional(),
+});
+
+export type WorkloadRun = z.output<typeof workloadRunSchema>;
+
+export interface Workload {
+  catalogue: RegisteredCapability[];
+  runs: WorkloadRun[];
+}
+
+/** Of the content as it was read, so that line endings and unknown keys do not change it. */
+export function hashOf(content: unknown): string {
+  const sortKeys = (_: string, value: unknown) =>
+    value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort(byKey)) : value;
+  return createHash('sha256').update(JSON.stringify(content, sortKeys)).digest('hex');
+}
+
+function byKey([a]: [string, unknown], [b]: [string, unknown]): number {
+  return a < b ? -1 : 1;
+}
+
+/** The calls that worked, in order. An immediate repeat counts once. */
+export function routeOf(calls: readonly Call[]): string[] {
+  return withoutRepeats(calls.filter(({ ok }) => ok).map(({ capability }) => capability));
+}
