@@ -32,7 +32,7 @@ export const capabilitySchema = z.object({
   destructive: z.boolean().optional(),
 });
 
-const callSchema = z.object({
+export const callSchema = z.object({
   capability: z.string(),
   /** Whether the call itself worked. A red test run or an empty search is a call that worked. */
   ok: z.boolean(),

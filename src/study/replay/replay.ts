@@ -69,7 +69,11 @@ export async function replay({ catalogue, tasks, arms, seed, onProgress }: Trial
   }
 
   const narrows = arms.some(({ settings }) => settings.narrowing.enabled);
-  return resultsOf<Scored, Tally>(observed, { measures: { ...MEASURES, ...(narrows && NARROWING_MEASURES) }, pool, seed });
+  return resultsOf<Scored, Tally>(observed, {
+    measures: { ...MEASURES, ...(narrows && NARROWING_MEASURES) },
+    pool,
+    seed,
+  });
 }
 
 function playerOf({ trails, learn, listFor }: Learner): Player {
