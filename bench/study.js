@@ -1,13 +1,13 @@
 // The replay figures of docs/study.md, by way of `formicary trails eval`.
 //
-//   node bench/study.js <folder of workloads> [baselines] [scale] [simulation] [ablations]
+//   node bench/study.js <folder of workloads> [baselines] [scale] [simulation] [decay] [ablations]
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const AXES = 'decay combine context exponents change floor half-life evaluator narrowing policy alpha beta';
+const AXES = 'combine context exponents change floor half-life evaluator narrowing policy alpha beta';
 
 const bin = fileURLToPath(new URL('../dist/bin.js', import.meta.url));
 const [data, ...wanted] = process.argv.slice(2);
@@ -55,7 +55,7 @@ const parts = {
       const padded = new Map([...everything, ...catalogueOf(workload).map((each) => [each.id, each])]);
       writeFileSync(join(cwd, 'catalogue.json'), JSON.stringify([...padded.values()]));
       rmSync(join(cwd, 'runs.jsonl'), { force: true });
-      copyFileSync(join(workload.folder, 'runs.jsonl'), join(cwd, 'runs.jsonl'));
+      symlinkSync(join(workload.folder, 'runs.jsonl'), join(cwd, 'runs.jsonl'));
       study(`${workload.name}, padded`, cwd);
     }
   },
@@ -65,8 +65,13 @@ const parts = {
     study('synthetic, with drift', '--synthetic', '200', '--drift', '--ablate', 'decay', 'change');
   },
 
+  decay() {
+    for (const { name, folder } of workloads) study(name, folder, '--ablate', 'decay');
+  },
+
   ablations() {
-    for (const { name, folder } of workloads) study(name, folder, '--ablate', ...AXES.split(' '));
+    for (const { name, folder } of workloads)
+      study(name, folder, '--tasks', '200', '--ablate', ...AXES.split(' '));
   },
 };
 
