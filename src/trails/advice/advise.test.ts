@@ -45,6 +45,15 @@ test('tasks in Chinese are told apart', async () => {
   expect((await trails.consult({ task: '查询成都明天的天气' })).route).toEqual(['weather']);
 });
 
+test('a task that shares only its manner of asking gets no hint', async () => {
+  const { trails, learn } = await someTrails();
+  for (let run = 0; run < 12; run++)
+    await learn('Can you please fix the bug in line 7?', worked('grep', 'edit'));
+
+  expect((await trails.consult({ task: 'Can you please book the table for 4?' })).hint).toBeUndefined();
+  expect((await trails.consult({ task: 'Can you please fix the bug in line 9?' })).hint).toContain('grep');
+});
+
 test('after 200 tasks, the hint follows a swapped test runner within five, and follows it back', async () => {
   const { trails, learnFixes } = await someTrails();
   await learnFixes(200);

@@ -10,6 +10,7 @@ import { mayVolunteer } from './destructive.js';
 import { type Failing, failingNearby, failingOf } from './failing.js';
 import { pull, remainderOf } from './pins.js';
 import { publishedRanking } from './published.js';
+import { areRelated } from './related.js';
 import { wordHint } from './wording.js';
 
 const MAX_NEXT = 10;
@@ -125,7 +126,8 @@ function evidenceFor(recall: Recall, from: string, id: string): number {
   const isEvidence = (trail: Recall['trails'][number]) =>
     trail.similarity >= EVIDENCE.similarity &&
     trail.strength >= EVIDENCE.strength &&
-    trail.steps.includes(id);
+    trail.steps.includes(id) &&
+    areRelated(recall.topic, trail.topic);
   return sumOf(recall.trails.filter(isEvidence), ({ runs }) => runs);
 }
 

@@ -27,6 +27,8 @@ export interface Neighbour {
 
 export interface RecalledTrail {
   steps: readonly string[];
+  /** The task that it was laid for. */
+  topic: Topic;
   /** Its say in a vote: the nearness of its context, times what is left of its strength. */
   weight: number;
   similarity: number;
@@ -155,6 +157,7 @@ export class Recall {
       steps: steps.map((id) => successorOf(this.knowledge, id)),
       weight: (similarity ** SHARPNESS * (strengths[index] as number)) / damping,
       strength: strengths[index] as number,
+      topic: context,
       similarity,
       runs,
       at,
