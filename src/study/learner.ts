@@ -10,6 +10,13 @@ export interface Clock {
   now: number;
 }
 
+/** The tools offered for one task. */
+export interface ToolList {
+  offers(id: string): boolean;
+  /** Over all its requests, in tokens at the uncached price. */
+  cost: number;
+}
+
 export type Learner = Awaited<ReturnType<typeof openLearner>>;
 
 /** An arm's own trails, from a cold start and in memory. */
@@ -29,8 +36,7 @@ export async function openLearner(arm: Arm, catalogue: readonly RegisteredCapabi
 
     learn: (run: Run) => trails.record(arm.isUnjudged ? { ...run, outcome: 'accepted', guessed: true } : run),
 
-    /** The tool list for a task, with what it costs in tokens at the uncached price. */
-    async listFor(task: string): Promise<{ offers(id: string): boolean; cost: number }> {
+    async listFor(task: string): Promise<ToolList> {
       const list = arm.settings.narrowing.enabled ? await trails.narrow({ task, tools }) : undefined;
       if (list?.kind !== 'narrowed') return { offers: () => true, cost: wholeCost };
       return { offers: (id) => list.keep.includes(id), cost: wholeCost - list.savedTokens };

@@ -38,7 +38,10 @@ export function endpointOf({
   maxUsd,
   recording,
 }: LiveOptions): Endpoint | undefined {
-  if (live === undefined) return undefined;
+  if (live === undefined) {
+    if ([url, keyEnv, prices, maxUsd].every((value) => value === undefined)) return undefined;
+    throw new FormicaryError('invalid_input', 'These options are for a live run.', 'Add --live <model>.');
+  }
   if (!prices || maxUsd === undefined) {
     throw new FormicaryError('invalid_input', 'A live run spends money.', 'Give --prices and --max-usd.');
   }

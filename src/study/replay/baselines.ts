@@ -11,8 +11,8 @@ const SAY = { samePrefix: 1, sameLast: 0.3, elsewhere: 0.03 };
 
 /** What a replay asks of trails and of their rivals. */
 export interface Adviser {
-  /** `next` is likeliest first. `route` is what a hint would name. */
-  advise(task: string, soFar: readonly string[]): Promise<{ next: string[]; route: string[] }>;
+  /** `next` is likeliest first. `route` is what a hint would name, and a baseline has none. */
+  advise(task: string, soFar: readonly string[]): Promise<{ next: string[]; route?: string[] }>;
   learn(run: Run): Promise<void>;
 }
 
@@ -23,7 +23,7 @@ export function toolSearch(catalogue: readonly RegisteredCapability[]): Adviser 
   return {
     async advise(task, soFar) {
       const found = descriptions.search(task).map(({ item }) => item);
-      return { next: found.filter((id) => !soFar.includes(id)), route: [] };
+      return { next: found.filter((id) => !soFar.includes(id)) };
     },
     async learn() {},
   };
@@ -55,7 +55,7 @@ export function nearestTasks(catalogue: readonly RegisteredCapability[]): Advise
       }
 
       const ranked = [...votes].sort((a, b) => b[1] - a[1]).map(([id]) => id);
-      return { next: ranked.filter((id) => id !== soFar.at(-1)), route: [] };
+      return { next: ranked.filter((id) => id !== soFar.at(-1)) };
     },
 
     async learn({ task, calls, outcome }) {

@@ -1,7 +1,7 @@
 import { sumOf } from '../../trails/collections.js';
 import type { RegisteredCapability } from '../../trails/inputs.js';
 import { type Arm, MAIN } from '../arms.js';
-import { type Clock, type Learner, openLearner } from '../learner.js';
+import { type Clock, type Learner, openLearner, type ToolList } from '../learner.js';
 import { type ArmResult, type Measure, type Observed, resultsOf } from '../results.js';
 import type { Attempt, Scheduled } from '../workloads/schedule.js';
 import { routeOf } from '../workloads/workload.js';
@@ -117,7 +117,8 @@ async function score(player: Player, { task, calls }: Attempt): Promise<Partial<
       top1: Number(advice.next[0] === id),
       top3: Number(advice.next.slice(0, 3).includes(id)),
     });
-    if (step === 0) scores.push(scoreHint(advice.route, route), await scoreList(player, task, route));
+    if (step === 0 && advice.route) scores.push(scoreHint(advice.route, route));
+    if (step === 0 && player.listFor) scores.push(scoreList(await player.listFor(task), route));
   }
   return scores;
 }
@@ -129,11 +130,8 @@ function scoreHint(hinted: readonly string[], route: readonly string[]): Partial
   return { runs: 1, hinted: Number(named.length > 0), named: named.length, right, used: new Set(route).size };
 }
 
-/** A baseline has no tool list, and so no figure for one. */
-async function scoreList(player: Player, task: string, route: readonly string[]): Promise<Partial<Tally>> {
-  const list = await player.listFor?.(task);
-  if (!list) return { listCost: Number.NaN, offered: Number.NaN };
-  return { listCost: list.cost, offered: Number(route.every(list.offers)) };
+function scoreList({ cost, offers }: ToolList, route: readonly string[]): Partial<Tally> {
+  return { listCost: cost, offered: Number(route.every(offers)) };
 }
 
 function pool(tallies: readonly Partial<Tally>[]): Tally {
