@@ -1,4 +1,4 @@
-import { createHash, createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
+import { createPublicKey, hash, type KeyObject, sign, verify } from 'node:crypto';
 import { canonicalJson, leafHash, merkleRoot } from './merkle.js';
 
 /** The signed statement that a deliberation's first events were these. Seals form one chain. */
@@ -42,7 +42,7 @@ export function isSignedBy(seal: Seal, publicKey: KeyObject): boolean {
 }
 
 export function sealHash(seal: Seal): string {
-  return createHash('sha256').update(signedBytes(seal)).digest('hex');
+  return hash('sha256', signedBytes(seal));
 }
 
 const fingerprints = new WeakMap<KeyObject, string>();
@@ -53,8 +53,7 @@ export function fingerprint(key: KeyObject): string {
   if (known) return known;
 
   const publicKey = key.type === 'public' ? key : createPublicKey(key);
-  const digest = createHash('sha256').update(publicKey.export({ type: 'spki', format: 'der' }));
-  const print = digest.digest('hex').slice(0, 32);
+  const print = hash('sha256', publicKey.export({ type: 'spki', format: 'der' })).slice(0, 32);
 
   fingerprints.set(key, print);
   return print;

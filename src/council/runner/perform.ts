@@ -21,7 +21,10 @@ export interface Staff extends Setup {
   currentLedger(): Promise<Ledger>;
 }
 
-const abstention = z.union([z.undefined(), z.null()]).transform(() => null);
+function orAbstention<Reply>(schema: z.ZodType<Reply>): z.ZodType<Reply | null> {
+  return schema.nullable().default(null);
+}
+
 const checkResult = z.union([
   z.boolean().transform((ok) => ({ ok })),
   z.object({ ok: z.boolean(), reason: prose.optional() }),
@@ -29,10 +32,10 @@ const checkResult = z.union([
 
 const schemas: { [Name in keyof Replies]: z.ZodType<Replies[Name]> } = {
   ...replySchemas,
-  bid: z.union([replySchemas.bid, abstention]),
-  vote: z.union([replySchemas.vote, abstention]),
+  bid: orAbstention(replySchemas.bid),
+  vote: orAbstention(replySchemas.vote),
   check: checkResult,
-  hint: z.union([prose, abstention]),
+  hint: orAbstention(prose),
   assess: z.custom<Replies['assess']>(),
   announce: z.unknown().transform(() => null),
 };
@@ -62,7 +65,7 @@ export function perform(
     try {
       const reply = check(
         schemas[request.method],
-        await call(staff, state, request, controller.signal),
+        await call(staff, state, request, controller),
         'the reply',
       );
       if (reply.ok) return { type: 'answered', ...request, reply: reply.value } as Answered;
@@ -92,16 +95,23 @@ async function call(
   staff: Staff,
   state: Deliberation,
   request: Request,
-  signal: AbortSignal,
+  controller: AbortController,
 ): Promise<unknown> {
   const { method } = request;
   if (method === 'assess') {
-    return throughOutages(signal, async () => assess(await staff.currentLedger(), state, staff.now()));
+    return throughOutages(controller, async () => assess(await staff.currentLedger(), state, staff.now()));
   }
-  if (method === 'announce') return throughOutages(signal, () => staff.announce?.(decisionOf(state), signal));
+  if (method === 'announce') {
+    return throughOutages(controller, () => staff.announce?.(decisionOf(state), controller.signal));
+  }
 
-  // `briefingFor` builds the request that each method takes.
-  const briefing = { ...briefingFor(state, request), signal };
+  // A signal is made when it is first read, and weighs more than all the rest of a request.
+  const briefing = {
+    ...briefingFor(state, request),
+    get signal() {
+      return controller.signal;
+    },
+  };
   const id = request.agent ?? findPart(state, request.subtask)?.leader;
   const agent = staff.agents.find((each) => each.id === id);
 
@@ -114,14 +124,17 @@ async function call(
 }
 
 /** Waits for a store to return, rather than elect without the agents' records or leave a lesson untaught. */
-async function throughOutages<Result>(signal: AbortSignal, work: () => Result): Promise<Awaited<Result>> {
+async function throughOutages<Result>(
+  controller: AbortController,
+  work: () => Result,
+): Promise<Awaited<Result>> {
   for (;;) {
     try {
       return await work();
     } catch (error) {
       if (!isUnavailable(error)) throw error;
     }
-    await sleep(RETRY_MS, undefined, { signal });
+    await sleep(RETRY_MS, undefined, { signal: controller.signal });
   }
 }
 
