@@ -1,127 +1,52 @@
 // The council beside the same seven steps in LangGraph.js, with scripted agents that answer at once.
 // Both sides write SQLite in WAL mode with synchronous = NORMAL, and store each step before the next.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Annotation, END, START, StateGraph } from '@langchain/langgraph';
-import { SqliteSaver } from '@langchain/langgraph-checkpoint-sqlite';
 import { openCouncil } from '../dist/council.js';
+import { scriptedAgents, taskFor } from './council-agents.js';
 
-const ROUNDS = 8;
+const WARM_UP_ROUNDS = 4;
+const ROUNDS = 12;
 const TASKS_A_ROUND = 150;
 const OPEN_AT_ONCE = 10_000;
 const READS = 100_000;
 
 const folder = mkdtempSync(join(tmpdir(), 'formicary-bench-'));
-const taskFor = (id) => ({
-  id,
-  description: 'Classify the risk of this contract',
-  subtasks: [{ id: 'risk', capability: 'risk' }],
-});
 
-/** Two contend and two vote, and all but the leader review. */
-function scriptedAgents(execute = () => ({ output: 'Low risk' })) {
-  return [0.87, 0.82, undefined, undefined].map((confidence, index) => ({
-    id: `agent-${index}`,
-    skills: ['risk'],
-    bid: () => confidence && { confidence, subtasks: ['risk'] },
-    argue: () => ({ text: 'I have done this before.' }),
-    vote: () => ({ for: 'agent-0' }),
-    execute,
-    review: () => ({ approved: true }),
-  }));
-}
-
-/** A node a phase. It has no deadlines, validation of replies or signed evidence, which all cost the council time. */
-function langGraph() {
-  const agents = scriptedAgents();
-  const scores = new Map();
-  const ask = (some, method, request) =>
-    Promise.all(some.map(async (agent) => ({ agent: agent.id, ...(await agent[method](request)) })));
-  const among = (ids, wanted = true) => agents.filter(({ id }) => ids.includes(id) === wanted);
-
-  const phases = {
-    bid: async ({ task }) => ({ bids: await ask(agents, 'bid', { task }) }),
-    overlap: ({ bids }) => ({
-      contenders: bids.filter(({ confidence }) => confidence).map(({ agent }) => agent),
-    }),
-    async negotiate({ task, contenders }) {
-      const positions = await ask(among(contenders), 'argue', { task });
-      return { positions, votes: await ask(among(contenders, false), 'vote', { task, positions }) };
-    },
-    elect({ contenders, votes }) {
-      const count = (id) => votes.filter((vote) => vote.for === id).length;
-      return { leader: contenders.toSorted((a, b) => count(b) - count(a))[0] };
-    },
-    execute: async ({ task, leader }) => ({ result: await among([leader])[0].execute({ task }) }),
-    async validate({ task, leader, result }) {
-      const reviews = await ask(among([leader], false), 'review', { task, output: result.output });
-      return {
-        reviews,
-        status:
-          2 * reviews.filter(({ approved }) => approved).length > reviews.length ? 'committed' : 'escalated',
-      };
-    },
-    learn({ leader, status }) {
-      scores.set(leader, 0.85 * (scores.get(leader) ?? 0.5) + 0.15 * (status === 'committed'));
-      return { score: scores.get(leader) };
-    },
-  };
-
-  const keys = [
-    'task',
-    'bids',
-    'contenders',
-    'positions',
-    'votes',
-    'leader',
-    'result',
-    'reviews',
-    'status',
-    'score',
-  ];
-  const checkpointer = SqliteSaver.fromConnString(join(folder, 'langgraph.db'));
-  checkpointer.db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
-
-  const graph = new StateGraph(Annotation.Root(Object.fromEntries(keys.map((key) => [key, Annotation()]))))
-    .addSequence(phases)
-    .addEdge(START, 'bid')
-    .addEdge('learn', END)
-    .compile({ checkpointer });
-
-  return (task) => graph.invoke({ task }, { configurable: { thread_id: task.id }, durability: 'sync' });
-}
-
+/** Each side has a process of its own, since LangGraph's async hooks slow every promise beside it. */
 async function throughput() {
-  const council = await openCouncil({ path: join(folder, 'council.db'), agents: scriptedAgents() });
-  const sides = { formicary: (task) => council.submit(task), langGraph: langGraph() };
-  const elapsed = { formicary: 0, langGraph: 0 };
+  const sides = ['formicary', 'langGraph'].map((name) => ({
+    child: fork(new URL('council-side.js', import.meta.url), [name, join(folder, `${name}.db`)]),
+    elapsed: 0,
+  }));
 
-  // Round 0 warms up. The sides take turns, so that noise hits both.
-  for (let round = 0; round <= ROUNDS; round++) {
-    for (const [name, deliberate] of Object.entries(sides)) {
-      const start = performance.now();
-      for (let index = 0; index < TASKS_A_ROUND; index++) {
-        const { status } = await deliberate(taskFor(`${round}-${index}`));
-        if (status !== 'committed') throw new Error(`${name} ended as ${status}.`);
-      }
-      if (round > 0) elapsed[name] += performance.now() - start;
+  // The sides take turns, so that noise hits both.
+  for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
+    for (const side of sides) {
+      side.child.send(Array.from({ length: TASKS_A_ROUND }, (_, index) => `task${round}-${index}`));
+      const [elapsed] = await once(side.child, 'message');
+      if (round >= 0) side.elapsed += elapsed;
     }
   }
-  await council.close();
+  for (const { child } of sides) child.kill();
 
-  const rate = (name) => Math.round((1000 * ROUNDS * TASKS_A_ROUND) / elapsed[name]);
-  const ratio = (elapsed.langGraph / elapsed.formicary).toFixed(1);
-  console.log(
-    `Deliberations a second: ${rate('formicary')}, against ${rate('langGraph')} for LangGraph.js (${ratio} times)`,
-  );
+  const [ours, theirs] = sides.map(({ elapsed }) => Math.round((1000 * ROUNDS * TASKS_A_ROUND) / elapsed));
+  const ratio = (ours / theirs).toFixed(1);
+  console.log(`Deliberations a second: ${ours}, against ${theirs} for LangGraph.js (${ratio} times)`);
 }
 
 /** Every leader is held until all are at work. */
 async function openAtOnce() {
   const held = [];
-  const execute = () => new Promise((resolve) => held.push(() => resolve({ output: 'Low risk' })));
+  const execute = ({ signal }) =>
+    new Promise((resolve, reject) => {
+      signal.addEventListener('abort', reject);
+      held.push(() => resolve({ output: 'Low risk' }));
+    });
   const policy = { timeoutsMs: { execute: 600_000 } };
   const council = await openCouncil({
     path: join(folder, 'open.db'),

@@ -1,5 +1,5 @@
 // Times `formicary pulse list` and `ready` against Backlog.md's `task list` on the same generated items,
-// and against themselves on ten times as many. Run `npm run build`, and `npm ci` in bench/, first.
+// and against themselves on ten times as many. Run `npm run build`, and `npm install` in bench/, first.
 import { execFileSync } from 'node:child_process';
 import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
