@@ -1,11 +1,14 @@
 // Times a words-only consult beside a MiniSearch query over the same catalogue, on generated tasks.
 // Usage: node bench/trails.js [learned tasks ...]   (10000 and 100000 by default)
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import MiniSearch from 'minisearch';
 import { openTrails } from '../dist/trails.js';
 
 const CAPABILITIES = 1000;
 const KINDS_OF_TASK = 2000;
-const QUERIES = 1000;
+const QUERIES = 5000;
 const MINUTE = 60_000;
 const BATCH = 1000;
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10_000, 100_000];
@@ -51,7 +54,8 @@ const search = new MiniSearch({ fields: ['id', 'description'] });
 search.addAll(catalogue);
 
 let now = Date.UTC(2026, 0, 1);
-const trails = await openTrails({ path: ':memory:', now: () => now });
+const folder = mkdtempSync(join(tmpdir(), 'formicary-bench-'));
+const trails = await openTrails({ path: join(folder, 'trails.db'), now: () => now });
 await trails.register(catalogue);
 
 const rows = [];
@@ -93,3 +97,4 @@ for (const size of sizes) {
 
 console.table(rows);
 await trails.close();
+rmSync(folder, { recursive: true });

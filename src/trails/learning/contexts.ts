@@ -145,10 +145,19 @@ export function contextOf(contexts: Contexts, topic: Topic): Context {
     meanQuality: 0,
     at: 0,
   };
-  for (const term of terms) entryIn(postings, term, () => []).push(all.length);
+  post(contexts, terms, all.length);
   all.push(context);
   lengths.push(lengthOf(contexts, terms));
   return context;
+}
+
+/** Most terms stand in one context alone, and a push to an empty list would reserve room for seventeen. */
+function post({ postings }: Contexts, terms: readonly number[], place: number): void {
+  for (const term of terms) {
+    const places = postings.get(term);
+    if (places) places.push(place);
+    else postings.set(term, [place]);
+  }
 }
 
 /** Adds a context to the profile of `id`. `nearness` is the context's own, from before it joined. */
@@ -181,9 +190,7 @@ export function tidy(contexts: Contexts, limit: number, strengthOf: (context: Co
 
     contexts.all = contexts.all.filter((context) => !dropped.has(context));
     contexts.postings = new Map();
-    contexts.all.forEach(({ terms }, place) => {
-      for (const term of terms) entryIn(contexts.postings, term, () => []).push(place);
-    });
+    for (const [place, { terms }] of contexts.all.entries()) post(contexts, terms, place);
     reindex(contexts);
   } else if (contexts.all.length >= contexts.reindexAt) {
     reindex(contexts);

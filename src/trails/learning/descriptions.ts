@@ -1,6 +1,6 @@
 import { dot, kindOfTerm, TERM_KINDS, termsOf } from '../../base/similarity.js';
 import { argumentText, partsOf } from '../catalogue.js';
-import { entryIn } from '../collections.js';
+import { entryIn, sumOf } from '../collections.js';
 import type { RegisteredCapability } from '../inputs.js';
 
 /** A task or a query, as similarity sees it. */
@@ -19,33 +19,47 @@ export function weightOfTerm(term: number, textsWithIt: number, texts: number): 
 /** A term that more texts than this have, and over a quarter of all, tells none apart. */
 const COMMONPLACE = 150;
 
+/** The stretch of `TermIndex`'s two lists that belongs to one term. */
+interface Posting {
+  start: number;
+  count: number;
+}
+
 /** TF-IDF cosine over a fixed list of texts, each given as the strength of its terms. */
 class TermIndex {
-  readonly #postings = new Map<number, { slots: number[]; weights: number[] }>();
+  readonly #postings = new Map<number, Posting>();
+  readonly #slots: Uint32Array;
+  readonly #weights: Float64Array;
   readonly #size: number;
 
   constructor(texts: readonly Map<number, number>[]) {
     this.#size = texts.length;
-    const counts = new Map<number, number>();
-    for (const text of texts) for (const term of text.keys()) counts.set(term, (counts.get(term) ?? 0) + 1);
+    for (const text of texts) for (const term of text.keys()) this.#postingOf(term).count += 1;
+
+    // Each stretch is filled from its end, which leaves `start` where it begins.
+    let end = 0;
+    for (const posting of this.#postings.values()) {
+      end += posting.count;
+      posting.start = end;
+    }
+    this.#slots = new Uint32Array(end);
+    this.#weights = new Float64Array(end);
 
     texts.forEach((text, slot) => {
-      const weighed = [...text].map(([term, strength]) => {
-        return { term, weight: strength * weightOfTerm(term, counts.get(term) ?? 0, texts.length) };
-      });
-      const length = Math.sqrt(weighed.reduce((total, { weight }) => total + weight ** 2, 0));
+      const weighed = [...text].map(([term, strength]) => ({ term, weight: strength * this.weightOf(term) }));
+      const length = Math.sqrt(sumOf(weighed, ({ weight }) => weight ** 2));
 
       for (const { term, weight } of weighed) {
-        const posting = entryIn(this.#postings, term, () => ({ slots: [], weights: [] }));
-        posting.slots.push(slot);
-        posting.weights.push(weight / length);
+        const at = --this.#postingOf(term).start;
+        this.#slots[at] = slot;
+        this.#weights[at] = weight / length;
       }
     });
   }
 
   weightOf(term: number): number {
     const posting = this.#postings.get(term);
-    return posting ? weightOfTerm(term, posting.slots.length, this.#size) : 0;
+    return posting ? weightOfTerm(term, posting.count, this.#size) : 0;
   }
 
   /** `emphasis` scales each term of the query. Terms that no text has are left out of the query's length. */
@@ -55,19 +69,23 @@ class TermIndex {
 
     terms.forEach((term, index) => {
       const posting = this.#postings.get(term);
-      if (!posting || posting.slots.length > Math.max(COMMONPLACE, this.#size / 4)) return;
+      if (!posting || posting.count > Math.max(COMMONPLACE, this.#size / 4)) return;
 
-      const { slots, weights } = posting;
-      const weight = weightOfTerm(term, slots.length, this.#size) * (emphasis?.[index] ?? 1);
+      const { start, count } = posting;
+      const weight = weightOfTerm(term, count, this.#size) * (emphasis?.[index] ?? 1);
       squares += weight ** 2;
-      for (let at = 0; at < slots.length; at++) {
-        (scores[slots[at] as number] as number) += weight * (weights[at] as number);
+      for (let at = start; at < start + count; at++) {
+        (scores[this.#slots[at] as number] as number) += weight * (this.#weights[at] as number);
       }
     });
 
     const length = Math.sqrt(squares) || 1;
     for (let slot = 0; slot < scores.length; slot++) (scores[slot] as number) /= length;
     return scores;
+  }
+
+  #postingOf(term: number): Posting {
+    return entryIn(this.#postings, term, () => ({ start: 0, count: 0 }));
   }
 }
 
