@@ -4,8 +4,8 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { bareEnvironment, bin, formicary } from '../support/command.js';
-import { temporaryFolder } from '../support/folders.js';
-import { at, backlogOf, commit, git, read, repository, sample, worktree } from './team.fixture.js';
+import { temporaryFolder, writeFiles } from '../support/folders.js';
+import { at, backlogOf, commit, git, read, repository, sample, team, worktree } from './team.fixture.js';
 
 const pulse = (cwd, ...args) => formicary(['pulse', ...args], { cwd });
 
@@ -52,6 +52,52 @@ test('the git hook names the claimed item, with the trailer only on a work branc
   git(folder, 'switch', '-qc', 'work');
   commit(folder, 'On a branch', { 'b.js': '' });
   expect(git(folder, 'log', '-2', '--format=%b').split(/\n+/)).toEqual(['Pulse-Item: BL-1', 'Refs: BL-1']);
+});
+
+test("in a clone, main is no work branch: a commit there finishes nothing, and sync runs", async () => {
+  const folder = (await team(backlogOf('BL-1 | A | Ready'))).clone('ana');
+  await pulse(folder, 'init', '--hooks');
+  const ana = await at(folder);
+  await ana.claim('BL-1');
+  await ana.idea('Something else');
+
+  commit(folder, 'A first step', { 'a.js': '' });
+  expect(git(folder, 'log', '-1', '--format=%b')).toBe('Refs: BL-1');
+  expect(await ana.sync()).toHaveProperty('commit');
+});
+
+test('the git hook gives the trailer to no commit that may be about something else', async () => {
+  const folder = await repository(backlogOf('BL-1 | A | Ready', 'BL-2 | B | Ready'));
+  const other = worktree(folder, 'other');
+  await pulse(folder, 'init', '--hooks');
+  const ana = await at(folder);
+  await ana.claim('BL-1');
+  await ana.idea('Something else');
+
+  git(folder, 'switch', '-qc', 'work');
+  await ana.sync();
+  await ana.spec('BL-1');
+  commit(folder, 'Specify it');
+  commit(folder, 'Mend BL-2', { 'b.js': '' });
+  commit(folder, 'Half of it\n\nRefs: BL-1', { 'a.js': '' });
+  commit(other, 'In another worktree', { 'c.js': '' });
+
+  expect(git(folder, 'log', 'work', 'other', '--format=%B')).not.toContain('Pulse-Item');
+});
+
+test('the git hook names an item in review in the answer to its review, and lets an empty message abort', async () => {
+  const folder = await repository(backlogOf('BL-1 | A | Ready'));
+  await pulse(folder, 'init', '--hooks');
+  const ana = await at(folder);
+  await ana.claim('BL-1');
+  git(folder, 'switch', '-qc', 'work');
+  commit(folder, 'Build it', { 'a.js': '' });
+  await ana.done('BL-1');
+
+  writeFiles(folder, { 'a.js': 'better' });
+  expect(() => git(folder, 'commit', '--all', '--verbose', '--edit', '-m', '')).toThrow(/empty commit message/);
+  git(folder, 'commit', '-qam', 'Answer the review');
+  expect(git(folder, 'log', '-1', '--format=%b')).toBe('Pulse-Item: BL-1');
 });
 
 test('list --json gives six fields for each item of another tree', async () => {

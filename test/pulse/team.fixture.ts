@@ -9,6 +9,7 @@ import { temporaryFolder, writeFiles } from '../support/folders.js';
 Object.assign(process.env, {
   GIT_CONFIG_GLOBAL: '/dev/null',
   GIT_CONFIG_NOSYSTEM: '1',
+  GIT_EDITOR: 'true',
   FORMICARY_AGENT: '',
   FORMICARY_AS: '',
   FORMICARY_DIR: '',

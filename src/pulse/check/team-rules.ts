@@ -1,26 +1,14 @@
 import { join } from 'node:path';
-import { idsIn, leadingId, typeOf } from '../artifacts/ids.js';
 import { ledgerFile } from '../artifacts/ledger.js';
 import { isFinal } from '../artifacts/statuses.js';
 import type { PulseSettings } from '../settings.js';
 import type { Board, Item } from '../work/board.js';
-import { type Commit, commitsOf, mainRef, TRAILER } from '../work/history.js';
+import { commitsOf, mainRef, pathsOfWork, TRAILER } from '../work/history.js';
 import type { Workspace } from '../workspace.js';
 import { error, type Finding, warning } from './finding.js';
 
 const HOUR_MS = 3_600_000;
 const RECENT_MS = 14 * 24 * HOUR_MS;
-
-/** What the team itself writes needs no backlog item. */
-const NOT_WORK = [
-  '_devprocess',
-  'memory',
-  'CLAUDE.md',
-  'AGENTS.md',
-  'formicary.yaml',
-  '*/skills/pulse-*',
-  '.github/workflows/pulse.yml',
-];
 
 /** What is wrong in how the team works: in claims, reviews and the history. */
 export async function teamFindings(workspace: Workspace, board: Board): Promise<Finding[]> {
@@ -137,8 +125,7 @@ async function commitsWithoutItem(workspace: Workspace, board: Board): Promise<F
   const [adoption] = await git.lines('log', '--diff-filter=A', '--format=%H', '--', ledgerFile(board.tree));
   if (!adoption && git === workspace.contextGit) return [];
 
-  const decisions = board.tree.all('adr').map(({ file }) => file);
-  const paths = ['.', ...[...NOT_WORK, ...decisions].map((path) => `:(exclude,icase)${path}`)];
+  const paths = pathsOfWork(board.tree);
   const range = adoption ? [`${adoption}..HEAD`] : [`--since=${adoptedAt}`];
   const commits = await commitsOf(git, '--no-merges', '--max-count=1000', ...range, '--', ...paths);
 
@@ -146,7 +133,7 @@ async function commitsWithoutItem(workspace: Workspace, board: Board): Promise<F
   const unmerged = new Set(main ? await git.lines('rev-list', `${main}..HEAD`) : []);
 
   return commits
-    .filter((commit) => !namesAnItem(board, commit))
+    .filter((commit) => board.namedIn(commit.message).length === 0)
     .filter(({ sha, at }) => unmerged.has(sha) || board.now - Date.parse(at) < RECENT_MS)
     .map(({ sha, subject }) => {
       const message = `Commit ${sha.slice(0, 7)} "${subject}" names no backlog item.`;
@@ -154,9 +141,4 @@ async function commitsWithoutItem(workspace: Workspace, board: Board): Promise<F
         ? error('commit-without-item', sha, {}, `${message} Add its id, or a ${TRAILER} trailer.`)
         : warning('commit-without-item', sha, {}, message);
     });
-}
-
-function namesAnItem(board: Board, { message }: Commit): boolean {
-  const ofAnyKind = message.split(/[\s([,:]+/).flatMap((word) => leadingId(word, { anyPrefix: true }) ?? []);
-  return [...idsIn(message), ...ofAnyKind].some((id) => typeOf(id) !== 'adr' && board.find(id));
 }

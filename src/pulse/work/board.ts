@@ -99,6 +99,15 @@ export class Board {
     throw new FormicaryError('no_such_item', `${mention} is not in the backlog.`, remedy, { id: mention });
   }
 
+  /** The backlog items that a commit message names. */
+  namedIn(message: string): string[] {
+    const words = message.split(/[\s([,:]+/);
+    const ofAnyKind = words.flatMap((word) => leadingId(word, { anyPrefix: true }) ?? []);
+    const ids = [...idsIn(message), ...ofAnyKind].filter((id) => typeOf(id) !== 'adr');
+
+    return ids.flatMap((id) => this.find(id)?.id ?? []);
+  }
+
   /** Whether a person let the item into the backlog. Before `init`, every item counts as accepted. */
   isAccepted(id: string): boolean {
     return !this.ledger.adoptedAt || typeOf(id) === 'adr' || this.#accepted.has(id);

@@ -160,19 +160,24 @@ export function claimsOf(board: Board): Claim[] {
 }
 
 /** The live claims that were made in this checkout, or under this actor's name. */
-export function ownClaims({ place, actor }: Workspace, board: Board): Claim[] {
-  const claims = claimsOf(board);
-  const madeHere = claims.filter(({ id }) => board.leases.byItem.get(id)?.place === place);
-  return madeHere.length ? madeHere : claims.filter(({ by }) => isSamePerson(by, actor));
+export function ownClaims(workspace: Workspace, board: Board): Claim[] {
+  const here = madeHere(workspace, board);
+  return here.length ? here : claimsOf(board).filter(({ by }) => isSamePerson(by, workspace.actor));
 }
 
-/** As `ownClaims`, unless the branch is named for a claimed item, whoever claimed it and wherever. */
-export async function claimsAtWork(workspace: Workspace, board: Board): Promise<Claim[]> {
+/** The claim that the branch is named for, whoever made it and wherever, or else those made in this checkout. */
+export async function claimsOfCheckout(workspace: Workspace, board: Board): Promise<Claim[]> {
   const branch = (await workspace.git?.ask('branch', '--show-current')) ?? '';
   const named = idsIn(branch).map((id) => board.find(id)?.id);
   const ofBranch = claimsOf(board).filter(({ id }) => named.includes(id));
 
-  return ofBranch.length ? ofBranch : ownClaims(workspace, board);
+  return ofBranch.length ? ofBranch : madeHere(workspace, board);
+}
+
+/** As `claimsOfCheckout`, or else the claims under this actor's name. */
+export async function claimsAtWork(workspace: Workspace, board: Board): Promise<Claim[]> {
+  const claims = await claimsOfCheckout(workspace, board);
+  return claims.length ? claims : ownClaims(workspace, board);
 }
 
 export function overlapsWith(board: Board, files: readonly string[]): Overlap[] {
@@ -183,6 +188,10 @@ export function overlapsWith(board: Board, files: readonly string[]): Overlap[] 
       files: theirs.filter((their) => files.some((file) => mayOverlap(file, their))),
     }))
     .filter((overlap) => overlap.files.length > 0);
+}
+
+function madeHere({ place }: Workspace, board: Board): Claim[] {
+  return claimsOf(board).filter(({ id }) => board.leases.byItem.get(id)?.place === place);
 }
 
 function heldByAnother({ actor }: Workspace, board: Board, entry: Entry): Held | undefined {

@@ -1,8 +1,20 @@
 import { leadingId } from '../artifacts/ids.js';
+import type { Tree } from '../artifacts/tree.js';
 import type { Git } from '../journal/git.js';
 import type { Workspace } from '../workspace.js';
 
 export const TRAILER = 'Pulse-Item';
+
+/** What the team itself writes needs no backlog item. */
+const NOT_WORK = [
+  '_devprocess',
+  'memory',
+  'CLAUDE.md',
+  'AGENTS.md',
+  'formicary.yaml',
+  '*/skills/pulse-*',
+  '.github/workflows/pulse.yml',
+];
 
 export interface Commit {
   sha: string;
@@ -24,8 +36,23 @@ export async function mainRef({ git, settings }: Workspace): Promise<string | un
     ...names.map((name) => `refs/heads/${name}`),
   ];
 
-  const existing = (await git?.lines('for-each-ref', '--format=%(refname)', ...candidates)) ?? [];
-  return candidates.find((ref) => existing.includes(ref));
+  const listed = (await git?.lines('for-each-ref', '--format=%(refname) %(symref)', ...candidates)) ?? [];
+  const refs = listed.map((line) => line.split(' '));
+  const [name, target] = candidates.map((ref) => refs.find(([each]) => each === ref)).find(Boolean) ?? [];
+
+  // The remote's HEAD only points at the branch.
+  return target || name;
+}
+
+export async function isOnMain(workspace: Workspace): Promise<boolean> {
+  const main = (await mainRef(workspace))?.replace(/^refs\/(heads|remotes\/[^/]+)\//, '');
+  return main !== undefined && main === (await workspace.git?.ask('branch', '--show-current'));
+}
+
+/** The files whose change is work on an item, as git pathspecs. */
+export function pathsOfWork(tree: Tree): string[] {
+  const decisions = tree.all('adr').map(({ file }) => file);
+  return ['.', ...[...NOT_WORK, ...decisions].map((path) => `:(exclude,icase)${path}`)];
 }
 
 /** Newest first. */

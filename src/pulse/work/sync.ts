@@ -14,7 +14,7 @@ import { appended } from '../markdown/splice.js';
 import type { Workspace } from '../workspace.js';
 import { Board } from './board.js';
 import { acceptedIn, type Entry } from './entries.js';
-import { mainRef } from './history.js';
+import { isOnMain, mainRef } from './history.js';
 import { bugEntry, handoffEntry, statusEntry } from './log-entries.js';
 import { record } from './record.js';
 import { withField } from './set.js';
@@ -154,7 +154,7 @@ async function refuseWorkBranch(workspace: Workspace): Promise<void> {
   const { git, contextGit } = workspace;
   const main = await mainRef(workspace);
   const branch = await git?.ask('branch', '--show-current');
-  if (!git || git !== contextGit || !main || !branch || main.endsWith(`/${branch}`)) return;
+  if (!git || git !== contextGit || !main || !branch || (await isOnMain(workspace))) return;
 
   const work = await git.lines(
     'diff',
