@@ -4,6 +4,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { FormicaryError } from '../base/errors.js';
 import { locateProject, type Project, SETTINGS_FILE } from '../project/locate.js';
 import { readSection } from '../project/yaml-file.js';
+import { isMarkedAsAgent } from './agent-marks.js';
 import { fingerprint } from './artifacts/files.js';
 import { CONTEXT_FOLDER, inActualCase, isFolder } from './artifacts/tree.js';
 import { fileJournal } from './journal/file-journal.js';
@@ -17,7 +18,7 @@ export interface PulseOptions {
   dir?: string;
   /** Who acts. Default: `FORMICARY_AS`, then git's `user.name`. */
   as?: string;
-  /** An agent cannot decide on ideas or sign gates. Default: whether `FORMICARY_AGENT` is set. */
+  /** An agent cannot decide on ideas or sign gates. Default: `FORMICARY_AGENT`, then a coding host's marks. */
   agent?: boolean;
   /** Leaves the remote alone. What is recorded stays unconfirmed until a later command reaches it. */
   offline?: boolean;
@@ -82,7 +83,7 @@ export async function openWorkspace(options: PulseOptions): Promise<Workspace> {
     }),
     actor: name?.trim() || userInfo().username,
     isNamed: Boolean(givenName),
-    isAgent: options.agent ?? Boolean(process.env.FORMICARY_AGENT),
+    isAgent: options.agent ?? isMarkedAsAgent(),
     now: options.now ?? Date.now,
   };
 }
@@ -108,7 +109,9 @@ export function inMainWorktree(folder: string): string {
 
 export function requirePerson({ isAgent }: Workspace, deed: string): void {
   if (!isAgent) return;
-  throw new FormicaryError('needs_a_person', `An agent cannot ${deed}.`, 'Ask a person of the team to.');
+
+  const remedy = "Ask a person of the team to. One who types in a coding host's shell sets FORMICARY_AGENT=0.";
+  throw new FormicaryError('needs_a_person', `An agent cannot ${deed}.`, remedy);
 }
 
 export function hasContext(folder: string): boolean {

@@ -99,6 +99,16 @@ test('a claim reports the files that it shares with another', async () => {
   });
 });
 
+test("an agent can neither end another's claim by closing the item, nor excuse errors with a baseline", async () => {
+  const folder = temporaryFolder(WORK);
+  await (await at(folder, { as: 'ben' })).claim('BL-1');
+  const agent = await at(folder, { as: 'ana', agent: true });
+
+  await expect(agent.set('BL-1', 'status', 'dropped')).rejects.toThrow(/An agent cannot/);
+  await expect(agent.check({ saveBaseline: true })).rejects.toThrow(/An agent cannot/);
+  expect(await agent.claims()).toMatchObject([{ by: 'ben' }]);
+});
+
 test('a claim that is typed into the backlog holds until it is released by force', async () => {
   const pulse = await at(sample('tables'));
   expect(await pulse.claim('FEAT-01-02')).toMatchObject({ kind: 'held', by: 'pair-2' });

@@ -143,6 +143,20 @@ test.each([
   expect([exitCode, stdout, stderr]).toEqual([2, '', expect.stringMatching(cause)]);
 });
 
+test.each(['FORMICARY_AGENT', 'CLAUDECODE', 'CODEX_THREAD_ID', 'GEMINI_CLI', 'COPILOT_CLI'])(
+  "under %s the command is an agent's, unless a person says otherwise",
+  async (mark) => {
+    const cwd = temporaryFolder(backlogOf());
+    const run = (env, ...args) => formicary(['pulse', ...args], { cwd, env: { [mark]: '1', ...env } });
+    const refusal = { exitCode: 2, stderr: expect.stringContaining('An agent cannot') };
+
+    expect((await run({}, 'new', 'feature', 'Mine')).stdout).toContain('IDEA-001 is posted as an idea');
+    expect(await run({}, 'accept', 'IDEA-001')).toMatchObject(refusal);
+    expect(await run({}, 'gate', 'analysis', '--sign')).toMatchObject(refusal);
+    expect((await run({ FORMICARY_AGENT: '0' }, 'accept', 'IDEA-001')).exitCode).toBe(0);
+  },
+);
+
 test('an agent works through MCP, and has no tool to accept or sign', async () => {
   const { client, call } = await agentIn(await repository(backlogOf('BL-1 | A | Ready')));
   const names = (await client.listTools()).tools.map(({ name }) => name);

@@ -7,7 +7,7 @@ import { readYamlFile } from '../../project/yaml-file.js';
 import { editFile } from '../artifacts/files.js';
 import type { Tree } from '../artifacts/tree.js';
 import type { Board } from '../work/board.js';
-import type { Workspace } from '../workspace.js';
+import { requirePerson, type Workspace } from '../workspace.js';
 import { type CommandOptions, runCommands } from './commands.js';
 import { error, type Finding } from './finding.js';
 import { teamFindings } from './team-rules.js';
@@ -30,6 +30,8 @@ export interface CheckResult {
 const baselineSchema = z.object({ format: z.literal(1), findings: z.array(z.string()) });
 
 export async function check(workspace: Workspace, board: Board, options: CheckOptions): Promise<CheckResult> {
+  if (options.saveBaseline) requirePerson(workspace, 'save a baseline');
+
   const { tree } = board;
   if (tree.documents.length === 0) {
     throw new FormicaryError(

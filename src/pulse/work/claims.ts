@@ -194,7 +194,7 @@ function madeHere({ place }: Workspace, board: Board): Claim[] {
   return claimsOf(board).filter(({ id }) => board.leases.byItem.get(id)?.place === place);
 }
 
-function heldByAnother({ actor }: Workspace, board: Board, entry: Entry): Held | undefined {
+export function heldByAnother({ actor }: Workspace, board: Board, entry: Entry): Held | undefined {
   const current = board.claimOf(entry);
   return current && !isSamePerson(current.by, actor) ? held(current) : undefined;
 }

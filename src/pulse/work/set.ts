@@ -12,6 +12,7 @@ import { outlineOf } from '../markdown/outline.js';
 import { spliced } from '../markdown/splice.js';
 import { requirePerson, type Workspace } from '../workspace.js';
 import type { Board } from './board.js';
+import { heldByAnother } from './claims.js';
 import type { Entry } from './entries.js';
 import { checkedFacts } from './planning.js';
 import { type Recorded, readBoard, record } from './record.js';
@@ -90,11 +91,16 @@ export function withField(text: string, keys: readonly string[], value: string):
 
 function recordFacts(workspace: Workspace, id: string, facts: Facts): Promise<{ confirmed: boolean }> {
   return record(workspace, (board) => {
-    const wasOpen = !isFinal(board.writtenStatus(board.get(id)));
+    const entry = board.get(id);
+    const closes = facts.status !== undefined && isFinal(statusOf(facts.status));
+    if (closes && heldByAnother(workspace, board, entry))
+      requirePerson(workspace, 'close an item that someone else holds');
+
+    const wasOpen = !isFinal(board.writtenStatus(entry));
     const landed = facts.status && board.landings.get(id)?.sha;
     const changes: Change[] = [{ kind: 'set', id, facts, wasOpen, landed }];
 
-    const ends = facts.status && isFinal(statusOf(facts.status)) && board.leases.byItem.has(id);
+    const ends = closes && board.leases.byItem.has(id);
     return { changes: ends ? [...changes, { kind: 'release', id, force: true }] : changes, result: {} };
   });
 }
