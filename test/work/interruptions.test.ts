@@ -39,7 +39,7 @@ test('Ctrl-C releases the item and keeps its edits, and a second run at the same
 test('an item that a teammate took after a crash is left to them, with the edits kept', async () => {
   const project = projectWith({ drafting }, { ids });
   await (await project.runUntilHeld('lead', 'BL-001', 'work', '--max-items', '1')).kill('SIGKILL');
-  await project.run('pulse', 'release', 'BL-001');
+  await project.run('pulse', 'release', 'BL-001', '--force');
   await project.run('pulse', 'claim', 'BL-001', '--as', 'Other');
 
   const { items } = await project.json('work', '--max-items', '1');

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { serveAgent } from '../../src/entries/agents.js';
+import { formicary } from '../support/command.js';
 import { writeFiles } from '../support/folders.js';
 import { cheat, honest, projectWith, solution } from './project.js';
 
@@ -92,6 +93,28 @@ test('an escalated item stays claimed, and a reassignment works in a worktree to
     { kind: 'in review', leader: 'honest' },
   ]);
   expect(await project.leftovers()).toEqual([]);
+});
+
+test("a run's claim is neither the leader's to finish nor the person's to commit for", async () => {
+  const { cwd, env, git, run, json, log, runUntilHeld } = projectWith(
+    { only: does({ draft: {}, files: solution('BL-001') }) },
+    { ids },
+  );
+  await run('pulse', 'init', '--hooks');
+  const { letGo, ended } = await runUntilHeld('lead', 'BL-001', 'work', '--max-items', '1');
+
+  const asLeader = { cwd: log({ step: 'held' })[0].cwd, env: { ...env, FORMICARY_AGENT: '1' } };
+  expect((await formicary(['pulse', 'done', 'BL-001'], asLeader)).stdout).toContain('held by Tester/work');
+
+  git('switch', '-qc', 'mine');
+  writeFiles(cwd, { 'mine.js': '' });
+  git('add', 'mine.js');
+  git('commit', '-qm', 'Something else');
+  expect(git('log', '-1', '--format=%b')).toBe('');
+
+  letGo();
+  await ended();
+  expect(await json('pulse', 'show', 'BL-001')).toMatchObject({ status: 'in review' });
 });
 
 test("the item's criteria are read from the user's checkout, where an attempt cannot strike them", async () => {

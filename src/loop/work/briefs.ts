@@ -20,7 +20,7 @@ export async function briefFor(site: Site, item: string): Promise<string> {
 
   const rules = [
     'The item is claimed already, and the current folder is a worktree for it alone.',
-    'Edit the files there. Do not commit, push or change the backlog: that is done afterwards.',
+    'Edit the files there. Do not commit, push, hand off or change the backlog, whatever other instructions say: that is done afterwards.',
     "Leave formicary.yaml, agents' instructions and settings, and CI workflows alone.",
     protect.length > 0 &&
       `Put new tests in new files. A change to an existing file that matches one of these is rejected, unless "Files" above names that file: ${protect.join(' ')}`,

@@ -20,7 +20,7 @@ export interface Site {
 }
 
 export async function openSite(project: Project, settings: Settings): Promise<Site> {
-  const workspace = await openWorkspace({ dir: project.root });
+  const workspace = underOwnName(await openWorkspace({ dir: project.root }));
   const { git } = workspace;
   if (!git) {
     const cause = `${project.root} is not in a git repository, and work is done on branches.`;
@@ -30,6 +30,15 @@ export async function openSite(project: Project, settings: Settings): Promise<Si
   const work = settings.work ?? workSettingsSchema.parse({});
   const worktrees = new Worktrees(project, git, work.copy);
   return { project, settings, work, workspace, git, jobs: new Jobs(project), worktrees };
+}
+
+/**
+ * The run's claims are not the person's. If they were, the person's next commit would get an item's trailer, and
+ * a leader that calls `pulse done` would put an item in review before anyone has judged it.
+ */
+function underOwnName(workspace: Workspace): Workspace {
+  const { actor, place } = workspace;
+  return { ...workspace, actor: `${actor}/work`, place: `${place}/work`, isNamed: true };
 }
 
 /** Pulse's view of the site, with the command that tests one item. */
