@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { temporaryFolder } from '../support/folders.js';
-import { at, BACKLOG, edit, rulesBroken, sample } from './team.fixture.js';
+import { at, BACKLOG, edit, read, rulesBroken, sample } from './team.fixture.js';
 
 const SAVED_AS = {
   'as it is': (text) => text,
@@ -110,6 +111,23 @@ test.each([
 ])('the backlog %j lists %s', async (text, expected) => {
   const listed = await (await at(temporaryFolder({ [BACKLOG]: text }))).list();
   expect(listed.map(({ id, title, status }) => `${id} ${title} ${status}`)).toEqual([expected]);
+});
+
+test.each([
+  ['src/**/*.ts, pkg/__init__.py', ['src/**/*.ts', 'pkg/__init__.py']],
+  ['`src/**`,`__tests__/a.js`', ['src/**', '__tests__/a.js']],
+  ['src/{a,b}.ts<br>docs', ['src/{a,b}.ts', 'docs']],
+])('the files %j are read as paths, in a row and in a file', async (typed, files) => {
+  const folder = temporaryFolder({
+    [BACKLOG]: `| ID | Title | Files |\n|-|-|-|\n| BL-1 | Mend \`__init__\` | ${typed} |\n| BL-2 | B | |\n| BL-3 | C | |\n`,
+    '_devprocess/requirements/BL-2.md': `# B\n\n**Files:** ${typed}\n`,
+    '_devprocess/requirements/BL-3.md': '---\nfiles: []\n---\n# C\n',
+  });
+  const pulse = await at(folder);
+  await pulse.set('BL-3', 'files', files.join(','));
+
+  expect(await pulse.items()).toMatchObject([{ title: 'Mend __init__', files }, { files }, { files }]);
+  expect(parse(read(folder, '_devprocess/requirements/BL-3.md').split('---')[1])).toEqual({ files });
 });
 
 test('a range of ids is checked member by member', async () => {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { listIn } from '../../pulse/markdown/inline.js';
 import { openPulse, type Pulse } from '../../pulse/pulse.js';
 import { webhookOf } from '../../pulse/rhythm/channels.js';
 import { examples } from '../command.js';
@@ -82,7 +83,7 @@ export function posterFor(pulse: Pulse, options: Options, usual: string): (text:
 
 /** Parses an option that may be repeated, or hold several values with commas between them. */
 export function commaList(text: string, earlier: string[] = []): string[] {
-  return [...earlier, ...text.split(/,(?![^{]*\})/).filter((each) => each.trim())];
+  return [...earlier, ...listIn(text)];
 }
 
 export function planningOptions(command: Command): Command {

@@ -3,7 +3,7 @@ import { literal, plain } from '../markdown/inline.js';
 import { headingsAbove, outlineOf } from '../markdown/outline.js';
 import { appended, insideMarks, type Splice, spliced } from '../markdown/splice.js';
 import { columnOf, rowText, type Table, tablesIn, writeCell } from '../markdown/tables.js';
-import { type BacklogRow, backlogRows } from './backlog.js';
+import { type BacklogRow, backlogRows, cellOf } from './backlog.js';
 import { type Fact, NAMES } from './document.js';
 import { inCaseOf, isFinal, statusOf } from './statuses.js';
 
@@ -102,7 +102,7 @@ function withFact(text: string, fact: Fact, changes: ReadonlyMap<string, Facts>)
 
 function says(item: BacklogRow, fact: Fact, value: string): boolean {
   if (fact === 'status') return item.status === value;
-  return plain(item.row.cells[item.columns[fact]]?.text ?? '') === value;
+  return (cellOf(item, fact) ?? '') === value;
 }
 
 function rewrite({ id, row, columns, idColumn }: BacklogRow, fact: Fact, value: string): Splice {

@@ -1,4 +1,4 @@
-import { plain } from '../markdown/inline.js';
+import { plain, plainPaths } from '../markdown/inline.js';
 import { headingsAbove, type Outline } from '../markdown/outline.js';
 import { type Cell, columnOf, type Row, type Table, tablesIn } from '../markdown/tables.js';
 import { type Fact, NAMES } from './document.js';
@@ -49,11 +49,11 @@ export function backlogRows(outline: Outline): BacklogRow[] {
 
 /** The text of a fact's cell. A lone dash is an empty cell. */
 export function cellOf({ row, columns }: BacklogRow, fact: Fact): string | undefined {
-  return filled(row.cells[columns[fact]]);
+  return filled(row.cells[columns[fact]], fact === 'files' ? plainPaths : plain);
 }
 
-function filled(cell: Cell | undefined): string | undefined {
-  const text = plain(cell?.text ?? '');
+function filled(cell: Cell | undefined, read = plain): string | undefined {
+  const text = read(cell?.text ?? '');
   return /^[-–—]*$/.test(text) ? undefined : text;
 }
 

@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import { FormicaryError, messageOf } from '../../base/errors.js';
 import type { Field, Metadata } from '../markdown/field.js';
 import { metadataOf } from '../markdown/fields.js';
-import { plain } from '../markdown/inline.js';
+import { plain, plainPaths } from '../markdown/inline.js';
 import { type Outline, outlineOf } from '../markdown/outline.js';
 import { readText } from './files.js';
 import { leadingId } from './ids.js';
@@ -147,6 +147,12 @@ export class Document {
     if (conflict) return { line: conflict.number, message: 'A merge conflict is left unresolved.' };
     if (openFence) return { line: openFence, message: 'This code fence is never closed.' };
     return this.metadata.fault;
+  }
+
+  fact(name: Fact): string | undefined {
+    const field = this.field(...NAMES[name]);
+    const holdsPaths = name === 'files' && field?.form === 'text';
+    return holdsPaths ? plainPaths(this.text.slice(field.start, field.end)) : field?.value;
   }
 
   field(...keys: readonly string[]): Field | undefined {

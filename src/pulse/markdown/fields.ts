@@ -3,7 +3,7 @@ import { asYaml, frontMatterOf } from './front-matter.js';
 import { keyOf, literal, plain } from './inline.js';
 import { type Line, linesUnder, type Outline } from './outline.js';
 import { insideMarks, type Splice } from './splice.js';
-import { tablesIn } from './tables.js';
+import { type Cell, tablesIn } from './tables.js';
 
 const LABELLED =
   /^([\s>]*(?:[-*+]\s+)?[*_]{0,2}(\p{L}[\p{L} -]{0,30}?)[*_]{0,2}\s?:(?:[*_]{1,2}(?=\s|$)|\*\*)?\s*)(.*)$/u;
@@ -57,16 +57,7 @@ function labelledFields({ text, number, start }: Line): Field[] {
     from += part.length + 1;
 
     if (!name) return [];
-    return [
-      {
-        key: keyOf(name),
-        value: plain(value),
-        line: number,
-        start: at,
-        end: at + value.length,
-        form: 'text',
-      },
-    ];
+    return [textField(name, { text: value, start: at, end: at + value.length }, number)];
   });
 }
 
@@ -82,7 +73,7 @@ function tableFields(outline: Outline): Field[] {
 
   return rows.flatMap(({ cells: [key, value], line }): Field[] => {
     if (!key || !value) return [];
-    return [{ ...value, key: keyOf(key.text), value: plain(value.text), line: line.number, form: 'text' }];
+    return [textField(key.text, value, line.number)];
   });
 }
 
@@ -93,5 +84,9 @@ function statusSection(outline: Outline): Field[] {
   const value = line.text.replace(/^[\s>]*(?:[-*+]\s+)?/, '');
   const start = line.start + line.text.length - value.length;
   const end = start + value.trimEnd().length;
-  return [{ key: 'status', value: plain(value), line: line.number, start, end, form: 'text' }];
+  return [textField('status', { text: value, start, end }, line.number)];
+}
+
+function textField(name: string, { text, start, end }: Cell, line: number): Field {
+  return { key: keyOf(name), value: plain(text), line, start, end, form: 'text' };
 }

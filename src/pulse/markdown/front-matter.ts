@@ -1,6 +1,6 @@
 import { isMap, isNode, isScalar, isSeq, parseDocument, stringify } from 'yaml';
 import type { Field, Metadata } from './field.js';
-import { keyOf } from './inline.js';
+import { keyOf, listIn } from './inline.js';
 import type { Line } from './outline.js';
 
 /** A key with plain words, or with a list of single words in brackets. */
@@ -51,7 +51,7 @@ export function parsedAsYaml(text: string, lines: Line[]): Metadata {
 /** A value as YAML, quoted or listed as the old one was. */
 export function asYaml(value: string, { form }: Field, old: string): string {
   if (form === 'yaml-list') {
-    const list = `[${value.split(/,\s*/).filter(Boolean).map(yamlText).join(', ')}]`;
+    const list = `[${listIn(value).map(inFlow).join(', ')}]`;
     return old.startsWith('-') ? `  ${list}` : list;
   }
   if (old.startsWith('"')) return JSON.stringify(value);
@@ -61,6 +61,11 @@ export function asYaml(value: string, { form }: Field, old: string): string {
 
 export function yamlText(value: string): string {
   return stringify(value, { lineWidth: 0, blockQuote: false }).trimEnd();
+}
+
+/** Between brackets, a comma, bracket or brace would end a value that has no quotes. */
+function inFlow(value: string): string {
+  return /[,[\]{}]/.test(value) ? JSON.stringify(value) : yamlText(value);
 }
 
 function simpleField({ text, number, start }: Line): Field[] {

@@ -5,6 +5,7 @@ export function plain(markdown: string): string {
   if (!/[\\*_~`[<&]/.test(markdown)) return markdown.trim();
 
   return markdown
+    .replace(/(?<!\\)`[^`]+`/g, withMarksEscaped)
     .replace(/(?<!\\)!?\[([^[\]]*)\]\([^()]*\)/g, '$1')
     .replace(/(?<![\\\p{L}\p{N}])([*_]{1,3})(?=[^\s*_])(.{1,500}?)(?<=[^\s\\])\1(?![\p{L}\p{N}])/gu, '$2')
     .replace(/(?<!\\)<br\s*\/?>/gi, ' ')
@@ -12,6 +13,19 @@ export function plain(markdown: string): string {
       return escaped ?? ENTITIES[entity] ?? '';
     })
     .trim();
+}
+
+/** As `plain`, for paths and globs, in which `*` and `_` are no emphasis. */
+export function plainPaths(markdown: string): string {
+  return plain(withMarksEscaped(markdown.replace(/<br\s*\/?>/gi, ', ')));
+}
+
+/** The parts of a list with commas. Those within a glob's braces part nothing. */
+export function listIn(text: string): string[] {
+  return text
+    .split(/,(?![^{]*\})/)
+    .map((part) => part.trim())
+    .filter(Boolean);
 }
 
 export function singleLine(text: string): string {
@@ -38,4 +52,8 @@ export function keyOf(name: string): string {
   return plain(name)
     .toLowerCase()
     .replace(/[^\p{L}\p{N}#]/gu, '');
+}
+
+function withMarksEscaped(text: string): string {
+  return text.replace(/(?<!\\)[*_~]/g, '\\$&');
 }

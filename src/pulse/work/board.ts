@@ -8,6 +8,7 @@ import { isFinal, isInForce, mayStart, type Status, statusOf } from '../artifact
 import type { Tree } from '../artifacts/tree.js';
 import type { PulseEvent } from '../journal/events.js';
 import { isMint } from '../journal/settle.js';
+import { listIn } from '../markdown/inline.js';
 import { acceptedIn, type Entry, entriesOf, unsyncedOf } from './entries.js';
 import type { Commit } from './history.js';
 import { type Claim, type Leases, leasesOf } from './leases.js';
@@ -173,7 +174,7 @@ export class Board {
     const listing = this.listing(entry);
     const claim = this.claimOf(entry);
     const fact = (name: Fact) =>
-      (changes[name] ?? (row && cellOf(row, name)) ?? document?.field(...NAMES[name])?.value) || undefined;
+      (changes[name] ?? (row && cellOf(row, name)) ?? document?.fact(name)) || undefined;
     const dependsOn = this.dependenciesOf(entry);
 
     return {
@@ -183,7 +184,7 @@ export class Board {
       epic: idsIn(changes.epic ?? row?.epic ?? fact('epic') ?? '').find((epic) => epic !== id),
       dependsOn,
       waitingFor: dependsOn.filter((other) => !this.#isOutOfTheWay(other)),
-      files: claim?.files.length ? claim.files : (fact('files')?.split(/,\s+/) ?? []),
+      files: claim?.files.length ? claim.files : listIn(fact('files') ?? ''),
       spec: document?.file,
       claim,
       inReviewSince: listing.status === 'in review' ? this.#reviewedAt.get(id) : undefined,
@@ -197,7 +198,7 @@ export class Board {
 
   dependenciesOf({ row, document, changes }: Entry): string[] {
     const inRow = changes.dependsOn ?? (row && cellOf(row, 'dependsOn')) ?? '';
-    const written = `${inRow} ${document?.field(...NAMES.dependsOn)?.value ?? ''}`;
+    const written = `${inRow} ${document?.fact('dependsOn') ?? ''}`;
     const ofOtherKinds = written.split(/[\s,;]+/).flatMap((word) => (word && this.find(word)?.id) || []);
 
     return [...new Set([...idsIn(written).map((id) => this.#resolve(id) ?? id), ...ofOtherKinds])];

@@ -7,7 +7,7 @@ import { inCaseOf, isFinal, STATUSES, statusOf } from '../artifacts/statuses.js'
 import type { Change } from '../journal/events.js';
 import { metadataOf, writeField } from '../markdown/fields.js';
 import { yamlText } from '../markdown/front-matter.js';
-import { keyOf, literal } from '../markdown/inline.js';
+import { keyOf, listIn, literal } from '../markdown/inline.js';
 import { outlineOf } from '../markdown/outline.js';
 import { spliced } from '../markdown/splice.js';
 import { requirePerson, type Workspace } from '../workspace.js';
@@ -127,7 +127,7 @@ function checkedValue(board: Board, fact: Fact, value: string): string {
   if (fact === 'status' || fact === 'title') return value;
 
   const isList = fact === 'dependsOn' || fact === 'files';
-  return checkedFacts(board, { [fact]: isList ? value.split(/\s*,\s*/).filter(Boolean) : value })[fact] ?? '';
+  return checkedFacts(board, { [fact]: isList ? listIn(value) : value })[fact] ?? '';
 }
 
 function noSuchField(id: string, field: string, document: Document | undefined): FormicaryError {
