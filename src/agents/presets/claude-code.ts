@@ -1,8 +1,6 @@
 import { z } from 'zod';
 import { textOf } from '../../adapters/hosts/messages.js';
-import { emptySession, linesIn, type Preset, type Session } from './preset.js';
-
-const count = z.number().min(0).catch(0);
+import { count, emptySession, linesIn, type Preset, type Session } from './preset.js';
 
 const blockSchema = z.object({
   type: z.string(),

@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { emptySession, linesIn, type Preset, type Session } from './preset.js';
+import { count, emptySession, linesIn, type Preset, type Session } from './preset.js';
 
 const EXIT = { notLoggedIn: 41, noPrompt: 42, badSettings: 52, untrustedFolder: 55 };
 const DENIALS = ['policy_violation', 'tool_not_registered'];
 
-const count = z.number().min(0).catch(0);
 const errorSchema = z.object({ type: z.string().default(''), message: z.string().default('') }).optional();
 
 const lineSchema = z.discriminatedUnion('type', [

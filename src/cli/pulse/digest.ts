@@ -1,9 +1,10 @@
+import { minuteOf } from '../../pulse/time.js';
 import type { Digest } from '../../pulse/rhythm/digest.js';
 import type { Item } from '../../pulse/work/board.js';
 import { type Define, numberIn } from '../command.js';
 import { counted } from '../output.js';
 import { common, type Options, openFresh, postable, posterFor, show } from './session.js';
-import { describeStatus, minuteOf, section } from './wording.js';
+import { describeStatus, section } from './wording.js';
 
 const SHOWN_COMMITS = 15;
 

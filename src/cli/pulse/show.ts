@@ -1,7 +1,8 @@
+import { minuteOf } from '../../pulse/time.js';
 import type { Shown } from '../../pulse/pulse.js';
 import type { Define } from '../command.js';
 import { common, type Options, openFresh, show } from './session.js';
-import { assessmentLines, minuteOf, section } from './wording.js';
+import { assessmentLines, section } from './wording.js';
 
 export const define: Define = (command) => {
   common(command, 'show FEATURE-001-002')

@@ -1,3 +1,4 @@
+import { minuteOf } from '../../pulse/time.js';
 import type { Statement } from '../../pulse/artifacts/direction.js';
 import type { Assessment, Neighbour } from '../../pulse/filter/assess.js';
 import type { GateResult } from '../../pulse/gates/gate.js';
@@ -7,10 +8,6 @@ import { oneLine } from '../output.js';
 
 export function placed({ file, line }: { file?: string; line?: number }, text: string): string {
   return file ? `${file}${line ? `:${line}` : ''}: ${text}` : text;
-}
-
-export function minuteOf(time: string): string {
-  return `${time.slice(0, 16).replace('T', ' ')} UTC`;
 }
 
 /** A title over its points, or nothing if there are none. */

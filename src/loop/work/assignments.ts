@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../../pulse/time.js';
 import { FormicaryError } from '../../base/errors.js';
 import type { Council } from '../../council/council.js';
 import type { Decision, Escalation } from '../../council/deliberation/decision.js';
@@ -11,8 +12,6 @@ import { branchOf, type Job, newTaskId } from './jobs.js';
 import type { Start, Wait } from './plan.js';
 import { wasUnaffordable } from './purse.js';
 import type { Site } from './site.js';
-
-const MS_PER_HOUR = 3_600_000;
 
 type Ending =
   | ({ kind: 'in review' } & Handover)
@@ -100,7 +99,7 @@ export class Assignments {
     // A renewal or a cancellation that fails is made up for by the next one, or by the next run.
     const renew = () => void this.#pulse.renew(item.id).catch(() => undefined);
     const cancel = () => void this.#council.cancel(id, { note: 'Interrupted.' }).catch(() => undefined);
-    const renewals = setInterval(renew, Math.min(this.#pulse.settings.claimHours / 3, 1) * MS_PER_HOUR);
+    const renewals = setInterval(renew, Math.min(this.#pulse.settings.claimHours / 3, 1) * HOUR_MS);
 
     if (signal.aborted) cancel();
     signal.addEventListener('abort', cancel);

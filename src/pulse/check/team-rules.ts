@@ -1,3 +1,4 @@
+import { DAY_MS, HOUR_MS } from '../time.js';
 import { join } from 'node:path';
 import { ledgerFile } from '../artifacts/ledger.js';
 import { isFinal } from '../artifacts/statuses.js';
@@ -7,8 +8,7 @@ import { commitsOf, mainRef, pathsOfWork, TRAILER } from '../work/history.js';
 import type { Workspace } from '../workspace.js';
 import { error, type Finding, warning } from './finding.js';
 
-const HOUR_MS = 3_600_000;
-const RECENT_MS = 14 * 24 * HOUR_MS;
+const RECENT_MS = 14 * DAY_MS;
 
 /** What is wrong in how the team works: in claims, reviews and the history. */
 export async function teamFindings(workspace: Workspace, board: Board): Promise<Finding[]> {

@@ -1,6 +1,7 @@
+import { dayOf } from '../time.js';
 import { exclusionsIn, goalsIn, type Outcome, outcomesIn, type Statement } from '../artifacts/direction.js';
 import type { Board } from '../work/board.js';
-import { dayOf, type Idea, ideasOf } from './ideas.js';
+import { type Idea, ideasOf } from './ideas.js';
 import { likenessWithin } from './likeness.js';
 
 /** An idea, item or decision that resembles an idea. */

@@ -1,3 +1,4 @@
+import { dayOf } from '../time.js';
 import type { Document } from '../artifacts/document.js';
 import { slugOf } from '../artifacts/ids.js';
 import { inCaseOf } from '../artifacts/statuses.js';
@@ -80,10 +81,6 @@ export function withDecision(
   const { line } = table.rows.at(-1) ?? table.rule;
   const end = line.start + line.text.length;
   return spliced(text, line.text === row ? splices : [...splices, { start: end, end, text: `\n${row}` }]);
-}
-
-export function dayOf(time: string | number): string {
-  return new Date(time).toISOString().slice(0, 10);
 }
 
 function ideaIn(document: Document): Idea {

@@ -2,11 +2,12 @@ import { goalsIn, type Outcome, outcomesIn } from '../artifacts/direction.js';
 import { isFinal } from '../artifacts/statuses.js';
 import { slowReviews } from '../check/team-rules.js';
 import { type AssessedIdea, assessorOf, triage } from '../filter/assess.js';
-import { dayOf, ideasOf } from '../filter/ideas.js';
+import { dayOf, daysBefore } from '../time.js';
+import { ideasOf } from '../filter/ideas.js';
 import type { PulseSettings } from '../settings.js';
 import type { Board, Listing } from '../work/board.js';
 import { readyItems } from '../work/claims.js';
-import { DAY_MS, finishedSince, statusesSince } from './digest.js';
+import { finishedSince, statusesSince } from './digest.js';
 import { type Hat, hatsAt } from './hats.js';
 
 export const MEETINGS = ['sync', 'direction', 'roadmap'] as const;
@@ -57,7 +58,7 @@ export function progressOf(board: Board): OutcomeProgress[] {
 
 function syncTopics(board: Board, settings: PulseSettings): Topic[] {
   const blockers = [
-    ...statusesSince(board, daysAgo(board, 4)).flatMap(({ by, blocked }) =>
+    ...statusesSince(board, daysBefore(board.now, 4)).flatMap(({ by, blocked }) =>
       blocked ? [`${by}: ${blocked}`] : [],
     ),
     ...board.items().flatMap((item) => (item.status === 'blocked' ? [`${named(item)} is blocked`] : [])),
@@ -79,7 +80,7 @@ function syncTopics(board: Board, settings: PulseSettings): Topic[] {
 }
 
 function directionTopics(board: Board): Topic[] {
-  const since = daysAgo(board, 14);
+  const since = daysBefore(board.now, 14);
   const outcomes = progressOf(board);
   const current = outcomes.filter(({ isCurrent }) => isCurrent);
 
@@ -164,8 +165,4 @@ function openWork(board: Board) {
 
 function named({ id, title }: Listing): string {
   return `${id} ${title}`;
-}
-
-function daysAgo({ now }: Board, days: number): string {
-  return new Date(now - days * DAY_MS).toISOString();
 }

@@ -4,7 +4,7 @@ import type { Document } from '../artifacts/document.js';
 import { statusOf } from '../artifacts/statuses.js';
 import { slowReviews } from '../check/team-rules.js';
 import { triage } from '../filter/assess.js';
-import { dayOf } from '../filter/ideas.js';
+import { dayOf, daysBefore } from '../time.js';
 import { plain } from '../markdown/inline.js';
 import type { Board, Item } from '../work/board.js';
 import { commitsOf, mainRef } from '../work/history.js';
@@ -35,10 +35,8 @@ export interface Digest {
   ideas: { id: string; text: string }[];
 }
 
-export const DAY_MS = 24 * 3_600_000;
-
 export async function digestOf(workspace: Workspace, board: Board, days: number): Promise<Digest> {
-  const since = new Date(board.now - days * DAY_MS).toISOString();
+  const since = daysBefore(board.now, days);
   const main = await mainRef(workspace);
   const commits = main ? await commitsOf(workspace.git, '--no-merges', `--since=${since}`, main, '--') : [];
 

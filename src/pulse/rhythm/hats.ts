@@ -1,4 +1,4 @@
-import { dayOf } from '../filter/ideas.js';
+import { DAY_MS, dayOf } from '../time.js';
 import type { PulseSettings } from '../settings.js';
 
 export interface Hat {
@@ -9,7 +9,7 @@ export interface Hat {
   next: string;
 }
 
-const WEEK_MS = 7 * 24 * 3_600_000;
+const WEEK_MS = 7 * DAY_MS;
 const A_MONDAY = Date.UTC(2024, 0, 1);
 
 /** The calendar decides, so every clone agrees and nothing is stored. Empty until the settings name a team. */

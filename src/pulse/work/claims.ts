@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../time.js';
 import { FormicaryError } from '../../base/errors.js';
 import { idsIn } from '../artifacts/ids.js';
 import { isFinal, mayStart, rankOf, type Status } from '../artifacts/statuses.js';
@@ -30,8 +31,6 @@ export type DoneResult =
   | { kind: 'done'; id: string }
   | Held
   | Closed;
-
-const HOUR_MS = 3_600_000;
 
 /** Accepted work that nobody holds and that waits for nothing, most urgent first. */
 export function readyItems(board: Board): Item[] {

@@ -1,7 +1,7 @@
+import { dayOf } from '../time.js';
 import { join } from 'node:path';
 import { createFile } from '../artifacts/files.js';
 import { type PostedIdea, postIdea } from '../filter/decide.js';
-import { dayOf } from '../filter/ideas.js';
 import { decisionText, specText } from '../setup/templates.js';
 import type { Workspace } from '../workspace.js';
 import { fileFor, type ItemType, mintId } from './mint.js';

@@ -1,3 +1,4 @@
+import { minuteOf } from '../time.js';
 import type { EventOf } from '../journal/events.js';
 import { literal } from '../markdown/inline.js';
 import { PHASES } from '../settings.js';
@@ -36,8 +37,4 @@ function entry(heading: string, facts: Record<string, string | undefined>): stri
     value ? [`- ${name}: ${literal(value)}`] : [],
   );
   return [`## ${heading}`, '', ...lines].join('\n');
-}
-
-function minuteOf(time: string): string {
-  return `${time.slice(0, 16).replace('T', ' ')} UTC`;
 }

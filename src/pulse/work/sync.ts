@@ -1,3 +1,4 @@
+import { dayOf } from '../time.js';
 import { join } from 'node:path';
 import { FormicaryError } from '../../base/errors.js';
 import { type Facts, withFacts, withRows } from '../artifacts/backlog-edits.js';
@@ -8,7 +9,7 @@ import { ledgerFile, readLedger, writeLedger } from '../artifacts/ledger.js';
 import { isFinal, statusOf } from '../artifacts/statuses.js';
 import { withTotalsKept } from '../artifacts/totals.js';
 import { Tree } from '../artifacts/tree.js';
-import { dayOf, ideasOf, ideaText, withDecision } from '../filter/ideas.js';
+import { ideasOf, ideaText, withDecision } from '../filter/ideas.js';
 import type { Change, PulseEvent } from '../journal/events.js';
 import { appended } from '../markdown/splice.js';
 import type { Workspace } from '../workspace.js';
