@@ -259,7 +259,7 @@ export class Pulse {
 
   /** What was finished since the last release. */
   notes(): Promise<{ since?: string; items: Item[] }> {
-    return this.#view(releaseNotes);
+    return this.#view((board) => releaseNotes(this.#workspace, board));
   }
 
   /** Posts plain text to a chat channel of the settings. */

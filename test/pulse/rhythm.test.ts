@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { execa } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { formicary } from '../support/command.js';
 import { temporaryFolder, writeFiles } from '../support/folders.js';
-import { ANALYSIS, at, backlogOf, commit, HOUR, repository, sample } from './team.fixture.js';
+import { ANALYSIS, at, backlogOf, commit, git, HOUR, repository, sample } from './team.fixture.js';
 
 const TEAM = { 'formicary.yaml': 'pulse:\n  team: [ana, ben, cem]\n' };
 
@@ -57,6 +58,22 @@ test('the digest is written from statuses, claims and git', async () => {
     'ana: No server',
     'BL-2 B has waited 5 hours for its review',
   ]);
+});
+
+test('an item is finished on the day of its merge, however old its commit is', async () => {
+  const folder = await repository(backlogOf('BL-1 | A | Ready'));
+  git(folder, 'switch', '-qc', 'work');
+  commit(folder, 'Build A\n\nPulse-Item: BL-1', { 'a.js': '' });
+  git(folder, 'switch', '-q', 'main');
+
+  const inAWeek = Date.now() + 168 * HOUR;
+  const env = { GIT_COMMITTER_DATE: new Date(inAWeek).toISOString() };
+  await execa('git', ['merge', '--no-ff', '-m', 'Merge', 'work'], { cwd: folder, env });
+  await (await at(folder, { now: () => inAWeek - HOUR })).handoff('release', { skip: 'A hot fix' });
+
+  const pulse = await at(folder, { now: () => inAWeek + HOUR });
+  expect(await pulse.digest()).toMatchObject({ finished: [{ id: 'BL-1' }], commits: [{ subject: 'Build A' }] });
+  expect((await pulse.notes()).items).toMatchObject([{ id: 'BL-1' }]);
 });
 
 test('the agendas keep their times, and hold the work against the analysis', async () => {

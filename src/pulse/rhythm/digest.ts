@@ -7,7 +7,7 @@ import { triage } from '../filter/assess.js';
 import { dayOf, daysBefore } from '../time.js';
 import { plain } from '../markdown/inline.js';
 import type { Board, Item } from '../work/board.js';
-import { commitsOf, mainRef } from '../work/history.js';
+import { arrivalsSince, type Commit } from '../work/history.js';
 import { isSamePerson } from '../work/leases.js';
 import type { Workspace } from '../workspace.js';
 
@@ -37,8 +37,8 @@ export interface Digest {
 
 export async function digestOf(workspace: Workspace, board: Board, days: number): Promise<Digest> {
   const since = daysBefore(board.now, days);
-  const main = await mainRef(workspace);
-  const commits = main ? await commitsOf(workspace.git, '--no-merges', `--since=${since}`, main, '--') : [];
+  const arrivals = await arrivalsSince(workspace, since);
+  const commits = arrivals.filter(({ isMerge }) => !isMerge);
 
   const items = board.items();
   const statuses = statusesSince(board, since);
@@ -48,7 +48,7 @@ export async function digestOf(workspace: Workspace, board: Board, days: number)
     since,
     statuses,
     silent: workspace.settings.team.filter((name) => !statuses.some(({ by }) => isSamePerson(by, name))),
-    finished: finishedSince(board, since),
+    finished: finishedSince(board, since, arrivals),
     inProgress: items.filter(({ status, type }) => status === 'in progress' && type !== 'epic'),
     inReview: items
       .filter(({ status }) => status === 'in review')
@@ -60,21 +60,27 @@ export async function digestOf(workspace: Workspace, board: Board, days: number)
 }
 
 /** What was finished since the last release was logged. */
-export function releaseNotes(board: Board): { since?: string; items: Item[] } {
+export async function releaseNotes(workspace: Workspace, board: Board): Promise<{ since?: string; items: Item[] }> {
   const since = board.events.findLast(
     (event) => event.kind === 'handoff' && event.phase === 'release' && !event.item,
   )?.at;
-  return { since, items: finishedSince(board, since ?? '') };
+  const arrivals = since ? await arrivalsSince(workspace, since) : [];
+
+  return { since, items: finishedSince(board, since ?? '', arrivals) };
 }
 
-export function finishedSince(board: Board, since: string): Item[] {
+/** `arrivals` adds the items whose commits are older than `since`, and were merged after it. */
+export function finishedSince(board: Board, since: string, arrivals: readonly Commit[] = []): Item[] {
   const finishedAt = new Map([...board.landings].map(([id, { at }]) => [id, at]));
+  const merged = new Set(arrivals.flatMap(({ finishes }) => finishes.map((id) => board.find(id)?.id)));
 
   for (const event of board.events) {
     const isByHand = event.kind === 'set' && !event.landed && statusOf(event.facts.status ?? '') === 'done';
     if (isByHand) finishedAt.set(event.id, event.at);
   }
-  return board.items().filter(({ id, status }) => status === 'done' && (finishedAt.get(id) ?? '') > since);
+
+  const isRecent = (id: string) => merged.has(id) || (finishedAt.get(id) ?? '') > since;
+  return board.items().filter(({ id, status }) => status === 'done' && isRecent(id));
 }
 
 /** Those in the journal, and those that someone typed into a file named `<date>-<name>.md`. */

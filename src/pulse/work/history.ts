@@ -22,6 +22,7 @@ export interface Commit {
   at: string;
   subject: string;
   message: string;
+  isMerge: boolean;
   /** The items that its trailers name. */
   finishes: string[];
 }
@@ -57,13 +58,13 @@ export function pathsOfWork(tree: Tree): string[] {
 
 /** Newest first. */
 export async function commitsOf(git: Git | undefined, ...selection: string[]): Promise<Commit[]> {
-  const log = (await git?.ask('log', '-z', '--format=%H%n%an%n%cI%n%B', ...selection)) ?? '';
+  const log = (await git?.ask('log', '-z', '--format=%H%n%an%n%cI%n%P%n%B', ...selection)) ?? '';
 
   return log
     .split('\0')
     .filter(Boolean)
     .map((entry) => {
-      const [sha = '', author = '', date = '', ...lines] = entry.split('\n');
+      const [sha = '', author = '', date = '', parents = '', ...lines] = entry.split('\n');
       const at = new Date(date).toISOString();
       return {
         sha,
@@ -71,6 +72,7 @@ export async function commitsOf(git: Git | undefined, ...selection: string[]): P
         at,
         subject: lines[0] ?? '',
         message: lines.join('\n'),
+        isMerge: parents.includes(' '),
         finishes: lines.flatMap(trailerIds),
       };
     });
@@ -80,6 +82,16 @@ export async function commitsOf(git: Git | undefined, ...selection: string[]): P
 export async function landingsOf(workspace: Workspace): Promise<Commit[]> {
   const main = await mainRef(workspace);
   return main ? commitsOf(workspace.git, '--regexp-ignore-case', `--grep=${TRAILER}:`, main, '--') : [];
+}
+
+/** What reached main after `since`. A commit that was written earlier counts from the day of its merge. */
+export async function arrivalsSince(workspace: Workspace, since: string): Promise<Commit[]> {
+  const { git } = workspace;
+  const main = await mainRef(workspace);
+  if (!main) return [];
+
+  const tipThen = await git?.ask('rev-list', '-1', '--first-parent', `--before=${since}`, main, '--');
+  return commitsOf(git, tipThen ? `${tipThen}..${main}` : main, '--');
 }
 
 /** A squash merge indents the messages that it joins, or lists them, so a trailer may stand anywhere. */
