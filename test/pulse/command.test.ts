@@ -134,6 +134,8 @@ test('a failed check exits 1, with annotations for CI', async () => {
 
 test.each([
   [['show', 'FEAT-01-2x'], /is not in the backlog/],
+  [['claim', 'IDEA-001'], /when a person accepts it/],
+  [['accept', 'ADR-01'], /set ADR-01 status accepted/],
   [['set', 'FEAT-01-02', 'status', 'dnoe'], /is not a status/],
   [['idea', 'x'.repeat(2001)], /at most 2000 characters/],
   [['idea', 'Anything', '--post'], /pulse.channels.ideas/],

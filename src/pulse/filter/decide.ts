@@ -1,5 +1,5 @@
 import { FormicaryError } from '../../base/errors.js';
-import { nextId, resolverOf, spelled } from '../artifacts/ids.js';
+import { nextId, resolverOf, spelled, typeOf } from '../artifacts/ids.js';
 import type { Change } from '../journal/events.js';
 import type { Board } from '../work/board.js';
 import { type ItemType, mintId } from '../work/mint.js';
@@ -54,9 +54,14 @@ export function accept(
     const typed = board.find(mention);
     if (typed) {
       const { id } = typed;
+      if (typeOf(id) === 'adr') {
+        const remedy = `Use formicary pulse set ${id} status accepted.`;
+        throw new FormicaryError('invalid_input', `${id} is a decision record, and no idea.`, remedy);
+      }
+
       const changes: Change[] = [
         { kind: 'decide', id, verdict, reason },
-        { kind: 'set', id, facts, wasOpen: true },
+        { kind: 'set', id, facts: title ? { ...facts, title } : facts, wasOpen: true },
       ];
       return { changes, result: { id, verdict, item: id } };
     }

@@ -95,8 +95,7 @@ export class Board {
     const entry = this.find(mention);
     if (entry) return entry;
 
-    const guess = nearest(mention, [...this.#byId.keys()]);
-    const remedy = guess ? `Did you mean ${guess}?` : 'See the ids with formicary pulse list.';
+    const remedy = this.#remedyFor(spelled(mention));
     throw new FormicaryError('no_such_item', `${mention} is not in the backlog.`, remedy, { id: mention });
   }
 
@@ -202,6 +201,13 @@ export class Board {
     const ofOtherKinds = written.split(/[\s,;]+/).flatMap((word) => (word && this.find(word)?.id) || []);
 
     return [...new Set([...idsIn(written).map((id) => this.#resolve(id) ?? id), ...ofOtherKinds])];
+  }
+
+  #remedyFor(id: string): string {
+    if (typeOf(id) === 'idea') return 'An idea becomes an item, with an id of its own, when a person accepts it.';
+
+    const guess = nearest(id, [...this.#byId.keys()]);
+    return guess ? `Did you mean ${guess}?` : 'See the ids with formicary pulse list.';
   }
 
   #isOutOfTheWay(id: string): boolean {
