@@ -4,7 +4,6 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { FormicaryError } from '../base/errors.js';
 import { locateProject, type Project, SETTINGS_FILE } from '../project/locate.js';
 import { readSection } from '../project/yaml-file.js';
-import { isMarkedAsAgent } from './agent-marks.js';
 import { fingerprint } from './artifacts/files.js';
 import { CONTEXT_FOLDER, inActualCase, isFolder } from './artifacts/tree.js';
 import { fileJournal } from './journal/file-journal.js';
@@ -18,7 +17,7 @@ export interface PulseOptions {
   dir?: string;
   /** Who acts. Default: `FORMICARY_AS`, then git's `user.name`. */
   as?: string;
-  /** An agent cannot decide on ideas or sign gates. Default: `FORMICARY_AGENT`, then a coding host's marks. */
+  /** An agent cannot decide on ideas or sign gates. Default: whether `FORMICARY_AGENT` is set, and not to 0. */
   agent?: boolean;
   /** Leaves the remote alone. What is recorded stays unconfirmed until a later command reaches it. */
   offline?: boolean;
@@ -83,7 +82,7 @@ export async function openWorkspace(options: PulseOptions): Promise<Workspace> {
     }),
     actor: name?.trim() || userInfo().username,
     isNamed: Boolean(givenName),
-    isAgent: options.agent ?? isMarkedAsAgent(),
+    isAgent: options.agent ?? !['', '0'].includes(process.env.FORMICARY_AGENT ?? ''),
     now: options.now ?? Date.now,
   };
 }

@@ -10,7 +10,7 @@ Object.assign(process.env, {
   GIT_CONFIG_GLOBAL: '/dev/null',
   GIT_CONFIG_NOSYSTEM: '1',
   GIT_EDITOR: 'true',
-  FORMICARY_AGENT: '0',
+  FORMICARY_AGENT: '',
   FORMICARY_AS: '',
   FORMICARY_DIR: '',
 });

@@ -4,6 +4,7 @@ import { openPulse, type Pulse } from '../../pulse/pulse.js';
 import { webhookOf } from '../../pulse/rhythm/channels.js';
 import { examples } from '../command.js';
 import { answerNo, inert, note, report } from '../output.js';
+import { isRunByHost } from './host-marks.js';
 import { placed } from './wording.js';
 
 export interface Options {
@@ -34,7 +35,8 @@ export function postable(command: Command, channel: string): Command {
 
 /** Opens the tree for a command that records something, which asks the remote by itself. */
 export function open({ dir, as, offline }: Options): Promise<Pulse> {
-  return openPulse({ dir, as, offline });
+  const agent = process.env.FORMICARY_AGENT ? undefined : isRunByHost();
+  return openPulse({ dir, as, offline, agent });
 }
 
 /** Opens the tree and learns what the rest of the team has recorded. */
