@@ -136,6 +136,16 @@ test('an item is done when its trailer reaches main, and stays open once it is r
   expect((await pulse.show('BL-1')).status).toBe('ready');
 });
 
+test('a sync whose commit is refused leaves the files staged, and says so', async () => {
+  const folder = await repository(WORK);
+  writeFileSync(join(folder, '.git/hooks/pre-commit'), '#!/bin/sh\necho no >&2; exit 1\n', { mode: 0o755 });
+  const pulse = await at(folder);
+  await pulse.set('BL-1', 'status', 'blocked');
+
+  await expect(pulse.sync()).rejects.toThrow(/written and staged/);
+  expect(git(folder, 'diff', '--cached', '--name-only')).toContain(BACKLOG);
+});
+
 test('a claim made offline says so, and its conflict is found once the remote is back', async () => {
   const { clone, remote } = await team(WORK);
   const [ana, ben] = [clone('ana'), clone('ben')];

@@ -45,7 +45,12 @@ export async function sync(
 
   const paths = written.files.map((file) => `:(literal)${join(workspace.contextRoot, file)}`);
   await git.run(['add', '--', ...paths]);
-  await git.run(['commit', '--quiet', '--only', '-m', 'Sync the backlog', '--', ...paths]);
+  const { ok, stderr } = await git.attempt(['commit', '--only', '-m', 'Sync the backlog', '--', ...paths]);
+  if (!ok) {
+    // Another sync would find nothing left to write.
+    const remedy = '\nThe files are written and staged. Mend that, and commit them.';
+    throw new FormicaryError('git_failed', `git commit failed: ${stderr}`, remedy);
+  }
   return { ...written, commit: await git.ask('rev-parse', 'HEAD') };
 }
 
