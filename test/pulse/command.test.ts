@@ -43,6 +43,17 @@ test('init adds to the files that are there, and a second run changes nothing', 
   expect(git(folder, 'status', '--porcelain')).toBe('');
 });
 
+test("init keeps another's git hook and says how to call ours, which it knows again", async () => {
+  const folder = await repository();
+  writeFiles(folder, { '.git/hooks/commit-msg': '#!/bin/sh\n' });
+  await pulse(folder, 'init', '--hooks');
+
+  expect((await pulse(folder, 'init', '--hooks')).stderr).toBe(
+    '.git/hooks/commit-msg was there already. Add this line to it: formicary pulse git-hook commit-msg "$@"',
+  );
+  expect(read(folder, '.git/hooks/commit-msg')).toBe('#!/bin/sh\n');
+});
+
 test('the git hook names the claimed item, with the trailer only on a work branch', async () => {
   const folder = await repository(backlogOf('BL-1 | A | Ready'));
   await pulse(folder, 'init', '--hooks');

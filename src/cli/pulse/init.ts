@@ -1,6 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
 import type { Define } from '../command.js';
 import { note } from '../output.js';
 import { common, type Options, open, show } from './session.js';
+
+const FIRST_STEPS =
+  'Commit these files, and bring them to main. Then write the business analysis, and post a first idea with formicary pulse idea "…".';
 
 interface InitFlags extends Options {
   name?: string;
@@ -18,16 +23,18 @@ export const define: Define = (command) => {
     .action(async (options: InitFlags) => {
       const { name, skills, ci } = options;
       const hooks = options.hooks ? process.argv.slice(0, 2) : undefined;
-      const steps = await (await open(options)).init({ name, skills, ci, hooks });
+      const pulse = await open(options);
+      const wasSetUp = pulse.isSetUp();
+      const steps = await pulse.init({ name, skills, ci, hooks });
 
       show(options, steps, () => steps.map(({ action, file }) => `${action.padEnd(8)}  ${file}`).join('\n'));
-      if (hooks && steps.some(({ file, action }) => action === 'kept' && /commit(-msg)?$/.test(file))) {
-        note(
-          'A git hook was already there. To call ours from it, add: formicary pulse git-hook <its name> "$@"',
-        );
+      for (const { file } of steps.filter(({ file }) => isForeignHook(resolve(pulse.root, file)))) {
+        note(`${file} was there already. Add this line to it: formicary pulse git-hook ${basename(file)} "$@"`);
       }
-      note(
-        '\nCommit these files. Then write the business analysis, and post a first idea with formicary pulse idea "…".',
-      );
+      if (!wasSetUp) note(`\n${FIRST_STEPS}`);
     });
 };
+
+function isForeignHook(path: string): boolean {
+  return /commit(-msg)?$/.test(path) && !readFileSync(path, 'utf8').includes('pulse git-hook');
+}

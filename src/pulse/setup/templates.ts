@@ -5,6 +5,8 @@ import { literal } from '../markdown/inline.js';
 
 const FENCE = '```';
 
+const ARC42_SECTIONS = ['Introduction and goals', 'Constraints', 'Context and scope', 'Solution strategy', 'Building blocks', 'Runtime', 'Deployment', 'Crosscutting concepts', 'Decisions', 'Quality requirements', 'Risks and technical debt', 'Glossary'];
+
 export const AGENT_RULES_MARK = '<!-- formicary pulse -->';
 
 export function agentRules(backlog: string, skills: string): string {
@@ -12,6 +14,7 @@ export function agentRules(backlog: string, skills: string): string {
 ## How this team works
 
 The shared context is in \`_devprocess/\`, and lasting lessons are in \`memory/MEMORY.md\`.
+If \`formicary\` is not on the PATH, run it as \`npx --no-install formicary\`.
 
 1. Work only on a backlog item: \`formicary pulse ready\`, then \`formicary pulse claim <id>\`.
 2. Read \`formicary pulse context <id>\` before you change anything.
@@ -135,7 +138,7 @@ ${EMPTY_TABLE}
 
 <!-- The section names follow arc42 (arc42.org). Fill in only those that help. -->
 
-${['Introduction and goals', 'Constraints', 'Context and scope', 'Solution strategy', 'Building blocks', 'Runtime', 'Deployment', 'Crosscutting concepts', 'Decisions', 'Quality requirements', 'Risks and technical debt', 'Glossary'].map((title, index) => `## ${index + 1}. ${title}\n`).join('\n')}`,
+${ARC42_SECTIONS.map((title, index) => `## ${index + 1}. ${title}\n`).join('\n')}`,
     ],
   ];
 }
