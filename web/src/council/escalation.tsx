@@ -7,6 +7,7 @@ import { Badge } from '../parts/badge.js';
 import { type Entries, Field, FormDialog } from '../parts/form.js';
 import { Output } from '../parts/output.js';
 import { Time } from '../parts/time.js';
+import { headline } from '../parts/words.js';
 import { taskHref } from '../shell/address.js';
 import { NoteField } from './interventions.js';
 
@@ -42,7 +43,7 @@ export function EscalationCard({ escalation, agents, task }: Props) {
   return (
     <section class="card escalation" aria-label={`Escalation of ${subtaskId} in ${taskId}`}>
       <div class="row">
-        <h2>{task ? <a href={taskHref(taskId)}>{task.title}</a> : `Waiting for ${target}`}</h2>
+        <h2>{task ? <a href={taskHref(taskId)}>{headline(task.title)}</a> : `Waiting for ${target}`}</h2>
         <span class="chip">{subtaskId}</span>
         <Badge tone="warn">{REASONS[reason]}</Badge>
         {task && (

@@ -12,7 +12,7 @@ import { Tabs } from '../parts/layout.js';
 import { Output } from '../parts/output.js';
 import { Loaded, Notice } from '../parts/states.js';
 import { Time } from '../parts/time.js';
-import { counted, duration, shortened } from '../parts/words.js';
+import { counted, duration, headline, shortened } from '../parts/words.js';
 import { hrefOf, taskHref } from '../shell/address.js';
 import { Chamber } from './chamber.js';
 import { EscalationCard } from './escalation.js';
@@ -100,7 +100,7 @@ function Heading({ state, decision }: { state: Deliberation; decision: Decision 
 
   return (
     <header class="task-head">
-      <h1>{shortened(task.description, HEADLINE)}</h1>
+      <h1>{shortened(headline(task.description), HEADLINE)}</h1>
       <div class="row">
         <Status is={status} />
         <code>{id}</code>

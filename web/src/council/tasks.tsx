@@ -7,6 +7,7 @@ import { Icon } from '../parts/icon.js';
 import { Page } from '../parts/layout.js';
 import { Empty, Loaded } from '../parts/states.js';
 import { Time } from '../parts/time.js';
+import { headline } from '../parts/words.js';
 import { type Address, taskHref } from '../shell/address.js';
 import { useShortcuts } from '../shell/shortcuts.js';
 import { OpenNewTask } from './new-task.js';
@@ -116,7 +117,7 @@ function Listed({ task, href, isCurrent }: { task: Summary; href: string; isCurr
   return (
     <li>
       <a href={href} aria-current={isCurrent ? 'true' : undefined}>
-        <strong>{task.title}</strong>
+        <strong>{headline(task.title)}</strong>
         <span class="row">
           <Status is={task.status} />
           {task.kind === 'question' && <span class="chip">question</span>}

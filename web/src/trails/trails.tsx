@@ -1,10 +1,8 @@
 import { useState } from 'preact/hooks';
-
 import type { Graph } from '../../../src/trails/control/graph.js';
 import { useSession } from '../data/session.js';
 import { lessonsLearned, useLoad } from '../data/use-load.js';
 import { Bar } from '../parts/badge.js';
-
 import { Card, Page, Table } from '../parts/layout.js';
 import { Empty, Loaded, Notice } from '../parts/states.js';
 import { counted, figure } from '../parts/words.js';
