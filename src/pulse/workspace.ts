@@ -109,7 +109,8 @@ export function inMainWorktree(folder: string): string {
 export function requirePerson({ isAgent }: Workspace, deed: string): void {
   if (!isAgent) return;
 
-  const remedy = "Ask a person of the team to. One who types in a coding host's shell sets FORMICARY_AGENT=0.";
+  const remedy =
+    "Ask a person of the team to. One who types in a coding host's shell sets FORMICARY_AGENT=0.";
   throw new FormicaryError('needs_a_person', `An agent cannot ${deed}.`, remedy);
 }
 

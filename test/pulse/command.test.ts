@@ -65,7 +65,7 @@ test('the git hook names the claimed item, with the trailer only on a work branc
   expect(git(folder, 'log', '-2', '--format=%b').split(/\n+/)).toEqual(['Pulse-Item: BL-1', 'Refs: BL-1']);
 });
 
-test("in a clone, main is no work branch: a commit there finishes nothing, and sync runs", async () => {
+test('in a clone, main is no work branch: a commit there finishes nothing, and sync runs', async () => {
   const folder = (await team(backlogOf('BL-1 | A | Ready'))).clone('ana');
   await pulse(folder, 'init', '--hooks');
   const ana = await at(folder);
@@ -106,7 +106,9 @@ test('the git hook names an item in review in the answer to its review, and lets
   await ana.done('BL-1');
 
   writeFiles(folder, { 'a.js': 'better' });
-  expect(() => git(folder, 'commit', '--all', '--verbose', '--edit', '-m', '')).toThrow(/empty commit message/);
+  expect(() => git(folder, 'commit', '--all', '--verbose', '--edit', '-m', '')).toThrow(
+    /empty commit message/,
+  );
   git(folder, 'commit', '-qam', 'Answer the review');
   expect(git(folder, 'log', '-1', '--format=%b')).toBe('Pulse-Item: BL-1');
 });

@@ -72,7 +72,10 @@ test('an item is finished on the day of its merge, however old its commit is', a
   await (await at(folder, { now: () => inAWeek - HOUR })).handoff('release', { skip: 'A hot fix' });
 
   const pulse = await at(folder, { now: () => inAWeek + HOUR });
-  expect(await pulse.digest()).toMatchObject({ finished: [{ id: 'BL-1' }], commits: [{ subject: 'Build A' }] });
+  expect(await pulse.digest()).toMatchObject({
+    finished: [{ id: 'BL-1' }],
+    commits: [{ subject: 'Build A' }],
+  });
   expect((await pulse.notes()).items).toMatchObject([{ id: 'BL-1' }]);
 });
 

@@ -1,5 +1,5 @@
-import { minuteOf } from '../../pulse/time.js';
 import type { Digest } from '../../pulse/rhythm/digest.js';
+import { minuteOf } from '../../pulse/time.js';
 import type { Item } from '../../pulse/work/board.js';
 import { type Define, numberIn } from '../command.js';
 import { counted } from '../output.js';

@@ -29,7 +29,9 @@ export const define: Define = (command) => {
 
       show(options, steps, () => steps.map(({ action, file }) => `${action.padEnd(8)}  ${file}`).join('\n'));
       for (const { file } of steps.filter(({ file }) => isForeignHook(resolve(pulse.root, file)))) {
-        note(`${file} was there already. Add this line to it: formicary pulse git-hook ${basename(file)} "$@"`);
+        note(
+          `${file} was there already. Add this line to it: formicary pulse git-hook ${basename(file)} "$@"`,
+        );
       }
       if (!wasSetUp) note(`\n${FIRST_STEPS}`);
     });

@@ -4,8 +4,8 @@ import type { Document } from '../artifacts/document.js';
 import { statusOf } from '../artifacts/statuses.js';
 import { slowReviews } from '../check/team-rules.js';
 import { triage } from '../filter/assess.js';
-import { dayOf, daysBefore } from '../time.js';
 import { plain } from '../markdown/inline.js';
+import { dayOf, daysBefore } from '../time.js';
 import type { Board, Item } from '../work/board.js';
 import { arrivalsSince, type Commit } from '../work/history.js';
 import { isSamePerson } from '../work/leases.js';
@@ -60,7 +60,10 @@ export async function digestOf(workspace: Workspace, board: Board, days: number)
 }
 
 /** What was finished since the last release was logged. */
-export async function releaseNotes(workspace: Workspace, board: Board): Promise<{ since?: string; items: Item[] }> {
+export async function releaseNotes(
+  workspace: Workspace,
+  board: Board,
+): Promise<{ since?: string; items: Item[] }> {
   const since = board.events.findLast(
     (event) => event.kind === 'handoff' && event.phase === 'release' && !event.item,
   )?.at;

@@ -5,7 +5,20 @@ import { literal } from '../markdown/inline.js';
 
 const FENCE = '```';
 
-const ARC42_SECTIONS = ['Introduction and goals', 'Constraints', 'Context and scope', 'Solution strategy', 'Building blocks', 'Runtime', 'Deployment', 'Crosscutting concepts', 'Decisions', 'Quality requirements', 'Risks and technical debt', 'Glossary'];
+const ARC42_SECTIONS = [
+  'Introduction and goals',
+  'Constraints',
+  'Context and scope',
+  'Solution strategy',
+  'Building blocks',
+  'Runtime',
+  'Deployment',
+  'Crosscutting concepts',
+  'Decisions',
+  'Quality requirements',
+  'Risks and technical debt',
+  'Glossary',
+];
 
 export const AGENT_RULES_MARK = '<!-- formicary pulse -->';
 

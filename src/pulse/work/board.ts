@@ -204,7 +204,8 @@ export class Board {
   }
 
   #remedyFor(id: string): string {
-    if (typeOf(id) === 'idea') return 'An idea becomes an item, with an id of its own, when a person accepts it.';
+    if (typeOf(id) === 'idea')
+      return 'An idea becomes an item, with an id of its own, when a person accepts it.';
 
     const guess = nearest(id, [...this.#byId.keys()]);
     return guess ? `Did you mean ${guess}?` : 'See the ids with formicary pulse list.';

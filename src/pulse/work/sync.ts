@@ -1,4 +1,3 @@
-import { dayOf } from '../time.js';
 import { join } from 'node:path';
 import { FormicaryError } from '../../base/errors.js';
 import { type Facts, withFacts, withRows } from '../artifacts/backlog-edits.js';
@@ -12,6 +11,7 @@ import { Tree } from '../artifacts/tree.js';
 import { ideasOf, ideaText, withDecision } from '../filter/ideas.js';
 import type { Change, PulseEvent } from '../journal/events.js';
 import { appended } from '../markdown/splice.js';
+import { dayOf } from '../time.js';
 import type { Workspace } from '../workspace.js';
 import { Board } from './board.js';
 import { acceptedIn, type Entry } from './entries.js';
