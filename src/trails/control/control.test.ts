@@ -92,6 +92,21 @@ test('importing twice or in any order gives one result', async () => {
   );
 });
 
+test('no secret is in an export, wherever it came in', async () => {
+  const { trails, learn } = await someTrails();
+  const token = `ghp_${'a1B2'.repeat(9)}`;
+  const inputSchema = { properties: { key: { default: token } } };
+
+  await trails.register([{ id: 'query', description: 'Asks postgres://app:hunter2@db/shop', inputSchema }]);
+  await trails.pin({ name: 'rotation', capabilities: ['query'], whenToUse: `rotate ${token}` });
+  await learn(`rotate ${token} today`, [{ capability: 'query', ok: true, args: { key: token, [token]: 1 } }]);
+
+  const exported = await trails.export({ withText: true });
+  expect(exported).toContain('rotate [redacted] today');
+  expect(exported).toContain('"args":["key"]');
+  expect(exported).not.toMatch(/ghp_|hunter2/);
+});
+
 test('an export with a bad line is refused whole, by its line', async () => {
   const source = await someTrails();
   await source.learnFixes(1);

@@ -1,10 +1,19 @@
 import { z } from 'zod';
 import { FormicaryError } from '../../base/errors.js';
+import { redact } from '../../base/redaction.js';
 import { termsOf } from '../../base/similarity.js';
 import { check } from '../../base/validate.js';
 import { compareText } from '../collections.js';
 import { BASES, streams } from '../facts.js';
-import { capabilitySchema, idSchema, OUTCOMES, pinSchema, timeSchema, tokensSchema } from '../inputs.js';
+import {
+  capabilitySchema,
+  idSchema,
+  OUTCOMES,
+  pinSchema,
+  type RegisteredCapability,
+  timeSchema,
+  tokensSchema,
+} from '../inputs.js';
 import { runEntry } from '../record.js';
 import { cleaned, type Scope } from '../scope.js';
 import type { Entry } from '../store.js';
@@ -64,7 +73,9 @@ export async function exportTrails(scope: Scope, withText: boolean): Promise<str
 
   const lines: Line[] = [
     { formicaryTrails: FORMAT },
-    ...capabilities.sort((a, b) => compareText(a.id, b.id)).map((capability) => ({ capability })),
+    ...capabilities
+      .sort((a, b) => compareText(a.id, b.id))
+      .map((capability) => ({ capability: withoutSecrets(capability) })),
     ...pins.sort((a, b) => compareText(a.name, b.name)).map((pin) => ({ pin })),
     ...runs.map(({ id, at, outcome, basis, tokens, calls, unused, terms }) => {
       const hashed = terms.map((term) => term.toString(36)).join(' ');
@@ -72,6 +83,17 @@ export async function exportTrails(scope: Scope, withText: boolean): Promise<str
     }),
   ];
   return lines.map((line) => `${JSON.stringify(line)}\n`).join('');
+}
+
+/** A server may put its address, password and all, in a description or a default. */
+function withoutSecrets({ id, ...definition }: RegisteredCapability): RegisteredCapability {
+  const text = JSON.stringify(definition, (_, value) => (typeof value === 'string' ? redact(value) : value));
+  return { id, ...JSON.parse(text) };
+}
+
+/** The ids of the runs in an export. */
+export function runIdsIn(text: string, source: string): string[] {
+  return parse(text, source).flatMap(({ run }) => run?.id ?? []);
 }
 
 export function isTrailsExport(text: string): boolean {
