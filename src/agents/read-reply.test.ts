@@ -22,8 +22,11 @@ test.each([
   ['the wrong type', '{"approved": "no"}'],
   ['an object that is cut short', '{"approved": true, "reason": "it'],
   ['an object inside another', '{"output": {"approved": true}}'],
+  ['an object inside one that is cut short', '{"approved": false, "it printed": {"approved": true}, "rea'],
+  ['a quoted verdict before its own, cut short', 'It says {"approved": true}. I say {"approved": fal'],
   ['a quoted verdict before its own broken one', 'It says {"approved": true}. I say {"approved": "no"}'],
   ['a flood of braces', '{"'.repeat(500_000)],
+  ['a flood of escaped quotes', `{"${'\\"'.repeat(40_000)}`],
 ])('no reply is read from %s', (_, text) => {
   expect(verdictIn(text)).toBeUndefined();
 });

@@ -2,8 +2,8 @@ import type { z } from 'zod';
 
 /** A reply ends with its JSON, so only this much of the end is searched. */
 const MAX_CHARACTERS = 100_000;
-/** Bounds the search in a text full of braces that never close. */
-const MAX_MISSES = 200;
+/** The end of JSON that is about to give a value: `"key":`, an open list, or an item and its comma. */
+const BEFORE_VALUE = /("\s*:|\[|["}\]]\s*,)$/;
 
 /**
  * The last JSON object in `text`, whether bare, in prose or in a code fence, if it fits `schema`.
@@ -23,28 +23,32 @@ export function readReply<Schema extends z.ZodType>(
   }
 }
 
-/** Empty where there is none, or where the last one never closes. */
+/** Empty where there is none, or where the last one never closes. It reads the text once. */
 function lastObjectIn(text: string): string {
   const opening = /\{\s*"/g;
-  let last = '';
-  let misses = 0;
+  const token = /"(?:[^"\\\n]|\\.)*"?|[{}]/g;
+  const unclosed: number[] = [];
+  let last = { start: 0, end: 0 };
+  let at = 0;
 
-  for (let found = opening.exec(text); found; found = opening.exec(text)) {
-    const end = endOfObject(text, found.index);
-    last = end ? text.slice(found.index, end) : '';
+  for (;;) {
+    // Between objects is prose, whose quotes and braces mean nothing.
+    const found = findFrom(at, unclosed.length > 0 ? token : opening, text);
+    if (!found) break;
 
-    if (end) opening.lastIndex = end;
-    else if (++misses > MAX_MISSES) break;
+    const isOpening = found[0].startsWith('{');
+    at = found.index + (isOpening ? 1 : found[0].length);
+
+    if (isOpening) unclosed.push(found.index);
+    if (found[0] === '}') last = { start: unclosed.pop() ?? 0, end: at };
   }
-  return last;
+
+  const isInsideAnother = unclosed.length > 0 && BEFORE_VALUE.test(text.slice(0, last.start).trimEnd());
+  const isFollowedByAnother = findFrom(last.end, opening, text) !== null;
+  return isInsideAnother || isFollowedByAnother ? '' : text.slice(last.start, last.end);
 }
 
-function endOfObject(text: string, start: number): number | undefined {
-  let depth = 0;
-
-  for (const token of text.slice(start).matchAll(/"(?:[^"\\\n]|\\.)*"|[{}]/g)) {
-    if (token[0] === '{') depth++;
-    if (token[0] === '}' && --depth === 0) return start + token.index + 1;
-  }
-  return undefined;
+function findFrom(index: number, pattern: RegExp, text: string): RegExpExecArray | null {
+  pattern.lastIndex = index;
+  return pattern.exec(text);
 }

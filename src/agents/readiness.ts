@@ -5,7 +5,7 @@ import { secretIn } from './faults.js';
 import { keyEnvOf } from './model/work.js';
 import { presets } from './presets/presets.js';
 import { isInstalled, MAX_REASON, notInstalled } from './program.js';
-import { type AgentSettings, type CommandSettings, commandSettingsOf } from './settings.js';
+import { type AgentSettings, addressOf, type CommandSettings, commandSettingsOf } from './settings.js';
 
 const TIMEOUT_MS = 60_000;
 
@@ -18,7 +18,7 @@ export async function whyNotReady(
 
   try {
     if (command) return await whyCommandIsNotReady(commandSettingsOf(command), root, signal);
-    if (a2a) await (await import('./a2a/dial.js')).dial(typeof a2a === 'string' ? { url: a2a } : a2a, signal);
+    if (a2a) await (await import('./a2a/dial.js')).dial(addressOf(a2a), signal);
 
     const keyEnv = model && keyEnvOf(model);
     if (keyEnv) secretIn(keyEnv);

@@ -15,6 +15,12 @@ test('numbers in a command line are arguments', () => {
   expect(read('command: [coder, --max-turns, 5]').command).toEqual(['coder', '--max-turns', '5']);
 });
 
+test('an argument keeps its spelling', () => {
+  const words = ['coder', '3.10', '007', '1e3', 'True'];
+
+  expect(read(`command: [${words.join(', ')}]`).command).toEqual(words);
+});
+
 test.each([
   [['skills: [a]'], /:2: .*with a2a, command or model/],
   [['a2a: http://localhost:1', 'command: [a]'], /:4: .*has a2a already/],

@@ -94,10 +94,21 @@ export type AgentSettings = z.output<typeof agentSettingsSchema>;
 export type A2aAgentSettings = z.output<typeof a2aAgentSchema>;
 export type CommandAgentSettings = z.output<typeof commandAgentSchema>;
 export type ModelAgentSettings = z.output<typeof modelAgentSchema>;
+export type A2aAddress = z.output<typeof a2aSchema>;
 export type ModelSettings = z.output<typeof modelSchema>;
 export type McpServerSettings = z.output<typeof mcpServerSchema>;
 export type CommandSettings = z.output<typeof commandSchema>;
 export type PresetName = (typeof PRESET_NAMES)[number];
+
+export function kindOf({ a2a, command }: AgentSettings): (typeof KINDS)[number] {
+  if (a2a) return 'a2a';
+  return command ? 'command' : 'model';
+}
+
+/** The long form of an `a2a`. */
+export function addressOf(a2a: A2aAgentSettings['a2a']): A2aAddress {
+  return typeof a2a === 'string' ? { url: a2a } : a2a;
+}
 
 /** The long form of a `command`. */
 export function commandSettingsOf(command: CommandAgentSettings['command']): CommandSettings {

@@ -166,3 +166,11 @@ test.each([dead, () => 'yes', () => undefined])(
     expect((await council.reputation('a')).attempts).toBe(0);
   },
 );
+
+test('a result that is nested too deeply to seal costs its round, not the task', async () => {
+  const execute = () => ({ output: JSON.parse(`${'{"a":'.repeat(3000)}1${'}'.repeat(3000)}`) });
+
+  const decision = await decide([worker('deep', 0.9, { execute }), worker('plain', 0.5)]);
+
+  expect(decision).toMatchObject({ status: 'committed', absent: [{ agent: 'deep', why: 'malformed' }] });
+});

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Argument, Bid, FailureDetails, Plan, Result, Review, Vote } from './agent.js';
+import { fitsIn } from './depth.js';
 import { subtasksSchema } from './task.js';
 
 /** Longer prose is cut rather than refused, since the rest of the reply still counts. */
@@ -7,6 +8,7 @@ export const MAX_PROSE = 4000;
 const MAX_LIST = 100;
 const MAX_CALLS = 10_000;
 const MAX_OUTPUT_CHARACTERS = 4_000_000;
+const MAX_OUTPUT_LEVELS = 400;
 
 const share = z.number().min(0).max(1);
 const amount = z.number().nonnegative().optional();
@@ -46,7 +48,8 @@ const output = z
       context.addIssue({ code: 'custom', input: 'this value', message: 'Give something that JSON can hold' });
     }
     return z.NEVER;
-  });
+  })
+  .refine((value) => fitsIn(MAX_OUTPUT_LEVELS, value), `Nest it at most ${MAX_OUTPUT_LEVELS} levels deep`);
 
 /** What each of an agent's methods must return. */
 export const replySchemas = {

@@ -1,7 +1,7 @@
 import type { AgentCard } from '@a2a-js/sdk';
-import { type Address, dial } from '../agents/a2a/dial.js';
+import { dial } from '../agents/a2a/dial.js';
 import { OPTIONAL_METHODS } from '../agents/a2a/extension.js';
-import type { AgentSettings } from '../agents/settings.js';
+import { type A2aAddress, type AgentSettings, addressOf, kindOf } from '../agents/settings.js';
 import { FormicaryError, messageOf, suggest } from '../base/errors.js';
 import type { Agent } from '../council/agent.js';
 import type { DeliberationEvent } from '../council/deliberation/events.js';
@@ -71,12 +71,13 @@ export class Roster {
 
   async #describe(id: string, views: readonly Reputation[]): Promise<Member> {
     const agent = this.agents.find((each) => each.id === id);
+    const settings = this.#settings.find((each) => each.id === id);
     const own = views.filter((view) => sameName(view.agent, id));
     const lastTurn = agent && this.#lastTurns.get(nameKey(id));
 
     return {
       id,
-      kind: kindOf(this.#settings.find((each) => each.id === id)),
+      kind: settings ? kindOf(settings) : 'former',
       skills: agent?.skills ?? [],
       methods: agent ? ['execute', ...OPTIONAL_METHODS.filter((method) => agent[method])] : [],
       health: (await this.#probe(id))?.health ?? lastTurn ?? { status: 'unknown' },
@@ -93,7 +94,7 @@ export class Roster {
     const kept = this.#probes.get(id);
     if (kept && Date.now() - kept.at < PROBE_KEPT_MS) return kept.result;
 
-    const result = probe(typeof a2a === 'string' ? { url: a2a } : a2a);
+    const result = probe(addressOf(a2a));
     this.#probes.set(id, { at: Date.now(), result });
     return result;
   }
@@ -118,7 +119,7 @@ export class Roster {
   }
 }
 
-async function probe(address: Address): Promise<Probe> {
+async function probe(address: A2aAddress): Promise<Probe> {
   const at = Date.now();
   const signal = AbortSignal.timeout(PROBE_MS);
 
@@ -128,8 +129,4 @@ async function probe(address: Address): Promise<Probe> {
   } catch (error) {
     return { health: { status: 'down', detail: messageOf(error), at } };
   }
-}
-
-function kindOf(settings: AgentSettings | undefined): Member['kind'] {
-  return (['a2a', 'command', 'model'] as const).find((kind) => settings?.[kind]) ?? 'former';
 }

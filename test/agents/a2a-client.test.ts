@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connectAgents } from '../../src/agents/connect.js';
 import { a2aAgent, serveAgent } from '../../src/entries/agents.js';
+import { bystander, worker as claimant, councilOf, reviewer, task } from '../support/council.js';
 import { startPlainAgent } from './plain-agent.js';
 import { failureOf, request } from './requests.js';
 
@@ -150,5 +151,46 @@ describe('an agent that is down', () => {
 
     expect(await agents[0].bid(request())).toMatchObject({ confidence, subtasks: ['work'] });
     expect(agents[0].skills).toEqual(['coding']);
+  });
+
+  /** The agent as a council that started before it sees it, and the function that starts it. */
+  async function notYetStarted(agent) {
+    const gone = await serveAgent(agent);
+    await gone.close();
+    const member = await a2aAgent({ id: agent.id, a2a: gone.url });
+    onTestFinished(member.close);
+
+    const port = Number(new URL(gone.url).port);
+    return { member, start: async () => onTestFinished((await serveAgent(agent, { port })).close) };
+  }
+
+  test.each([
+    ['unanimous', 'escalated'],
+    ['majority', 'committed'],
+  ])('from the start leaves a task under %s %s', async (quorum, status) => {
+    const { member } = await notYetStarted(reviewer('auditor', false));
+    const council = await councilOf([claimant('a'), reviewer('peer', true), member], { quorum });
+
+    expect((await council.submit(task())).status).toBe(status);
+  });
+
+  test('from the start reviews and argues once it is up', async () => {
+    const speaker = (id) => bystander(id, { argue: () => ({ text: id }) });
+    const { member, start } = await notYetStarted({ ...speaker('late'), review: () => ({ approved: true }) });
+    const agents = [claimant('a'), speaker('b'), speaker('c'), member];
+    const council = await councilOf(agents, { quorum: 'majority', policy: { timeoutsMs: { bid: 60_000 } } });
+
+    await start();
+
+    expect((await council.ask({ question: 'Why?' })).status).toBe('committed');
+    expect((await council.submit(task())).status).toBe('committed');
+  });
+
+  test('from the start is found to be plain without being asked', async () => {
+    const { member, start } = await notYetStarted(worker);
+
+    await start();
+
+    await expect.poll(() => member.review, { timeout: 30_000 }).toBeUndefined();
   });
 });

@@ -8,14 +8,15 @@ import {
   type Result,
 } from '../../council/agent.js';
 import { hasSkill } from '../../council/names.js';
+import { setupFault } from '../faults.js';
 import { type ClosableAgent, Lifetime } from '../lifetime.js';
 import { executePrompt } from '../prompts.js';
-import type { A2aAgentSettings } from '../settings.js';
+import { type A2aAgentSettings, addressOf } from '../settings.js';
 import { dial, type Peer } from './dial.js';
 import { type Exchanged, exchange } from './exchange.js';
 import { isLong, type Method, newMessage } from './extension.js';
 
-const FIRST_DIAL_MS = 3000;
+const DIAL_MS = 3000;
 const LIST_TOOLS_MS = 10_000;
 /** The bid of a plain agent in the one task during which it comes back. */
 const EVEN_CHANCE = 0.5;
@@ -25,14 +26,21 @@ const EVEN_CHANCE = 0.5;
  * The council validates the replies, so they are passed on as they come.
  */
 export async function a2aAgent({ a2a, ...member }: A2aAgentSettings): Promise<ClosableAgent> {
-  const address = typeof a2a === 'string' ? { url: a2a } : a2a;
+  const address = addressOf(a2a);
   const lifetime = new Lifetime();
 
-  let known = await dial(address, AbortSignal.timeout(FIRST_DIAL_MS)).catch(() => undefined);
+  let known = await dial(address, AbortSignal.timeout(DIAL_MS)).catch(() => undefined);
   let isDown = !known;
 
   const skills = () => member.skills ?? known?.skills ?? [];
-  const offers = (method: Method) => known?.offer?.methods.includes(method) ?? false;
+  /** Until its card is read it may offer anything, so that being down never costs a reviewer its veto. */
+  const offers = (method: Method) => !known || (known.offer?.methods.includes(method) ?? false);
+
+  // An agent that starts after us is usually known by the time that a task needs it.
+  const redial = setInterval(() => {
+    if (known) clearInterval(redial);
+    else withPeer(AbortSignal.timeout(DIAL_MS), async () => {}).catch(() => {});
+  }, DIAL_MS).unref();
 
   function withPeer<Value>(signal: AbortSignal, use: (peer: Peer, signal: AbortSignal) => Promise<Value>) {
     return lifetime.run(signal, async (signal) => {
@@ -51,7 +59,10 @@ export async function a2aAgent({ a2a, ...member }: A2aAgentSettings): Promise<Cl
 
   function turn<Reply>(method: Method) {
     return ({ signal, ...request }: Pick<BidRequest, 'signal'>) =>
-      withPeer(signal, async (peer, signal) => (await ask(peer, method, request, signal)).reply as Reply);
+      withPeer(signal, async (peer, signal) => {
+        if (!offers(method)) throw setupFault(`Its card does not offer to ${method}.`);
+        return (await ask(peer, method, request, signal)).reply as Reply;
+      });
   }
 
   /** Also stands in for an agent that is down, so that it loses its bid rather than a round of the task. */
@@ -101,7 +112,11 @@ export async function a2aAgent({ a2a, ...member }: A2aAgentSettings): Promise<Cl
       const result = await withPeer(request.signal, (peer, signal) => execute(peer, { ...request, signal }));
       return { costUsd: member.costUsd, ...result };
     },
-    close: () => lifetime.end(),
+
+    close() {
+      clearInterval(redial);
+      return lifetime.end();
+    },
   };
 }
 

@@ -10,16 +10,12 @@ import type { z } from 'zod';
 import { validate } from '../../base/validate.js';
 import { AgentFailure } from '../../council/agent.js';
 import { rootCauseOf, secretIn, setupFault } from '../faults.js';
+import type { A2aAddress } from '../settings.js';
 import { EXTENSION, offerSchema } from './extension.js';
 
 const VERSIONS = /^(1\.\d+|0\.3)(\.|$)/;
 const MAX_ANSWER_BYTES = 32_000_000;
 const NOT_ITS_FAULT = [401, 403, 429, 502, 503];
-
-export interface Address {
-  url: string;
-  tokenEnv?: string;
-}
 
 /** An agent whose card has been read. */
 export interface Peer {
@@ -30,7 +26,7 @@ export interface Peer {
 }
 
 /** Reads the agent's card, and picks a version and a transport that both sides speak. */
-export async function dial(address: Address, signal: AbortSignal): Promise<Peer> {
+export async function dial(address: A2aAddress, signal: AbortSignal): Promise<Peer> {
   const fetchImpl = fetchFor(address);
   const options = { fetchImpl, legacyCompat: { enabled: true } };
   const transports = [new JsonRpcTransportFactory(options), new RestTransportFactory(options)];
@@ -72,7 +68,7 @@ function withKnownVersions(card: AgentCard): AgentCard {
 }
 
 /** Adds the token, tells faults of the set-up from the agent's own, and caps the answer's size. */
-function fetchFor({ url, tokenEnv }: Address): typeof fetch {
+function fetchFor({ url, tokenEnv }: A2aAddress): typeof fetch {
   const home = new URL(url).origin;
 
   return async (target, init) => {

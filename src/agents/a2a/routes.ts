@@ -21,6 +21,7 @@ import { etag } from 'hono/etag';
 import { streamSSE } from 'hono/streaming';
 import { FormicaryError } from '../../base/errors.js';
 import type { Agent } from '../../council/agent.js';
+import { fitsIn } from '../../council/depth.js';
 import { type CardOptions, cardOf, legacyCardOf } from './card.js';
 import { Executor, HANG_UP } from './executor.js';
 import { limitBody } from './limit-body.js';
@@ -76,10 +77,10 @@ export async function answer(c: Context, handler: A2ARequestHandler): Promise<Re
     if (!/^application\/(a2a\+)?json\b/i.test(c.req.header('content-type') ?? '')) {
       throw new ContentTypeNotSupportedError('Send application/json.');
     }
-    if (body === undefined)
-      return c.json(
-        refusal({ code: A2A_ERROR_CODE.PARSE_ERROR, message: `Send JSON of at most ${MAX_DEPTH} levels.` }),
-      );
+    if (body === undefined) {
+      const message = `Send JSON of at most ${MAX_DEPTH} levels.`;
+      return c.json(refusal({ code: A2A_ERROR_CODE.PARSE_ERROR, message }));
+    }
     validateVersion(context.requestedVersion, await handler.getAgentCard(), 'JSONRPC');
 
     const response = await transport.handle(body, context);
@@ -104,12 +105,6 @@ export function answerWithCard(c: Context, card: AgentCard): Response {
   c.header('Vary', A2A_VERSION_HEADER);
   c.header('Cache-Control', 'max-age=60');
   return c.json(versionOf(c) === LEGACY ? legacyCardOf(card) : (AgentCard.toJSON(card) as object));
-}
-
-/** `JSON.parse` takes any depth, and all that copies or prints the value then runs out of stack. */
-function fitsIn(levels: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return true;
-  return levels > 0 && Object.values(value).every((inner) => fitsIn(levels - 1, inner));
 }
 
 function dialectOf(version: string, handler: A2ARequestHandler) {
