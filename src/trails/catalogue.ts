@@ -13,8 +13,10 @@ export class Catalogue {
   seq = 0;
 
   apply(fact: CatalogueFact): void {
-    if (fact.type === 'registered') this.registered.set(fact.capability.id, fact.capability);
-    if (fact.type === 'registered') this.everRegistered.add(fact.capability.id);
+    if (fact.type === 'registered') {
+      this.registered.set(fact.capability.id, fact.capability);
+      this.everRegistered.add(fact.capability.id);
+    }
     if (fact.type === 'retired') this.registered.delete(fact.id);
     if (fact.type === 'enriched') this.#enriched.set(fact.id, fact);
   }

@@ -97,6 +97,9 @@ export function createTrails(parts: Parts): Trails {
     return (await consult(scope, question)).advice;
   });
 
+  const hintUnless = (isLate: () => boolean) =>
+    method(inputs.hintRequestSchema, 'the request', (scope, request) => liveHint(scope, request, isLate));
+
   async function flush(): Promise<void> {
     await Promise.allSettled(inFlight);
   }
@@ -128,9 +131,7 @@ export function createTrails(parts: Parts): Trails {
       ),
     hint: (request) =>
       inTime<LiveHint>(settings.hints.timeoutMs, { status: 'silent', route: [], hint: undefined }, (isLate) =>
-        method(inputs.hintRequestSchema, 'the request', (scope, checked) => liveHint(scope, checked, isLate))(
-          request,
-        ),
+        hintUnless(isLate)(request),
       ),
 
     record: method(inputs.runSchema, 'the run', async (_, run) => {

@@ -12,6 +12,11 @@ export const idSchema = z
   .max(500)
   .regex(/^\P{Cc}*$/u, 'Leave out line breaks and control characters');
 
+/** Models invent tool names, and one that could be no id is not worth keeping. */
+export function isId(name: string): boolean {
+  return idSchema.safeParse(name).success;
+}
+
 export const tokensSchema = z.number().min(0).optional();
 
 /** Milliseconds since 1970, within the range of a `Date`. */
@@ -66,7 +71,12 @@ export const questionSchema = scopedSchema.extend({
 
 export const hintRequestSchema = questionSchema.extend({ id: idSchema, user: idSchema.optional() });
 
-export const conversationKeySchema = scopedSchema.extend({ id: idSchema, user: idSchema.optional() });
+/** Strict, because a misspelt `scope` would mix tenants, and a misspelt `user` could never be forgotten. */
+export const conversationKeySchema = z.strictObject({
+  ...scopedSchema.shape,
+  id: idSchema,
+  user: idSchema.optional(),
+});
 
 export const promptSchema = questionSchema.pick({ available: true }).extend({
   text: z.string(),
@@ -74,7 +84,9 @@ export const promptSchema = questionSchema.pick({ available: true }).extend({
   key: idSchema.optional(),
 });
 
-export const verdictSchema = scopedSchema.extend({
+/** Strict, because a misspelt `taskId` would put the verdict on another task. */
+export const verdictSchema = z.strictObject({
+  ...scopedSchema.shape,
   /** By default, the scope's latest task. */
   taskId: idSchema.optional(),
   outcome: z.enum(OUTCOMES),

@@ -1,14 +1,10 @@
 import { termsOf } from '../base/similarity.js';
 import { declaredNames } from './catalogue.js';
 import { type StoredCall, type StoredRun, streams } from './facts.js';
-import { idSchema, type RegisteredCapability, type Run } from './inputs.js';
+import { isId, type RegisteredCapability, type Run } from './inputs.js';
+import { unusedOf } from './runs.js';
 import { cleaned, type Scope } from './scope.js';
 import type { Entry } from './store.js';
-
-/** Models invent tool names, and one that could be no id is not worth keeping. */
-export function isId(name: string): boolean {
-  return idSchema.safeParse(name).success;
-}
 
 export function runEntry(scope: Scope, run: StoredRun, origin: { user?: string; dated?: boolean }): Entry {
   const { user, dated } = origin;
@@ -70,14 +66,4 @@ function storedRun(
     basis: guessed ? 'guess' : 'verdict',
     tokens,
   };
-}
-
-export function unusedOf(
-  loaded: readonly string[],
-  calls: readonly { capability: string }[],
-): string[] | undefined {
-  const unused = [...new Set(loaded)].filter(
-    (id) => isId(id) && !calls.some(({ capability }) => capability === id),
-  );
-  return unused.length ? unused : undefined;
 }

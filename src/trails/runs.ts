@@ -1,5 +1,6 @@
 import { compareText } from './collections.js';
 import type { StoredRun } from './facts.js';
+import { isId } from './inputs.js';
 import type { StoredEntry } from './store.js';
 
 /** The least that a time in milliseconds can be raised by and still differ. */
@@ -32,4 +33,14 @@ export function runsIn(
     if (fact.type === 'verdict' && judged) Object.assign(judged, { outcome: fact.outcome, basis: 'verdict' });
   }
   return { runs: [...runs.values()].sort(byTimeThenId), lastLiveAt };
+}
+
+export function unusedOf(
+  loaded: readonly string[],
+  calls: readonly { capability: string }[],
+): string[] | undefined {
+  const unused = [...new Set(loaded)].filter(
+    (id) => isId(id) && !calls.some(({ capability }) => capability === id),
+  );
+  return unused.length ? unused : undefined;
 }

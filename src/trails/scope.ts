@@ -9,6 +9,7 @@ import { Fold } from './fold.js';
 import type { Pin, RegisteredCapability } from './inputs.js';
 import { Descriptions, type Topic } from './learning/descriptions.js';
 import type { Knowledge } from './learning/experience.js';
+import type { OpenTask } from './lifecycle/open-task.js';
 import type { Queues } from './queues.js';
 import type { Settings } from './settings.js';
 import type { Entry, TrailStore } from './store.js';
@@ -39,6 +40,8 @@ export class Scope {
   readonly around: Surroundings;
   /** When idle tasks and old entries were last looked for. */
   readonly sweptAt = { idle: -Infinity, expired: -Infinity };
+  /** By stream: each open task as it was last read. */
+  readonly buffers = new Map<string, OpenTask>();
 
   readonly #own: Catalogue;
   readonly #fold: Fold;

@@ -128,9 +128,7 @@ export function sqliteTrailStore(options: { path: string; busyTimeoutMs?: number
       }
     },
 
-    async close() {
-      if (database.isOpen) closeDatabase(database);
-    },
+    close: async () => closeDatabase(database),
   };
 }
 

@@ -21,14 +21,12 @@ export async function updateBuffer<Result>(
   stream: string,
   decide: (task: OpenTask | undefined) => Promise<Decision<Result>> | Decision<Result>,
 ): Promise<Result> {
-  const { store, settings, now } = scope.around;
+  const { store } = scope.around;
 
   for (;;) {
-    const entries = await store.read({ stream });
-    const expect = { stream, seq: entries.at(-1)?.seq ?? 0 };
-    const task = openTaskIn(entries);
+    const { task, expect } = await readBuffer(scope, stream);
 
-    if (task && now() >= task.lastEventAt + settings.lifecycle.idleMinutes * MINUTE_MS) {
+    if (task && isIdle(scope, task)) {
       await store.write({ expect, ...leaving(scope, stream, task) });
       continue;
     }
@@ -37,6 +35,23 @@ export async function updateBuffer<Result>(
     if (!erase && !append) return result;
     if ((await store.write({ expect, erase, append })).kind === 'written') return result;
   }
+}
+
+/** Reads only what is new, so that the thousandth event of a task costs what the first did. */
+async function readBuffer({ around, buffers }: Scope, stream: string) {
+  // Taken out meanwhile, so that two readings never fold one event into it twice.
+  const known = buffers.get(stream);
+  buffers.delete(stream);
+
+  const entries = await around.store.read({ stream, afterSeq: known && known.seq - 1 });
+  const task = openTaskIn(entries, known);
+  if (task) buffers.set(stream, task);
+
+  return { task, expect: { stream, seq: entries.at(-1)?.seq ?? 0 } };
+}
+
+function isIdle({ around: { settings, now } }: Scope, task: OpenTask): boolean {
+  return now() >= task.lastEventAt + settings.lifecycle.idleMinutes * MINUTE_MS;
 }
 
 /** The task's events give way to its run, in one write. */
@@ -68,7 +83,13 @@ export async function resolveIdleTasks(scope: Scope): Promise<void> {
   if (Math.abs(now - scope.sweptAt.idle) < SWEEP_INTERVAL_MS) return;
 
   scope.sweptAt.idle = now;
-  await openTasks(scope);
+
+  // A stream that only this process still knows is read too, which drops it.
+  const stored = await scope.around.store.streams(streams.open(scope.name));
+  for (const stream of new Set([...stored, ...scope.buffers.keys()])) {
+    const known = scope.buffers.get(stream);
+    if (!known || isIdle(scope, known)) await updateBuffer(scope, stream, () => ({ result: undefined }));
+  }
 }
 
 /** Without `taskId`, the verdict is on the task that was active last. */

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { memoryTrailStore } from '../../stores/memory/trail-store.js';
 import { fixTask, MINUTE, someTrails } from '../trails.fixture.js';
 
 async function answered(options = {}) {
@@ -121,4 +122,48 @@ test('a resent message gets its first answer, and hints can be read back', async
   expect(turn.hint).toContain('grep → edit → jest');
   expect(await chat.prompt({ text: fixTask(2), key: 'm1' })).toEqual(turn);
   expect(await chat.turns()).toEqual([turn]);
+});
+
+test('an event of a long task reads no more than one of a short task', async () => {
+  const store = memoryTrailStore();
+  const sizes = [];
+  const read = async (selection) => {
+    const entries = await store.read(selection);
+    if (selection.stream.startsWith('open/')) sizes.push(entries.length);
+    return entries;
+  };
+  const { chat, task } = await answered({ store: { ...store, read } });
+
+  for (let call = 0; call < 200; call++) await chat.returned({ capability: 'edit', ok: true });
+
+  expect((await task()).calls).toHaveLength(201);
+  expect(Math.max(...sizes)).toBe(2);
+});
+
+test('a process follows what another adds to its open task, resolves or forgets', async () => {
+  const store = memoryTrailStore();
+  const { trails, chat } = await answered({ store });
+  const other = (await someTrails({ store })).trails;
+  const elsewhere = other.conversation({ id: 'chat' });
+  const routes = async () =>
+    (await trails.log()).map(({ calls }) => calls.map(({ capability }) => capability));
+
+  await elsewhere.returned({ capability: 'edit', ok: true });
+  const { taskId } = await elsewhere.prompt({ text: 'what is the weather in Oslo tomorrow' });
+  await chat.returned({ capability: 'weather', ok: true });
+  expect((await routes()).sort()).toEqual([['grep', 'edit'], ['weather']]);
+
+  await other.forget({ taskId });
+  await chat.end();
+  expect(await routes()).toEqual([['grep', 'edit']]);
+});
+
+test('a misspelt key is refused, and puts no verdict on another task', async () => {
+  const { trails, task } = await answered();
+
+  await expect(trails.verdict({ id: 'another', outcome: 'abandoned' })).rejects.toThrow(
+    'id is not a known key',
+  );
+  expect(() => trails.conversation({ id: 'chat', scop: 'acme' })).toThrow('Did you mean "scope"?');
+  expect((await task()).outcome).toBe('open');
 });

@@ -7,13 +7,13 @@ import { expire } from '../control/forgetting.js';
 import { streams, type TaskEvent } from '../facts.js';
 import {
   type ConversationKey,
+  isId,
   OUTCOMES,
   type Outcome,
   type Prompt,
   promptSchema,
   tokensSchema,
 } from '../inputs.js';
-import { isId } from '../record.js';
 import { cleaned, type Scope } from '../scope.js';
 import type { Entry } from '../store.js';
 import type { Conversation, Turn, VerdictResult } from '../trails.js';
@@ -83,22 +83,19 @@ class ConversationTasks {
     await resolveIdleTasks(scope);
     await expire(scope);
 
-    for (;;) {
-      const turn = await updateBuffer(
-        scope,
-        this.stream,
-        async (task): Promise<Decision<Turn | undefined>> => {
-          const earlier =
-            key === undefined ? undefined : (await this.turns()).find((each) => each.key === key);
-          if (earlier) return { result: earlier };
+    const decide = async (task: OpenTask | undefined): Promise<Decision<Turn | undefined>> => {
+      const earlier = key && (await this.turns()).find((each) => each.key === key);
+      if (earlier) return { result: earlier };
 
-          if (await scope.isPaused()) {
-            const result = { taskId: scope.around.newId(), key, kind: 'paused', hint: undefined } as const;
-            return { ...(task && leaving(scope, this.stream, task)), result };
-          }
-          return task ? this.#followUp(task, text, key) : this.#start(text, key, available);
-        },
-      );
+      if (await scope.isPaused()) {
+        const result = { taskId: scope.around.newId(), key, kind: 'paused', hint: undefined } as const;
+        return { ...(task && leaving(scope, this.stream, task)), result };
+      }
+      return task ? this.#followUp(task, text, key) : this.#start(text, key, available);
+    };
+
+    for (;;) {
+      const turn = await updateBuffer(scope, this.stream, decide);
       if (turn) return turn;
     }
   }

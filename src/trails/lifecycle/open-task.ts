@@ -1,6 +1,6 @@
 import type { Basis, StoredCall, StoredRun } from '../facts.js';
 import type { Outcome } from '../inputs.js';
-import { unusedOf } from '../record.js';
+import { unusedOf } from '../runs.js';
 import type { StoredEntry } from '../store.js';
 
 interface OpenCall {
@@ -23,28 +23,45 @@ export interface OpenTask {
   isIterated: boolean;
   isAnswered: boolean;
   lastEventAt: number;
+  /** Of the last event that is folded in. */
+  seq: number;
 }
 
-export function openTaskIn(entries: readonly StoredEntry[]): OpenTask | undefined {
+/**
+ * Folds a conversation's events, from the last one of the `known` task on. If that one is gone, the task has
+ * resolved or was forgotten, and `entries` are all that the conversation holds.
+ */
+export function openTaskIn(
+  entries: readonly StoredEntry[],
+  known: OpenTask | undefined,
+): OpenTask | undefined {
   const [first, ...events] = entries;
-  if (first?.fact.type !== 'started' || !first.task) return undefined;
+  if (!first) return undefined;
 
-  const task: OpenTask = {
-    id: first.task,
-    user: first.user,
-    terms: first.fact.terms,
+  const task = first.seq === known?.seq ? known : startedBy(first);
+  if (task) for (const event of events) apply(task, event);
+  return task;
+}
+
+function startedBy({ fact, task, user, at, seq }: StoredEntry): OpenTask | undefined {
+  if (fact.type !== 'started' || !task) return undefined;
+
+  return {
+    id: task,
+    user,
+    terms: fact.terms,
     calls: [],
     loaded: new Map(),
     tokens: undefined,
     isIterated: false,
     isAnswered: false,
-    lastEventAt: first.at,
+    lastEventAt: at,
+    seq,
   };
-  for (const event of events) apply(task, event);
-  return task;
 }
 
-function apply(task: OpenTask, { fact, at }: StoredEntry): void {
+function apply(task: OpenTask, { fact, at, seq }: StoredEntry): void {
+  task.seq = seq;
   task.lastEventAt = Math.max(task.lastEventAt, at);
 
   switch (fact.type) {
