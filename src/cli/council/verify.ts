@@ -4,10 +4,10 @@ import type { Audit } from '../../council/evidence/audit.js';
 import { verifyExport } from '../../council/evidence/formats.js';
 import type { Verification } from '../../council/evidence/verify.js';
 import { withRecords } from '../../loop/stores.js';
-import { locateProject } from '../../project/locate.js';
+import type { Project } from '../../project/locate.js';
 import { type Define, examples } from '../command.js';
 import { answerNo, counted, inert, report } from '../output.js';
-import { jsonOption } from './project.js';
+import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
 import { projectKey } from './trusted-key.js';
 
 const MAX_BYTES = 256_000_000;
@@ -16,9 +16,10 @@ export const define: Define = (command) => {
   examples(command, 'formicary verify t-4f09c2a1b7', 'formicary verify evidence.json --key council.pem')
     .argument('[id-or-file]', 'a stored task or an export; without it, the whole chain')
     .option('--key <file>', "the trusted public key for an export (default: this project's)")
+    .addOption(configOption())
     .addOption(jsonOption())
-    .action(async (subject: string | undefined, options: { key?: string; json?: boolean }) => {
-      const result = await verify(subject, options.key);
+    .action(async (subject: string | undefined, options: ProjectOptions & { key?: string }) => {
+      const result = await verify(projectFor(options), subject, options.key);
 
       report(options, result, (each) => inert(describe(each)));
       if (!result.ok) answerNo();
@@ -26,17 +27,18 @@ export const define: Define = (command) => {
 };
 
 async function verify(
+  project: Project,
   subject: string | undefined,
   keyFile: string | undefined,
 ): Promise<Verification | Audit> {
   const isFile = subject !== undefined && existsSync(subject) && !statSync(subject).isDirectory();
-  if (isFile) return verifyExport(readText(subject), keyFile ? readText(keyFile) : await projectKey());
+  if (isFile) return verifyExport(readText(subject), keyFile ? readText(keyFile) : await projectKey(project));
 
   if (keyFile) {
     const cause = subject ? `${subject} is no file, and --key is for an export.` : '--key is for an export.';
     throw new FormicaryError('invalid_input', cause, 'Give the file that `formicary export` wrote.');
   }
-  return withRecords<Verification | Audit>(locateProject(), (records) =>
+  return withRecords<Verification | Audit>(project, (records) =>
     subject ? records.verify(subject) : records.audit(),
   );
 }
@@ -49,11 +51,17 @@ function readText(file: string): string {
 }
 
 function describe(result: Verification | Audit): string {
-  if (!result.ok)
+  if (!result.ok) {
     return `Not verified${'taskId' in result ? `, in task ${result.taskId}` : ''}. ${result.problem}`;
-  if ('root' in result)
-    return `Verified: ${result.events} events of task ${result.taskId}, under root ${result.root}.`;
-  return result.head
-    ? `Verified: a chain of ${counted(result.seals, 'seal')}, ending in ${result.head}.`
-    : 'Nothing is sealed yet.';
+  }
+  if ('seals' in result) {
+    const { seals, head } = result;
+    return head
+      ? `Verified: a chain of ${counted(seals, 'seal')}, ending in ${head}.`
+      : 'Nothing is sealed yet.';
+  }
+
+  const { events, taskId, root, unsealed } = result;
+  const rest = unsealed ? ` No seal covers its ${counted(unsealed, 'later event')}.` : '';
+  return `Verified: ${events} events of task ${taskId}, under root ${root}.${rest}`;
 }

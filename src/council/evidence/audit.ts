@@ -17,7 +17,10 @@ export async function verifyStored(store: CouncilStore, seal: Seal, key: KeyObje
   }
 
   const events = await store.readSince(seal.taskId, 0);
-  return verifySeal(seal, events.slice(0, seal.leaves.length), key);
+  const result = verifySeal(seal, events.slice(0, seal.leaves.length), key);
+
+  const unsealed = events.length - seal.leaves.length;
+  return result.ok && unsealed > 0 ? { ...result, unsealed } : result;
 }
 
 export async function auditChain(store: CouncilStore, key: KeyObject): Promise<Audit> {

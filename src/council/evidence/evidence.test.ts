@@ -66,6 +66,25 @@ test('a change to any value of an event fails, and names the event', async () =>
   }
 });
 
+test('a digit that is changed into an exponent fails, and names the event', async () => {
+  const { council, verify } = await sealed();
+  const text = (await council.export('t1')).replace(/("at": \d)\d/, '$1e');
+
+  expect(verify(text)).toEqual({ ok: false, event: 1, problem: 'Event 1 was changed.' });
+});
+
+test('a stored task says how many of its events came after the seal', async () => {
+  const agents = [worker('a'), worker('b', 0.1, { execute: never })];
+  const council = await councilOf(agents, { quorum: 'human_in_the_loop' });
+  await council.submit(task());
+  await council.reassign({ taskId: 't1', agent: 'b' }, { wait: false });
+
+  const { events, unsealed } = await council.verify('t1');
+
+  expect(unsealed).toBeGreaterThan(0);
+  expect(events + unsealed).toBe((await council.trace('t1')).length);
+});
+
 test('a change to any value of the seal or of a trace fails', async () => {
   const { council, verify, evidence } = await sealed();
   const trace = JSON.parse(await council.export('t1', 'otel'));

@@ -15,9 +15,10 @@ export interface EvidenceFile {
   events: DeliberationEvent[];
 }
 
-/** `event` counts from 1. */
+/** `event` counts from 1. `unsealed` counts a stored task's later events, for which the seal does not vouch. */
 export type Verification =
-  { ok: true; taskId: string; root: string; events: number } | { ok: false; problem: string; event?: number };
+  | { ok: true; taskId: string; root: string; events: number; unsealed?: number }
+  | { ok: false; problem: string; event?: number };
 
 const hex = (bytes: number) =>
   z.string().regex(new RegExp(`^[0-9a-f]{${2 * bytes}}$`), `Give ${bytes} bytes in hex`);
@@ -55,7 +56,7 @@ export function verifySeal(seal: Seal, events: readonly unknown[], key: KeyObjec
   if (!isSignedBy(seal, key))
     return { ok: false, problem: 'The seal was changed: its signature does not hold.' };
 
-  const hashes = events.map(leafHash);
+  const hashes = events.map(hashOf);
   const length = Math.max(hashes.length, seal.leaves.length);
   const fault = Array.from({ length }).findIndex((_, index) => hashes[index] !== seal.leaves[index]);
 
@@ -71,6 +72,15 @@ export function verifySeal(seal: Seal, events: readonly unknown[], key: KeyObjec
 
   const problem = `Event ${fault + 1} ${describeFault(hashes.slice(fault), seal.leaves.slice(fault))}.`;
   return { ok: false, problem, event: fault + 1 };
+}
+
+/** What cannot be hashed, such as the number 1e999, was never sealed. */
+function hashOf(event: unknown): string {
+  try {
+    return leafHash(event);
+  } catch {
+    return '';
+  }
 }
 
 /** Both lists start at the first place where they differ. */

@@ -170,7 +170,13 @@ export const feedItem = shape<FeedItem>(
 export const verification = shape<Verification>(
   'Verification',
   z.union([
-    z.object({ ok: z.literal(true), taskId: z.string(), root: z.string(), events: z.int() }),
+    z.object({
+      ok: z.literal(true),
+      taskId: z.string(),
+      root: z.string(),
+      events: z.int(),
+      unsealed: z.int().optional().describe('How many events came after the seal.'),
+    }),
     z.object({ ok: z.literal(false), problem: z.string(), event: z.int().optional() }),
   ]),
 );
