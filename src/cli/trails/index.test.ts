@@ -1,6 +1,9 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { formicary } from '../../../test/support/command.js';
 import { temporaryFolder, writeFiles } from '../../../test/support/folders.js';
+import { openTrails } from '../../entries/trails.js';
 import { fixTask, someTrails } from '../../trails/trails.fixture.js';
 
 async function project() {
@@ -50,4 +53,26 @@ test('wrong use exits 2 and names the cause', async () => {
 
   writeFiles(cwd, { 'formicary.yaml': 'trails:\n  embeder: minilm\n' });
   expect(await run('show')).toMatchObject(refusal('formicary.yaml:2'));
+});
+
+test('an export replaces no file that holds what it lacks', async () => {
+  const { cwd, run } = await project();
+  writeFiles(cwd, { 'notes.md': 'Mine' });
+  expect((await run('export', 'team.jsonl')).exitCode).toBe(0);
+  await run('forget', 'run-0');
+
+  expect((await run('export', 'team.jsonl')).stderr).toContain('holds 1 task that these trails lack');
+  expect((await run('export', 'notes.md')).exitCode).toBe(2);
+  expect(readFileSync(join(cwd, 'team.jsonl'), 'utf8')).toContain('run-0');
+  expect(readFileSync(join(cwd, 'notes.md'), 'utf8')).toBe('Mine');
+});
+
+test("an empty answer points to a program's own store, and then to its open tasks", async () => {
+  const cwd = temporaryFolder({ 'formicary.yaml': '' });
+  const { trails } = await someTrails({ path: join(cwd, 'trails.db'), now: Date.now }, openTrails);
+  await trails.conversation({ id: 'chat' }).prompt({ text: fixTask(1) });
+
+  const report = (env) => formicary(['trails', 'report'], { cwd, env });
+  expect((await report({})).stderr).toContain('set FORMICARY_DIR to its folder');
+  expect((await report({ FORMICARY_DIR: '.' })).stderr).toContain('Still open: 1 task.');
 });

@@ -3,7 +3,7 @@ import { routeOf } from '../../trails/learning/field.js';
 import { type Define, examples, numberIn } from '../command.js';
 import { oneLine, paint, report } from '../output.js';
 import { type CommonOptions, withCommonOptions, withTrails } from './session.js';
-import { arrows, NOTHING_YET } from './wording.js';
+import { arrows } from './wording.js';
 
 const BASES = { verdict: '', 'next-message': ' (from the next message)', guess: ' (a guess)' };
 
@@ -14,7 +14,7 @@ export const define: Define = (command) => {
     .option('--limit <count>', 'how many tasks', numberIn(1), 20)
     .action(async (options: CommonOptions & { limit: number }) => {
       const tasks = await withTrails((trails) => trails.log({ scope: options.scope, limit: options.limit }));
-      report(options, tasks, () => tasks.map(describe).join('\n\n') || NOTHING_YET);
+      report(options, tasks, () => tasks.map(describe).join('\n\n') || 'No tasks yet.');
     });
 };
 

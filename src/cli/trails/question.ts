@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Explanation } from '../../trails/control/explain.js';
-import { type CommonOptions, withCommonOptions, withTrails } from './session.js';
+import { type CommonOptions, noteOpenTasks, withCommonOptions, withTrails } from './session.js';
 
 export interface QuestionOptions extends CommonOptions {
   after?: string[];
@@ -18,5 +18,9 @@ export function explanationOf(
   words: readonly string[],
   { scope, after }: QuestionOptions,
 ): Promise<Explanation> {
-  return withTrails((trails) => trails.explain({ task: words.join(' '), soFar: after, scope }));
+  return withTrails(async (trails) => {
+    const explanation = await trails.explain({ task: words.join(' '), soFar: after, scope });
+    if (explanation.similar.length === 0) await noteOpenTasks(trails, scope);
+    return explanation;
+  });
 }

@@ -3,7 +3,7 @@ import type { Estimate } from '../../trails/control/intervals.js';
 import type { Report } from '../../trails/control/report.js';
 import { type Define, examples } from '../command.js';
 import { counted, oneLine, report, table } from '../output.js';
-import { type CommonOptions, withCommonOptions, withTrails } from './session.js';
+import { type CommonOptions, noteOpenTasks, withCommonOptions, withTrails } from './session.js';
 import { NOTHING_YET } from './wording.js';
 
 const LISTED = 20;
@@ -11,9 +11,13 @@ const LISTED = 20;
 export const define: Define = (command) => {
   examples(command, 'formicary trails report');
 
-  withCommonOptions(command).action(async (options: CommonOptions) => {
-    report(options, await withTrails((trails) => trails.report({ scope: options.scope })), describe);
-  });
+  withCommonOptions(command).action((options: CommonOptions) =>
+    withTrails(async (trails) => {
+      const result = await trails.report({ scope: options.scope });
+      report(options, result, describe);
+      if (result.runs === 0) await noteOpenTasks(trails, options.scope);
+    }),
+  );
 };
 
 function describe(result: Report): string {

@@ -4,6 +4,10 @@ import { openProjectTrails, sharedTrailStore, trailsFile } from '../../loop/proj
 import { locateProject } from '../../project/locate.js';
 import { memoryTrailStore } from '../../stores/memory/trail-store.js';
 import type { Trails } from '../../trails/trails.js';
+import { counted, inert, note } from '../output.js';
+
+const FIRST_STEPS =
+  'Run "formicary connect" or "formicary trails import". For the trails.db of your own program, set FORMICARY_DIR to its folder.';
 
 export interface CommonOptions {
   scope?: string;
@@ -23,10 +27,23 @@ export async function withTrails<Result>(
   const standIn = creates || existsSync(trailsFile(project)) ? undefined : memoryTrailStore();
   const store = (await sharedTrailStore(project)) ?? standIn;
   const trails = await openProjectTrails(project, { store });
+  if (standIn && store === standIn)
+    note(inert(`There is no store at ${trailsFile(project)}.\n${FIRST_STEPS}`));
 
   try {
     return await work(trails);
   } finally {
     await trails.close();
   }
+}
+
+/** Explains an empty answer to someone who has only just run their first tasks. */
+export async function noteOpenTasks(trails: Trails, scope: string | undefined): Promise<void> {
+  const tasks = await trails.log({ scope, limit: Number.MAX_SAFE_INTEGER });
+  const open = tasks.filter(({ outcome }) => outcome === 'open').length;
+  if (open === 0) return;
+
+  const when =
+    'A task teaches once it has a verdict ("formicary trails good"), a next message or a long pause.';
+  note(`Still open: ${counted(open, 'task')}. ${when}`);
 }

@@ -1,7 +1,7 @@
 import type { Graph } from '../../trails/control/graph.js';
 import { type Define, examples, numberIn } from '../command.js';
 import { counted, report, table } from '../output.js';
-import { type CommonOptions, withCommonOptions, withTrails } from './session.js';
+import { type CommonOptions, noteOpenTasks, withCommonOptions, withTrails } from './session.js';
 import { describePin, NOTHING_YET } from './wording.js';
 
 export const define: Define = (command) => {
@@ -11,7 +11,11 @@ export const define: Define = (command) => {
     .argument('[capability]', 'only the edges to and from it')
     .option('--limit <count>', 'how many edges to list; --json has all', numberIn(1), 20)
     .action(async (id: string | undefined, options: CommonOptions & { limit: number }) => {
-      const graph = await withTrails((trails) => trails.graph({ scope: options.scope }));
+      const graph = await withTrails(async (trails) => {
+        const whole = await trails.graph({ scope: options.scope });
+        if (whole.runs === 0) await noteOpenTasks(trails, options.scope);
+        return whole;
+      });
       const edges = graph.edges.filter(({ from, to }) => id === undefined || id === from || id === to);
 
       report(options, { ...graph, edges }, (shown) => describe(shown, options.limit));

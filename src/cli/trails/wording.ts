@@ -1,8 +1,7 @@
 import type { Pin } from '../../trails/inputs.js';
 import { oneLine } from '../output.js';
 
-export const NOTHING_YET =
-  'No tasks yet. Connect a host with "formicary connect", or run "formicary trails import".';
+export const NOTHING_YET = 'No task has ended yet.';
 
 export const arrows = (route: readonly string[]) => route.join(' → ') || '(no calls)';
 
