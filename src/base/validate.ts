@@ -93,7 +93,7 @@ function remedyFor(issue: z.core.$ZodIssue): string {
       return types.length ? `Give ${eitherOf([...new Set(types)])}.` : issue.message;
     }
     default:
-      return issue.message.replace(/\.?$/, '.');
+      return issue.message.replace(/(?<![.?])$/, '.');
   }
 }
 

@@ -64,3 +64,9 @@ test.each(['position.costUsd <', 'process.exit(1)', '1 + 1'])(
     await expect(councilOf([], requiring(rule))).rejects.toThrow('constitution.boundaries.0.require');
   },
 );
+
+test('a misspelt field is refused, where it would switch a rule off', async () => {
+  await expect(councilOf([], requiring('!has(position.costusd) || position.costUsd < 2'))).rejects.toThrow(
+    /There is no position\.costusd\. Did you mean "costUsd"\?$/,
+  );
+});

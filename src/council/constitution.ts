@@ -1,6 +1,6 @@
-import { Environment } from '@marcbachmann/cel-js';
+import { type ASTNode, Environment } from '@marcbachmann/cel-js';
 import { z } from 'zod';
-import { messageOf } from '../base/errors.js';
+import { messageOf, suggest } from '../base/errors.js';
 import type { Position } from './agent.js';
 import { nameSchema, type Subtask } from './task.js';
 
@@ -18,6 +18,16 @@ export interface Facts {
   spent: { usd?: number; tokens?: number };
 }
 
+const FIELDS = new Map<string, string[]>(
+  Object.entries({
+    task: ['id', 'kind', 'description'],
+    subtask: ['id', 'capability', 'description', 'dependsOn'],
+    agent: ['id', 'skills', 'score'],
+    position: ['agent', 'text', 'confidence', 'costUsd', 'evidence', 'attacks', 'supports'],
+    spent: ['usd', 'tokens'],
+  } satisfies { [Name in keyof Facts]?: (keyof Facts[Name])[] }),
+);
+
 const environment = new Environment()
   .registerVariable('task', 'map')
   .registerVariable('subtask', 'map')
@@ -31,9 +41,8 @@ const condition = z
   .string()
   .max(2000)
   .superRefine((expression, context) => {
-    const { error, type } = environment.check(expression);
-    if (error) context.addIssue(`Mend the CEL expression: ${firstLine(error)}`);
-    else if (type !== 'bool' && type !== 'dyn') context.addIssue('Give an expression that is true or false');
+    const remedy = remedyFor(expression);
+    if (remedy) context.addIssue(remedy);
   });
 
 const boundarySchema = z.strictObject({
@@ -85,6 +94,29 @@ export function preferenceShift({ preferences }: Constitution, facts: Facts): nu
   return preferences
     .filter(({ when }) => evaluate(when, facts) === true)
     .reduce((shift, { strength }) => shift + strength, 0);
+}
+
+/** What an expression needs before it can be a condition, if anything. */
+function remedyFor(expression: string): string | undefined {
+  const { error, type } = environment.check(expression);
+  if (error) return `Mend the CEL expression: ${firstLine(error)}`;
+  if (type !== 'bool' && type !== 'dyn') return 'Give an expression that is true or false';
+
+  // A misspelt field would pass for a missing figure, and so switch off a preference or a rule behind `has()`.
+  for (const { variable, field } of fieldsReadIn(environment.parse(expression).ast)) {
+    const known = FIELDS.get(variable);
+    if (known && !known.includes(field)) return `There is no ${variable}.${field}. ${suggest(field, known)}`;
+  }
+  return undefined;
+}
+
+function fieldsReadIn(tree: unknown): { variable: string; field: string }[] {
+  if (Array.isArray(tree)) return tree.flatMap(fieldsReadIn);
+  if (typeof tree !== 'object' || tree === null) return [];
+
+  const { op, args } = tree as ASTNode;
+  if (op === '.' && args[0].op === 'id') return [{ variable: args[0].args, field: args[1] }];
+  return fieldsReadIn(args);
 }
 
 const compiled = new Map<string, ReturnType<Environment['parse']>>();

@@ -77,11 +77,9 @@ export class Guidance {
 
 /** The council keeps a call's id and not its kind, but a host's ids begin with theirs. */
 function kindOf(id: string): CapabilityKind {
-  return (
-    (['mcp', 'skill', 'agent'] as const).find((kind) =>
-      id.startsWith(kind === 'mcp' ? 'mcp__' : `${kind}:`),
-    ) ?? 'tool'
-  );
+  if (id.startsWith('mcp__')) return 'mcp';
+  if (id.startsWith('skill:')) return 'skill';
+  return id.startsWith('agent:') ? 'agent' : 'tool';
 }
 
 function outcomeOf({ truth, verdict }: AttemptSummary): Outcome | undefined {

@@ -22,6 +22,10 @@ test.each([
   ],
   ['check: npm test\n', 'formicary.yaml:1: check cannot be "npm test". Give a list'],
   ['webhooks:\n  operator: {}\n', 'formicary.yaml:2: webhooks.operator'],
+  [
+    'webhooks:\n  ops: { urlEnv: HOOK }\n',
+    'Escalations go to operator: use that name, or set policy.escalationTarget.',
+  ],
 ])('%j is refused with file, line and remedy', (text, message) => {
   expect(() => read(text)).toThrow(message);
 });
@@ -33,6 +37,19 @@ test('a mistake in the constitution names its own file and line', () => {
     /rules\.yaml:3: .*Mend the CEL expression: .*postion/,
   );
 });
+
+test.each(['! has(position.costUsd)', '!(attempt > 1) && true', '!has(position.costUsd) || attempt < 2'])(
+  'the condition %s is refused without quotes, where YAML would drop its negation',
+  (condition) => {
+    const readRule = (written) =>
+      read('constitution: rules.yaml\n', {
+        'rules.yaml': `boundaries:\n  - id: a\n    require: ${written}\n`,
+      });
+
+    expect(() => readRule(condition)).toThrow(/rules\.yaml:3: .*Put the whole value in quotes/);
+    expect(readRule(`"${condition}"`).constitution.boundaries[0].require).toBe(condition);
+  },
+);
 
 test('a project without settings is told to run init', () => {
   expect(() => readSettings(locateProject(temporaryFolder(), {}))).toThrow('formicary init');

@@ -5,7 +5,7 @@ import { agentSettingsSchema } from '../agents/settings.js';
 import { FormicaryError } from '../base/errors.js';
 import { type Constitution, constitutionSchema } from '../council/constitution.js';
 import { sameName } from '../council/names.js';
-import { policySchema } from '../council/policy.js';
+import { policySchema, resolvePolicy } from '../council/policy.js';
 import type { Project } from '../project/locate.js';
 import { readYamlFile } from '../project/yaml-file.js';
 import { pulseSettingsSchema } from '../pulse/settings.js';
@@ -31,7 +31,7 @@ export const settingsSchema = z
     server: serverSettingsSchema.optional(),
     cluster: clusterSettingsSchema.optional(),
   })
-  .superRefine(({ agents, policy: { planner } }, context) => {
+  .superRefine(({ agents, policy, webhooks }, context) => {
     const refuse = (path: PropertyKey[], input: string, message: string) =>
       context.addIssue({ code: 'custom', path, input, message });
 
@@ -40,6 +40,13 @@ export const settingsSchema = z
       if (twin)
         refuse(['agents', index, 'id'], id, `Choose an id that differs from "${twin.id}" in more than case`);
     });
+
+    const { planner, escalationTarget } = resolvePolicy(policy);
+    const targets = Object.keys(webhooks);
+    if (targets[0] !== undefined && !targets.some((target) => sameName(target, escalationTarget))) {
+      const remedy = `Escalations go to ${escalationTarget}: use that name, or set policy.escalationTarget`;
+      refuse(['webhooks', targets[0]], targets[0], remedy);
+    }
     if (planner && !agents.some(({ id }) => sameName(id, planner))) {
       refuse(['policy', 'planner'], planner, 'Give the id of one of the agents');
     }

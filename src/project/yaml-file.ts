@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { relative } from 'node:path';
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { FormicaryError, messageOf } from '../base/errors.js';
 import { check } from '../base/validate.js';
@@ -23,8 +23,16 @@ export function readYamlFile<Schema extends z.ZodType>(file: string, schema: Sch
   const text = new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, '\n');
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
 
+  const tagged = findTagged(document);
+  if (tagged !== undefined) {
+    const cause = 'YAML takes a leading ! for a tag, and drops it.';
+    throw refuse(lines.linePos(tagged).line, cause, 'Put the whole value in quotes.');
+  }
+
   const [syntax] = document.errors;
   if (syntax) throw refuse(lines.linePos(syntax.pos[0]).line, `${syntax.message}.`, 'Mend the YAML there.');
+
+  keepSpellings(document);
 
   let content: unknown;
   try {
@@ -50,6 +58,29 @@ export function readSection<Schema extends z.ZodType>(
 
   const file = z.object({ [name]: z.prefault(schema as z.ZodType, {}) });
   return readYamlFile(settingsFile, file)[name] as z.output<Schema>;
+}
+
+/** Where a value starts with a single `!`, as a negated condition or pattern does. */
+function findTagged(document: Document): number | undefined {
+  let offset: number | undefined;
+
+  visit(document, {
+    Node(_, { tag, range }) {
+      if (tag?.startsWith('!')) offset ??= range?.[0];
+    },
+  });
+  return offset;
+}
+
+/** A list may be a command line, in which `3.10` is not `3.1`, nor `007` `7`. */
+function keepSpellings(document: Document): void {
+  visit(document, {
+    Scalar(key, scalar) {
+      const { value, source } = scalar;
+      const isRespelled = value !== null && typeof value !== 'string' && String(value) !== source;
+      if (typeof key === 'number' && isRespelled) scalar.value = source;
+    },
+  });
 }
 
 /** Where `path` is written, or its nearest parent if it is missing. */
