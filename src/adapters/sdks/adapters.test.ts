@@ -10,6 +10,7 @@ import { withTrails as forAnthropic } from './anthropic.js';
 import * as drivers from './drivers.fixture.js';
 import { trailsMiddleware } from './langchain.js';
 import { withTrails } from './openai.js';
+import { startTask } from './plain.js';
 import { ANSWER, TASK, teach, tools, watchedTrails, workedTask } from './shop.fixture.js';
 
 describe.each([
@@ -196,4 +197,21 @@ test("LangChain's thread is the conversation, and its tokens still stream", asyn
 
   expect(pieces.filter(Boolean)).toEqual(['It arrives ', 'on Monday.']);
   expect(events[0].id).toBe('thread-1');
+});
+
+test("a plain loop's late verdict goes to its own task, not to the chat's latest", async () => {
+  const { trails } = await watchedTrails();
+  const chat = { trails, conversation: 'chat', tools: [{ id: 'find_order' }] };
+  const messages = [{ role: 'user', content: TASK }];
+
+  const first = await startTask({ ...chat, messages });
+  await first.deliver({ text: ANSWER });
+  messages.push({ role: 'assistant', content: ANSWER }, { role: 'user', content: 'Do you sell gift cards?' });
+  await startTask({ ...chat, messages });
+  await first.verdict('abandoned');
+
+  expect(Object.fromEntries((await trails.log()).map(({ task, outcome }) => [task, outcome]))).toEqual({
+    [TASK]: 'abandoned',
+    'Do you sell gift cards?': 'open',
+  });
 });

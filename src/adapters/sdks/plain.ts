@@ -16,6 +16,7 @@ export interface Task {
   call<Result>(tool: string, args: unknown, run: () => Result | Promise<Result>): Promise<Result>;
   /** The answer reached the user. `tokens` are all that the task spent. */
   deliver(answer?: { text?: string; tokens?: number }): Promise<void>;
+  /** On this task, also when the chat has moved on. */
   verdict(outcome: Outcome): Promise<void>;
 }
 
@@ -51,7 +52,9 @@ export async function startTask({
     deliver: ({ text, tokens } = {}) => step.replied(() => ({ entries: [answerIn(text)], tokens })),
 
     async verdict(outcome) {
-      await step.tell((conversation) => conversation.verdict(outcome));
+      const { trails, scope } = options;
+      const { taskId } = step;
+      if (taskId) await step.tell(() => trails.verdict({ taskId, scope, outcome }));
     },
   };
 }

@@ -1,5 +1,5 @@
 import { messageOf } from '../../base/errors.js';
-import type { Capability, Conversation } from '../../trails/trails.js';
+import type { Capability, Conversation, Turn } from '../../trails/trails.js';
 import {
   type Dialect,
   type Entry,
@@ -32,6 +32,8 @@ export interface ModelReply {
 
 /** One request to a model and its reply. Whatever goes wrong in trails, nothing here throws. */
 export interface Step<Message> {
+  /** The task that the latest user message belongs to. */
+  taskId?: string | undefined;
   /** A copy of this conversation's messages, with every hint in place. */
   withHints(messages: readonly Message[]): Message[];
   /** A reply that asks for no tool is the answer to the user. */
@@ -86,11 +88,12 @@ async function follow<Message>(
     thread.tokens = undefined;
   }
 
-  const hints = new Map((await conversation.turns()).map(({ key, hint }) => [key, hint]));
+  const turns = new Map((await conversation.turns()).map((turn) => [turn.key, turn]));
   const latestPrompt = history.filter(({ kind }) => kind === 'prompt').slice(-1);
 
   return {
-    withHints: (all) => putBack(hints, readHistory(all, dialect, anchor), all, dialect),
+    taskId: latestPrompt[0] && turns.get(latestPrompt[0].key)?.taskId,
+    withHints: (all) => putBack(turns, readHistory(all, dialect, anchor), all, dialect),
 
     replied: (read) =>
       guarded(options, async () => {
@@ -134,13 +137,13 @@ async function reportReply({ entries, tokens, id }: ModelReply, thread: Thread, 
 }
 
 function putBack<Message>(
-  hints: ReadonlyMap<string | undefined, string | undefined>,
+  turns: ReadonlyMap<string | undefined, Turn>,
   history: readonly Placed[],
   messages: readonly Message[],
   dialect: Dialect<Message>,
 ): Message[] {
   const prompts = history.filter(({ kind }) => kind === 'prompt');
-  const hintAt = new Map(prompts.map(({ index, key }) => [index, hints.get(key)]));
+  const hintAt = new Map(prompts.map(({ index, key }) => [index, turns.get(key)?.hint]));
 
   return messages.map((message, index) => {
     const hint = hintAt.get(index);
