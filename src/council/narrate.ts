@@ -1,6 +1,9 @@
 import type { Bid } from './agent.js';
 import type { Absent, Answered, DeliberationEvent, Elected, Intervention } from './deliberation/events.js';
 import type { ElectionMethod } from './election/ballot.js';
+import type { Task } from './task.js';
+
+const MAX_TITLE = 200;
 
 /** An event in words. `text` holds what agents and users wrote, so it must be shown as text alone. */
 export interface Line {
@@ -25,10 +28,16 @@ export function narrate(event: DeliberationEvent): Line | undefined {
   return line && { ...line, subtask: 'subtask' in event ? event.subtask : undefined };
 }
 
+/** The first line of its description, without the marks of a Markdown heading. */
+export function titleOf({ description }: Task): string {
+  const [firstLine = ''] = description.slice(0, MAX_TITLE).split(/[\r\n]/, 1);
+  return firstLine.replace(/^#+ +(?=\S)/, '');
+}
+
 function lineFor(event: DeliberationEvent): Line | undefined {
   switch (event.type) {
     case 'opened':
-      return { verb: event.task.kind, text: `${event.task.id}: ${event.task.description}` };
+      return { verb: event.task.kind, text: `${event.task.id}: ${titleOf(event.task)}` };
     case 'asked':
       return undefined;
     case 'answered':
@@ -83,8 +92,8 @@ function answerLine(answer: Answered): Line | undefined {
         text: `${agent} splits it into ${answer.reply.subtasks.map(({ id }) => id).join(', ')}`,
       };
     case 'bid':
-      if (!answer.reply?.subtasks.length) return { verb: 'bid', text: `${agent} abstains`, tone: 'quiet' };
-      return { verb: 'bid', text: `${agent} ${bidText(answer.reply)}` };
+      if (answer.reply?.subtasks.length) return { verb: 'bid', text: `${agent} ${bidText(answer.reply)}` };
+      return { verb: 'bid', text: because(`${agent} abstains`, answer.reply?.reasoning), tone: 'quiet' };
     case 'argue': {
       const { text, attacks = [], supports = [] } = answer.reply;
       const sides = [

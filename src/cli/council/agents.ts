@@ -1,3 +1,4 @@
+import { kindOf } from '../../agents/settings.js';
 import type { Reputation } from '../../council/ledger/ledger.js';
 import { sameName } from '../../council/names.js';
 import { dollars } from '../../council/narrate.js';
@@ -22,8 +23,8 @@ export const define: Define = (command) => {
     .addOption(jsonOption())
     .action((options: ProjectOptions) => {
       const project = projectFor(options);
-      const configured = readSettings(project).agents.map(({ id, skills = [], a2a, command }) => {
-        return { id, skills, kind: a2a ? 'a2a' : command ? 'command' : 'model' } as const;
+      const configured = readSettings(project).agents.map((settings) => {
+        return { id: settings.id, skills: settings.skills ?? [], kind: kindOf(settings) };
       });
 
       return withRecords(project, async (records) => {

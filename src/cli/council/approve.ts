@@ -8,12 +8,10 @@ import {
 } from './deliberate.js';
 
 export const define: Define = (command) => {
-  examples(takesSubtaskRuling(command), 'formicary approve t-4f09c2a1b7 --note "Checked by hand"').action(
-    async (id: string, options: RulingOptions) => {
-      reportDecision(
-        options,
-        await withCouncil(options, (council) => council.approve(rulingFrom(id, options))),
-      );
-    },
-  );
+  examples(command, 'formicary approve t-4f09c2a1b7 --note "Checked by hand"');
+
+  takesSubtaskRuling(command).action(async (id: string, options: RulingOptions) => {
+    const ruling = rulingFrom(id, options);
+    reportDecision(options, await withCouncil(options, (council) => council.approve(ruling)));
+  });
 };

@@ -10,10 +10,7 @@ export const define: Define = (command) => {
     .addOption(configOption())
     .addOption(jsonOption())
     .action(async (question: string, options: ProjectOptions & { id?: string; capability?: string }) => {
-      const { id, capability } = options;
-      reportDecision(
-        options,
-        await withCouncil(options, (council) => council.ask({ id, question, capability })),
-      );
+      const input = { id: options.id, question, capability: options.capability };
+      reportDecision(options, await withCouncil(options, (council) => council.ask(input)));
     });
 };

@@ -49,7 +49,7 @@ export async function withCouncil<Result>(
 export function reportDecision(options: ProjectOptions, decision: Decision): void {
   const result = options.json ? JSON.stringify(decision, null, 2) : resultText(decision);
 
-  note(`\n${endingText(decision)}\n`);
+  note(`\n${endingText(decision, options)}\n`);
   if (result) print(result);
   if (decision.status !== 'committed') answerNo();
 }

@@ -1,19 +1,17 @@
 import { withRecords } from '../../loop/stores.js';
-import { locateProject } from '../../project/locate.js';
 import { type Define, examples } from '../command.js';
 import { report } from '../output.js';
-import { jsonOption } from './project.js';
+import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
 import { escalationText } from './wording.js';
 
 export const define: Define = (command) => {
   examples(command, 'formicary escalations')
+    .addOption(configOption())
     .addOption(jsonOption())
-    .action(async (options: { json?: boolean }) => {
-      const waiting = await withRecords(locateProject(), (records) => records.escalations());
-      report(
-        options,
-        waiting,
-        () => waiting.map(escalationText).join('\n\n') || 'Nothing waits for a person.',
-      );
+    .action(async (options: ProjectOptions) => {
+      const waiting = await withRecords(projectFor(options), (records) => records.escalations());
+      const texts = waiting.map((escalation) => escalationText(escalation, options));
+
+      report(options, waiting, () => texts.join('\n\n') || 'Nothing waits for a person.');
     });
 };

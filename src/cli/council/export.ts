@@ -2,9 +2,14 @@ import { Option } from 'commander';
 import { FormicaryError } from '../../base/errors.js';
 import { type ExportFormat, exportFormats } from '../../council/evidence/formats.js';
 import { withRecords } from '../../loop/stores.js';
-import { locateProject } from '../../project/locate.js';
 import { type Define, examples } from '../command.js';
+import { configOption, type ProjectOptions, projectFor } from './project.js';
 import { projectKey } from './trusted-key.js';
+
+interface Options extends ProjectOptions {
+  format: ExportFormat;
+  publicKey?: boolean;
+}
 
 export const define: Define = (command) => {
   examples(
@@ -18,16 +23,16 @@ export const define: Define = (command) => {
     )
     .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
     .option('--public-key', 'print the key that verifies every export, in place of evidence')
-    .action(
-      async (
-        id: string | undefined,
-        { format, publicKey }: { format: ExportFormat; publicKey?: boolean },
-      ) => {
-        if (publicKey) return void process.stdout.write(await projectKey());
-        if (!id)
-          throw new FormicaryError('invalid_input', 'No task was named.', 'Give its id, or --public-key.');
-
-        process.stdout.write(await withRecords(locateProject(), (records) => records.export(id, format)));
-      },
-    );
+    .addOption(configOption())
+    .action(async (id: string | undefined, options: Options) => {
+      process.stdout.write(await textFor(id, options));
+    });
 };
+
+function textFor(id: string | undefined, options: Options): Promise<string> {
+  const project = projectFor(options);
+  if (options.publicKey) return projectKey(project);
+  if (id) return withRecords(project, (records) => records.export(id, options.format));
+
+  throw new FormicaryError('invalid_input', 'No task was named.', 'Give its id, or --public-key.');
+}

@@ -4,14 +4,10 @@ import { type RulingOptions, rulingFrom, takesSubtaskRuling, withCouncil } from 
 import { endingText } from './wording.js';
 
 export const define: Define = (command) => {
-  examples(
-    takesSubtaskRuling(command),
-    'formicary reject t-4f09c2a1b7 --note "The figures are wrong"',
-  ).action(async (id: string, options: RulingOptions) => {
-    report(
-      options,
-      await withCouncil(options, (council) => council.reject(rulingFrom(id, options))),
-      endingText,
-    );
+  examples(command, 'formicary reject t-4f09c2a1b7 --note "The figures are wrong"');
+
+  takesSubtaskRuling(command).action(async (id: string, options: RulingOptions) => {
+    const ruling = rulingFrom(id, options);
+    report(options, await withCouncil(options, (council) => council.reject(ruling)), endingText);
   });
 };

@@ -5,19 +5,17 @@ import { type PolicyInput, policySchema } from '../../council/policy.js';
 import { type QuorumRule, quorumRules } from '../../council/quorum.js';
 import type { Replay } from '../../council/replay.js';
 import { withRecords } from '../../loop/stores.js';
-import { locateProject } from '../../project/locate.js';
 import { readYamlFile } from '../../project/yaml-file.js';
 import { type Define, examples, numberIn } from '../command.js';
 import { inert, report, table } from '../output.js';
-import { jsonOption } from './project.js';
+import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
 import { traceText } from './wording.js';
 
-interface Options extends Pick<PolicyInput, 'maxRounds' | 'minConfidence' | 'taskValueUsd'> {
+interface Options extends ProjectOptions, Pick<PolicyInput, 'maxRounds' | 'minConfidence' | 'taskValueUsd'> {
   quorum?: QuorumRule;
   without?: string[];
   policy?: string;
   constitution?: string;
-  json?: boolean;
 }
 
 export const define: Define = (command) => {
@@ -30,19 +28,17 @@ export const define: Define = (command) => {
     .option('--task-value-usd <amount>', 'what an accepted result is worth', numberIn(0))
     .option('--policy <file>', 'a YAML file of other policy keys')
     .option('--constitution <file>', 'another constitution')
+    .addOption(configOption())
     .addOption(jsonOption())
     .action((id: string, options: Options) =>
-      withRecords(locateProject(), async (records) => {
+      withRecords(projectFor(options), async (records) => {
         const policy = policyFrom(options, await records.decision(id));
         const constitution = options.constitution
           ? readYamlFile(options.constitution, constitutionSchema)
           : undefined;
 
-        report(
-          options,
-          await records.replay(id, { policy, constitution, without: options.without }),
-          describe,
-        );
+        const replay = await records.replay(id, { policy, constitution, without: options.without });
+        report(options, replay, describe);
       }),
     );
 };

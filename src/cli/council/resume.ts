@@ -10,8 +10,9 @@ export const define: Define = (command) => {
     .addOption(jsonOption())
     .action(async (options: ProjectOptions) => {
       const decisions = await withCouncil(options, (council) => council.resume());
+      const endings = decisions.map((decision) => endingText(decision, options));
 
-      report(options, decisions, () => decisions.map(endingText).join('\n') || 'No task was interrupted.');
+      report(options, decisions, () => endings.join('\n') || 'No task was interrupted.');
       if (decisions.some(({ status }) => status !== 'committed')) answerNo();
     });
 };

@@ -1,7 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Option } from 'commander';
+import type { z } from 'zod';
 import { FormicaryError } from '../../base/errors.js';
+import { validate } from '../../base/validate.js';
 import type { Council } from '../../council/council.js';
-import { type Budget, subtasksSchema, type TaskInput } from '../../council/task.js';
+import { type Budget, subtasksSchema, type Task, taskInputSchema } from '../../council/task.js';
 import { readSettings } from '../../loop/settings.js';
 import { readYamlFile } from '../../project/yaml-file.js';
 import { type Define, examples, numberIn } from '../command.js';
@@ -9,6 +12,8 @@ import { note } from '../output.js';
 import { reportDecision, withCouncil } from './deliberate.js';
 import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
 import { endingText } from './wording.js';
+
+type GivenTask = z.output<typeof taskInputSchema>;
 
 interface Options extends ProjectOptions {
   id?: string;
@@ -40,33 +45,38 @@ export const define: Define = (command) => {
     .addOption(jsonOption())
     .action(async (description: string, options: Options) => {
       refuseEmptyCouncil(options);
-      const task = {
+      const given = {
         id: options.id,
         description,
         subtasks: subtasksFrom(options),
         budget: budgetFrom(options),
       };
+      const task = validate(taskInputSchema, given, 'the task');
 
-      reportDecision(options, await withCouncil(options, (council) => resumeThenSubmit(council, task)));
+      reportDecision(
+        options,
+        await withCouncil(options, (council) => resumeThenSubmit(council, task, options)),
+      );
     });
 };
 
 /** Someone who runs a command again after a crash means the same task, and should not pay for it twice. */
-async function resumeThenSubmit(council: Council, task: TaskInput & { subtasks: { id: string }[] }) {
+async function resumeThenSubmit(council: Council, task: GivenTask, options: Options) {
   const resumed = await council.resume();
-  const ids = (subtasks: { id: string }[]) => subtasks.map(({ id }) => id).join('\n');
+  const same = resumed.find((decision) => isSameWork(decision.task, task));
 
-  const same = resumed.find(
-    ({ task: { kind, description, subtasks } }) =>
-      task.id === undefined &&
-      kind === 'task' &&
-      description === task.description.trim() &&
-      (task.subtasks.length === 0 || ids(subtasks) === ids(task.subtasks)),
-  );
-
-  for (const other of resumed.filter((decision) => decision !== same))
-    note(`Resumed: ${endingText(other)}\n`);
+  for (const other of resumed) {
+    if (other !== same) note(`Resumed: ${endingText(other, options)}\n`);
+  }
   return same ?? council.submit(task);
+}
+
+/** A task with an id needs no guess, and one without subtasks may have been split by a planner. */
+function isSameWork(stored: Task, given: GivenTask): boolean {
+  if (given.id !== undefined || stored.kind !== 'task') return false;
+
+  const hasSameParts = given.subtasks.length === 0 || isDeepStrictEqual(stored.subtasks, given.subtasks);
+  return hasSameParts && stored.description === given.description;
 }
 
 function refuseEmptyCouncil(options: Options): void {

@@ -2,18 +2,19 @@ import { Option } from 'commander';
 import { statuses } from '../../council/records.js';
 import type { ListQuery, Summary } from '../../council/store.js';
 import { withRecords } from '../../loop/stores.js';
-import { locateProject } from '../../project/locate.js';
 import { type Define, examples, numberIn } from '../command.js';
 import { oneLine, report, table } from '../output.js';
-import { jsonOption } from './project.js';
+import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
 
 export const define: Define = (command) => {
   examples(command, 'formicary tasks --status escalated')
     .addOption(new Option('--status <status>', 'only these').choices(statuses))
     .option('--limit <count>', 'how many, newest first', numberIn(1), 20)
+    .addOption(configOption())
     .addOption(jsonOption())
-    .action(async ({ json, ...query }: ListQuery & { json?: boolean }) => {
-      report({ json }, await withRecords(locateProject(), (records) => records.list(query)), describe);
+    .action(async ({ status, limit, ...options }: ListQuery & ProjectOptions) => {
+      const tasks = await withRecords(projectFor(options), (records) => records.list({ status, limit }));
+      report(options, tasks, describe);
     });
 };
 

@@ -1,16 +1,16 @@
 import { withRecords } from '../../loop/stores.js';
-import { locateProject } from '../../project/locate.js';
 import { type Define, examples } from '../command.js';
 import { report } from '../output.js';
-import { jsonOption } from './project.js';
+import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
 import { resultText, traceText } from './wording.js';
 
 export const define: Define = (command) => {
   examples(command, 'formicary trace t-4f09c2a1b7')
     .argument('<id>', 'the task')
+    .addOption(configOption())
     .addOption(jsonOption())
-    .action(async (id: string, options: { json?: boolean }) => {
-      const trace = await withRecords(locateProject(), async (records) => {
+    .action(async (id: string, options: ProjectOptions) => {
+      const trace = await withRecords(projectFor(options), async (records) => {
         return { decision: await records.decision(id), events: await records.trace(id) };
       });
 

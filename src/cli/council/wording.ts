@@ -2,6 +2,7 @@ import type { Decision, Escalation } from '../../council/deliberation/decision.j
 import type { DeliberationEvent } from '../../council/deliberation/events.js';
 import { dollars, narrate } from '../../council/narrate.js';
 import { inert, oneLine, paint } from '../output.js';
+import type { ProjectOptions } from './project.js';
 
 const TONES = { good: 'green', bad: 'red', quiet: 'dim' } as const;
 const VERB_WIDTH = 9;
@@ -34,14 +35,20 @@ export function resultText({ task, subtasks }: Decision): string {
 }
 
 /** How it ended, and what a person can do next. */
-export function endingText({ id, status, costUsd, escalations }: Decision): string {
+export function endingText(
+  { id, status, costUsd, escalations }: Decision,
+  options: ProjectOptions = {},
+): string {
   const cost = costUsd ? ` It cost ${dollars(costUsd)}.` : '';
-  return [inert(`Task ${id} is ${status}.${cost}`), ...escalations.map(escalationText)].join('\n\n');
+  const waiting = escalations.map((escalation) => escalationText(escalation, options));
+
+  return [inert(`Task ${id} is ${status}.${cost}`), ...waiting].join('\n\n');
 }
 
-export function escalationText(escalation: Escalation): string {
+export function escalationText(escalation: Escalation, { config }: ProjectOptions = {}): string {
   const { taskId, subtaskId, reason, detail, target, absent, onApproval } = escalation;
-  const which = `${shellWord(taskId)} --subtask ${shellWord(subtaskId)}`;
+  const settings = config ? ` --config ${shellWord(config)}` : '';
+  const which = `${shellWord(taskId)} --subtask ${shellWord(subtaskId)}${settings}`;
 
   const lines = [`${taskId} [${subtaskId}] waits for ${target}: ${reason}`, `  ${oneLine(detail, MAX_TEXT)}`];
   if (absent.length > 0) lines.push(`  Absent: ${absent.join(', ')}`);

@@ -72,7 +72,7 @@ async function greet({ url, services: { backend, settings } }: RunningServer, op
 
   print(`Formicary is serving at ${url}`);
   if (link) print(`\nSign in with this link. It is shown only now:\n  ${paint('cyan', link)}\n`);
-  else note('Your earlier link still signs in. For a new one, start with --new-link.');
+  else note('Sign in with a token that you have. For a new link, start with --new-link.');
 
   if (!/^(localhost|127\.|::1$)/.test(settings.host) && !settings.publicUrl?.startsWith('https:')) {
     note(`On ${settings.host}, tokens cross the network in the clear. Put a proxy with TLS in front.`);
