@@ -18,9 +18,9 @@ const WORK = {
   ],
 };
 
-async function importInto(project, files) {
+async function importInto(project, files, lifecycle = {}) {
   const trails = await openTrails({ path: project.store });
-  const options = { root: project.root, lifecycle: settingsSchema.parse({}).lifecycle };
+  const options = { root: project.root, lifecycle: settingsSchema.parse({ lifecycle }).lifecycle };
   return importSessions(trails, temporaryFolder(files), options).finally(() => trails.close());
 }
 
@@ -123,5 +123,30 @@ test('the command refuses a folder with no transcript, and says no to another pr
   expect(await importing(transcript('copilot', { cwd: temporaryFolder() }, [WORK]))).toMatchObject({
     exitCode: 1,
     stderr: expect.stringContaining(`None of them is a session in ${project.root}`),
+  });
+});
+
+test('where idle tasks are ignored, a corrected one still counts, as in a live session', async () => {
+  const project = temporaryProject();
+  const correction = { prompt: "No, that's wrong", calls: [{ command: 'make image' }] };
+  const files = {
+    'one.jsonl': transcript('codex', { cwd: project.root }, [WORK]),
+    'two.jsonl': transcript('codex', { cwd: project.root, session: 'two' }, [WORK, correction]),
+  };
+
+  expect(await importInto(project, files, { onIdle: 'ignore' })).toMatchObject({
+    added: 1,
+    outcomes: { iterated: 1 },
+  });
+});
+
+test('while trails are paused the command says so, and does not seem to learn', async () => {
+  const project = temporaryProject();
+  const folder = temporaryFolder({ 'one.jsonl': transcript('codex', { cwd: project.root }, [WORK]) });
+  await project.run(['trails', 'pause']);
+
+  expect(await project.run(['trails', 'import', folder])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('formicary trails resume'),
   });
 });

@@ -14,6 +14,8 @@ describe('a shell command is named without its arguments', () => {
     ['cd web; npm run build:prod 2>&1 | tail -20', ['npm run build:prod']],
     ['cargo fmt\ncargo +nightly clippy -- -D warnings', ['cargo fmt', 'cargo clippy']],
     ['CI=1 timeout 60 npx -y vitest run src/a.test.ts', ['npx vitest']],
+    ['sudo -u alice psql shop; env -u HOME timeout -s KILL 9 tox', ['psql', 'tox']],
+    ['git ls-files | xargs -I {} eslint {}', ['eslint']],
     ['git -C ../other --no-pager push origin main', ['git push']],
     ['pnpm --filter web -s test', ['pnpm test']],
     ['.venv/bin/python -m pytest -x tests/', ['python -m pytest']],

@@ -39,10 +39,12 @@ export function learnerFor(trails: Trails): Learner {
         discoveries.clear();
         await trails.consult({ task: '', available: await presentIds(host, root) });
         break;
-      case 'prompt':
+      case 'prompt': {
         if (!event.text) break;
-        return (await conversation.prompt({ text: event.text, available: await presentIds(host, root) }))
-          .hint;
+
+        const turn = await conversation.prompt({ text: event.text, available: await presentIds(host, root) });
+        return turn.hint;
+      }
       case 'result': {
         const calls = callsOf(event.use);
         await registerNew(trails, calls);

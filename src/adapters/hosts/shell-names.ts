@@ -12,6 +12,8 @@ const setOf = (names: string) => new Set(names.trim().split(/\s*,\s*/));
 /** Words that only introduce the real command. */
 const PREFIXES = setOf(`!, {, if, then, elif, else, while, until, do, time, timeout, env, sudo, nice, nohup,
   exec, xargs, corepack`);
+/** Their options that take a word, as in `sudo -u postgres` and `xargs -I {}`. */
+const PREFIX_OPTIONS = setOf('-u, -g, -s, -C, -I, --user, --unset, --signal');
 const SHELLS = setOf('sh, bash, zsh, dash');
 const INTERPRETERS = setOf('sh, bash, zsh, node, tsx, python, python3, ruby, perl, php');
 
@@ -56,7 +58,7 @@ export function nameCommands(script: string): NamedCommand[] {
 
 function withoutPrefixes(words: readonly string[]): string[] {
   const start = words.findIndex((word, index) => {
-    const isPrefixOption = index > 0 && /^(-|\d)/.test(word);
+    const isPrefixOption = index > 0 && (/^(-|\d)/.test(word) || PREFIX_OPTIONS.has(words[index - 1] ?? ''));
     return !PREFIXES.has(word) && !/^\w+=/.test(word) && !isPrefixOption;
   });
   return start < 0 ? [] : words.slice(start);

@@ -23,7 +23,8 @@ export async function* runsOf(
   { idleMinutes, iterationSimilarity, onIdle }: Settings['lifecycle'],
 ): AsyncGenerator<TranscriptRun> {
   const isIdleAt = (task: Task, time = 0) => time - (task.endedAt ?? time) > idleMinutes * 60_000;
-  const whenLeft = (task: Task) => (task.isAnswered && onIdle === 'ignore' ? [] : [runOf(task)]);
+  const isIgnored = (task: Task) => task.isAnswered && !task.isIterated && onIdle === 'ignore';
+  const whenLeft = (task: Task) => (isIgnored(task) ? [] : [runOf(task)]);
   let task: Task | undefined;
 
   for await (const turn of turns) {

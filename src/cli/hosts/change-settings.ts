@@ -33,11 +33,7 @@ export async function offerChange(change: SettingsChange, options: ChangeOptions
   const diff = diffOf(change);
   if (diff && !options.json) print(colour(inert(diff)));
 
-  let status: ChangeStatus = 'unchanged';
-  if (diff)
-    status =
-      options.yes || (!options.json && (await consents('Write this change?'))) ? 'written' : 'declined';
-
+  const status = diff ? await decide(options) : 'unchanged';
   if (status === 'written') applyChange(change);
   if (status === 'declined') {
     note('Nothing was written. Add --yes to write it without being asked.');
@@ -45,6 +41,12 @@ export async function offerChange(change: SettingsChange, options: ChangeOptions
   }
   if (options.json) print(JSON.stringify({ status, file: change.file, diff }, null, 2));
   return status;
+}
+
+/** Under `--json` no diff has been shown, so nobody is asked. */
+async function decide({ yes, json }: ChangeOptions): Promise<ChangeStatus> {
+  if (yes) return 'written';
+  return !json && (await consents('Write this change?')) ? 'written' : 'declined';
 }
 
 function diffOf({ file, before, after }: SettingsChange): string {

@@ -21,6 +21,13 @@ export async function importTranscripts(path: string, options: { json?: boolean 
   let summary: ImportSummary;
 
   try {
+    if ((await trails.report()).paused) {
+      throw new FormicaryError(
+        'paused',
+        'Trails are paused, and would learn nothing.',
+        'Run "formicary trails resume".',
+      );
+    }
     summary = await importSessions(trails, path, {
       root: project.root,
       lifecycle,
