@@ -40,3 +40,11 @@ export function numberIn(least: number, most = Number.POSITIVE_INFINITY): (text:
     throw new InvalidArgumentError(`Give a number ${range}.`);
   };
 }
+
+export function wholeNumberIn(least: number, most?: number): (text: string) => number {
+  return (text) => {
+    const value = numberIn(least, most)(text);
+    if (Number.isSafeInteger(value)) return value;
+    throw new InvalidArgumentError('Give a whole number.');
+  };
+}

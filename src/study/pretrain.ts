@@ -4,9 +4,9 @@ import { messageOf } from '../base/errors.js';
 import { validate } from '../base/validate.js';
 import { entryIn } from '../trails/collections.js';
 import { idSchema, pinSchema, runSchema, scopedSchema } from '../trails/inputs.js';
+import { routeOf } from '../trails/learning/field.js';
 import { cleaned } from '../trails/scope.js';
 import type { Trails } from '../trails/trails.js';
-import { routeOf } from './workloads/workload.js';
 
 const MAX_NAME = 60;
 

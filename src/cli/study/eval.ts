@@ -13,11 +13,10 @@ import { readWorkload, writeWorkload } from '../../study/workloads/folder.js';
 import { CATALOGUE_SIZES, generateWorkload } from '../../study/workloads/generate.js';
 import { anonymised, ownRuns } from '../../study/workloads/own-runs.js';
 import type { Workload } from '../../study/workloads/workload.js';
-import { type Define, examples } from '../command.js';
+import { type Define, examples, wholeNumberIn } from '../command.js';
 import { counted, inert, note, report, table } from '../output.js';
 import { type CommonOptions, withCommonOptions, withTrails } from '../trails/session.js';
 import { endpointOf, type LiveOptions, withLiveOptions } from './live-options.js';
-import { wholeNumberIn } from './whole-number.js';
 
 const SYNTHETIC_TASKS = 600;
 const MAX_TASKS = 100_000;

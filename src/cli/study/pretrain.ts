@@ -2,10 +2,9 @@ import { FormicaryError } from '../../base/errors.js';
 import { runToEnd } from '../../project/process-group.js';
 import { parseJson, readLines } from '../../study/json-lines.js';
 import { attemptedSchema, type Pretrained, pretrain } from '../../study/pretrain.js';
-import { type Define, examples, numberIn } from '../command.js';
+import { type Define, examples, numberIn, wholeNumberIn } from '../command.js';
 import { answerNo, note, oneLine, report, table } from '../output.js';
 import { type CommonOptions, withCommonOptions, withTrails } from '../trails/session.js';
-import { wholeNumberIn } from './whole-number.js';
 
 interface Options extends CommonOptions {
   attempts?: number;

@@ -1,7 +1,7 @@
 import { addTo, entryIn, sumOf } from '../../trails/collections.js';
 import type { RegisteredCapability, Run } from '../../trails/inputs.js';
+import { routeOf } from '../../trails/learning/field.js';
 import { WordIndex } from '../word-index.js';
-import { routeOf } from '../workloads/workload.js';
 
 const NEIGHBOURS = 20;
 const FALLBACK_SAY = 0.03;

@@ -1,10 +1,10 @@
 import { sumOf } from '../../trails/collections.js';
 import type { RegisteredCapability } from '../../trails/inputs.js';
+import { routeOf } from '../../trails/learning/field.js';
 import { type Arm, MAIN } from '../arms.js';
 import { type Clock, type Learner, openLearner, type ToolList } from '../learner.js';
 import { type ArmResult, type Measure, type Observed, resultsOf } from '../results.js';
 import type { Attempt, Scheduled } from '../workloads/schedule.js';
-import { routeOf } from '../workloads/workload.js';
 import { type Adviser, nearestTasks, toolSearch } from './baselines.js';
 
 const COUNTS = [

@@ -1,10 +1,10 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { kindOfTerm, stemOf, TERM_KINDS, termsOf, wordsOf } from '../../base/similarity.js';
 import { entryIn } from '../../trails/collections.js';
+import { DAY_MS } from '../../trails/learning/field.js';
 import type { Trails } from '../../trails/trails.js';
 import type { Workload, WorkloadRun } from './workload.js';
 
-const DAY_MS = 86_400_000;
 const LETTERS = 'bcfhjklmnpqrtvwz';
 
 /** The resolved tasks whose text is still stored. One day's tasks are a group. */

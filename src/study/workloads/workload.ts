@@ -1,14 +1,13 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
+import { stringify } from 'safe-stable-stringify';
 import { z } from 'zod';
 import {
-  type Call,
   callSchema,
   OUTCOMES,
   type RegisteredCapability,
   timeSchema,
   tokensSchema,
 } from '../../trails/inputs.js';
-import { withoutRepeats } from '../../trails/learning/field.js';
 
 export const workloadRunSchema = z.object({
   task: z.string(),
@@ -41,17 +40,6 @@ export interface Workload {
 }
 
 /** Of the content as it was read, so that line endings and unknown keys do not change it. */
-export function hashOf(content: unknown): string {
-  const sortKeys = (_: string, value: unknown) =>
-    value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort(byKey)) : value;
-  return createHash('sha256').update(JSON.stringify(content, sortKeys)).digest('hex');
-}
-
-function byKey([a]: [string, unknown], [b]: [string, unknown]): number {
-  return a < b ? -1 : 1;
-}
-
-/** The calls that worked, in order. An immediate repeat counts once. */
-export function routeOf(calls: readonly Call[]): string[] {
-  return withoutRepeats(calls.filter(({ ok }) => ok).map(({ capability }) => capability));
+export function hashOf(content: object): string {
+  return hash('sha256', stringify(content));
 }
