@@ -1,9 +1,8 @@
 import type { Bid } from './agent.js';
 import type { Absent, Answered, DeliberationEvent, Elected, Intervention } from './deliberation/events.js';
 import type { ElectionMethod } from './election/ballot.js';
-import type { Task } from './task.js';
 
-const MAX_TITLE = 200;
+const MAX_HEADLINE = 200;
 
 /** An event in words. `text` holds what agents and users wrote, so it must be shown as text alone. */
 export interface Line {
@@ -28,16 +27,19 @@ export function narrate(event: DeliberationEvent): Line | undefined {
   return line && { ...line, subtask: 'subtask' in event ? event.subtask : undefined };
 }
 
-/** The first line of its description, without the marks of a Markdown heading. */
-export function titleOf({ description }: Task): string {
-  const [firstLine = ''] = description.slice(0, MAX_TITLE).split(/[\r\n]/, 1);
+/** The first line of a task's description, without the marks of a Markdown heading. */
+export function headline(description: string): string {
+  const [firstLine = ''] = description
+    .trim()
+    .slice(0, MAX_HEADLINE)
+    .split(/[\r\n]/, 1);
   return firstLine.replace(/^#+ +(?=\S)/, '');
 }
 
 function lineFor(event: DeliberationEvent): Line | undefined {
   switch (event.type) {
     case 'opened':
-      return { verb: event.task.kind, text: `${event.task.id}: ${titleOf(event.task)}` };
+      return { verb: event.task.kind, text: `${event.task.id}: ${headline(event.task.description)}` };
     case 'asked':
       return undefined;
     case 'answered':

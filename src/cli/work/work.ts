@@ -1,9 +1,8 @@
-import { InvalidArgumentError } from 'commander';
 import { FormicaryError } from '../../base/errors.js';
 import type { ShiftReport } from '../../loop/work/shift.js';
 import { dryRun, type WorkOptions, work } from '../../loop/work/work.js';
 import { locateProject } from '../../project/locate.js';
-import { type Define, examples, numberIn } from '../command.js';
+import { type Define, examples, numberIn, wholeNumberIn } from '../command.js';
 import { jsonOption } from '../council/project.js';
 import { answerNo, inert, note, report } from '../output.js';
 import { dryRunText, progressLine, shiftText } from './wording.js';
@@ -30,8 +29,8 @@ export const define: Define = (command) => {
   )
     .argument('[id]', 'the one item to take (default: the ready ones, most urgent first)')
     .option('--max-usd <amount>', 'start nothing once this much is spent or set aside', numberIn(0))
-    .option('--max-items <count>', 'start no more items than this', countIn(0))
-    .option('--parallel <count>', 'how many items to work on at once', countIn(1, MAX_PARALLEL), 1)
+    .option('--max-items <count>', 'start no more items than this', wholeNumberIn(0))
+    .option('--parallel <count>', 'how many items to work on at once', wholeNumberIn(1, MAX_PARALLEL), 1)
     .option('--stack', 'build on the branches of items in review, in place of waiting for their merge')
     .option('--pr', 'push each reviewed branch, and open a pull request with gh')
     .option('--dry-run', 'show the plan and who will see the code, and do nothing')
@@ -80,12 +79,4 @@ function requireLimit({ maxUsd, maxItems }: Options): void {
 function wentWell({ items, stopped }: ShiftReport, named: string | undefined): boolean {
   if (stopped === 'cost_unknown' || (named && items.length === 0)) return false;
   return items.every((item) => item.kind === 'in review' && item.pullRequest?.kind !== 'failed');
-}
-
-function countIn(least: number, most?: number): (text: string) => number {
-  return (text) => {
-    const count = numberIn(least, most)(text);
-    if (Number.isInteger(count)) return count;
-    throw new InvalidArgumentError('Give a whole number.');
-  };
 }

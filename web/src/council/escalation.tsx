@@ -1,13 +1,13 @@
 import { useState } from 'preact/hooks';
 import type { Escalation } from '../../../src/council/deliberation/decision.js';
 import type { Reason } from '../../../src/council/deliberation/events.js';
+import { headline } from '../../../src/council/narrate.js';
 import type { Summary } from '../../../src/council/store.js';
 import { useSession } from '../data/session.js';
 import { Badge } from '../parts/badge.js';
 import { type Entries, Field, FormDialog } from '../parts/form.js';
 import { Output } from '../parts/output.js';
 import { Time } from '../parts/time.js';
-import { headline } from '../parts/words.js';
 import { taskHref } from '../shell/address.js';
 import { NoteField } from './interventions.js';
 

@@ -1,4 +1,5 @@
 import { useContext, useEffect, useState } from 'preact/hooks';
+import { headline } from '../../../src/council/narrate.js';
 import type { Summary } from '../../../src/council/store.js';
 import { useSession } from '../data/session.js';
 import { statusChanges, useLoad } from '../data/use-load.js';
@@ -7,7 +8,6 @@ import { Icon } from '../parts/icon.js';
 import { Page } from '../parts/layout.js';
 import { Empty, Loaded } from '../parts/states.js';
 import { Time } from '../parts/time.js';
-import { headline } from '../parts/words.js';
 import { type Address, taskHref } from '../shell/address.js';
 import { useShortcuts } from '../shell/shortcuts.js';
 import { OpenNewTask } from './new-task.js';

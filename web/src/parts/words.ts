@@ -29,11 +29,6 @@ export function fromNow(at: number, now: number): string {
   return at < now ? `${duration(distance)} ago` : `in ${duration(distance)}`;
 }
 
-/** The first line of a task's description, which for a backlog item is a heading in Markdown. */
-export function headline(description: string): string {
-  return description.trim().replace(/^#+ |\n[\s\S]*/g, '');
-}
-
 export function shortened(text: string, length: number): string {
   const letters = [...text];
   return letters.length > length ? `${letters.slice(0, length - 1).join('')}…` : text;
