@@ -18,7 +18,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 repository, port = sys.argv[1:]
 torch.set_num_threads(1)
 tokenizer = AutoTokenizer.from_pretrained(repository)
-model = AutoModelForCausalLM.from_pretrained(repository, dtype=torch.bfloat16)
+model = AutoModelForCausalLM.from_pretrained(repository, dtype=torch.float32)
 
 # One worked task, with tools that no workload has, shows the form of a call.
 EXAMPLE = [
