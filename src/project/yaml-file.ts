@@ -1,10 +1,11 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { relative } from 'node:path';
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import type { Document } from 'yaml';
 import { z } from 'zod';
 import { FormicaryError, messageOf } from '../base/errors.js';
 import { check } from '../base/validate.js';
 import type { Project } from './locate.js';
+import { yaml } from './yaml.js';
 
 const MAX_BYTES = 1_000_000;
 
@@ -19,6 +20,7 @@ export function readYamlFile<Schema extends z.ZodType>(file: string, schema: Sch
   }
   if (statSync(file).size > MAX_BYTES) throw refuse(1, 'the file is over 1 MB.', 'Shorten it.');
 
+  const { LineCounter, parseDocument } = yaml();
   const lines = new LineCounter();
   const text = new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, '\n');
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
@@ -64,7 +66,7 @@ export function readSection<Schema extends z.ZodType>(
 function findTagged(document: Document): number | undefined {
   let offset: number | undefined;
 
-  visit(document, {
+  yaml().visit(document, {
     Node(_, { tag, range }) {
       if (tag?.startsWith('!')) offset ??= range?.[0];
     },
@@ -74,7 +76,7 @@ function findTagged(document: Document): number | undefined {
 
 /** A list may be a command line, in which `3.10` is not `3.1`, nor `007` `7`. */
 function keepSpellings(document: Document): void {
-  visit(document, {
+  yaml().visit(document, {
     Scalar(key, scalar) {
       const { value, source } = scalar;
       const isRespelled = value !== null && typeof value !== 'string' && String(value) !== source;
@@ -87,6 +89,7 @@ function keepSpellings(document: Document): void {
 function offsetOf(document: Document, path: readonly PropertyKey[]): number {
   if (path.length === 0) return 0;
 
+  const { isMap, isNode, isScalar } = yaml();
   const parent = document.getIn(path.slice(0, -1), true);
   const node = isMap(parent)
     ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key

@@ -1,4 +1,4 @@
-import { isMap, isNode, isScalar, isSeq, parseDocument, stringify } from 'yaml';
+import { yaml } from '../../project/yaml.js';
 import type { Field, Metadata } from './field.js';
 import { keyOf, listIn } from './inline.js';
 import type { Line } from './outline.js';
@@ -18,6 +18,7 @@ export function parsedAsYaml(text: string, lines: Line[]): Metadata {
   const last = lines.at(-1);
   if (!first || !last) return { fields: [] };
 
+  const { isMap, isNode, isScalar, isSeq, parseDocument } = yaml();
   const source = text.slice(first.start, last.start + last.text.length).replace(/\r(?!\n)/g, '\n');
   const lineAt = (offset: number) =>
     lines.findLast(({ start }) => start <= first.start + offset)?.number ?? 1;
@@ -60,7 +61,7 @@ export function asYaml(value: string, { form }: Field, old: string): string {
 }
 
 export function yamlText(value: string): string {
-  return stringify(value, { lineWidth: 0, blockQuote: false }).trimEnd();
+  return yaml().stringify(value, { lineWidth: 0, blockQuote: false }).trimEnd();
 }
 
 /** Between brackets, a comma, bracket or brace would end a value that has no quotes. */
