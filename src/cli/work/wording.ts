@@ -1,15 +1,13 @@
 import type { DeliberationEvent } from '../../council/deliberation/events.js';
 import { dollars } from '../../council/narrate.js';
-import type { ItemResult } from '../../loop/work/assignments.js';
 import type { Wait } from '../../loop/work/plan.js';
-import type { ShiftReport } from '../../loop/work/shift.js';
-import type { DryRun } from '../../loop/work/work.js';
+import type { DryRun, ReportedItem, WorkReport } from '../../loop/work/work.js';
 import { escalationText, eventLine } from '../council/wording.js';
 import { counted, inert, oneLine, table } from '../output.js';
 
 const SHOWN_WAITS = 15;
 
-const STOPS: Record<NonNullable<ShiftReport['stopped']>, string> = {
+const STOPS: Record<NonNullable<WorkReport['stopped']>, string> = {
   max_items: 'Stopped at --max-items.',
   max_usd: 'Stopped: what is left of the budget does not cover another attempt.',
   cost_unknown: "Stopped: an attempt's cost is unknown, so --max-usd cannot be kept.",
@@ -28,7 +26,7 @@ export function progressLine(event: DeliberationEvent): string | undefined {
   return eventLine(event, process.stderr);
 }
 
-export function shiftText({ items, waiting, stopped, spentUsd }: ShiftReport): string {
+export function shiftText({ items, waiting, stopped, spentUsd }: WorkReport): string {
   const reviewed = items.filter(({ kind }) => kind === 'in review').length;
   const total =
     items.length > 0 ? `${reviewed} of ${counted(items.length, 'item')} in review.` : 'No item was started.';
@@ -59,7 +57,7 @@ export function dryRunText({ main, inHand, items, waiting, agents, quorum, fault
   );
 }
 
-function itemText(item: ItemResult): string {
+function itemText(item: ReportedItem): string {
   const lines = [...endingLines(item), ...item.refs.map((ref) => `Kept: ${ref}`)];
 
   return inert(
@@ -67,7 +65,7 @@ function itemText(item: ItemResult): string {
   );
 }
 
-function endingLines(item: ItemResult): string[] {
+function endingLines(item: ReportedItem): string[] {
   if (item.kind === 'released') return [oneLine(item.why, 300)];
   if (item.kind === 'escalated') {
     const next = `formicary work ${item.id} --max-items 0   # then hands over or releases it`;

@@ -1,6 +1,5 @@
 import { FormicaryError } from '../../base/errors.js';
-import type { ShiftReport } from '../../loop/work/shift.js';
-import { dryRun, type WorkOptions, work } from '../../loop/work/work.js';
+import { dryRun, type WorkOptions, type WorkReport, work } from '../../loop/work/work.js';
 import { locateProject } from '../../project/locate.js';
 import { type Define, examples, numberIn, wholeNumberIn } from '../command.js';
 import { jsonOption } from '../council/project.js';
@@ -76,7 +75,7 @@ function requireLimit({ maxUsd, maxItems }: Options): void {
   throw new FormicaryError('limit_needed', 'Agents cost money, so work needs a limit.', remedy);
 }
 
-function wentWell({ items, stopped }: ShiftReport, named: string | undefined): boolean {
+function wentWell({ items, stopped }: WorkReport, named: string | undefined): boolean {
   if (stopped === 'cost_unknown' || (named && items.length === 0)) return false;
   return items.every((item) => item.kind === 'in review' && item.pullRequest?.kind !== 'failed');
 }

@@ -24,8 +24,6 @@ export type ItemResult = Ending & {
   title: string;
   taskId: string;
   costUsd?: number;
-  /** The attempts that are not on the branch, finished or not. */
-  refs: string[];
 };
 
 /** The life of a job: its claim, its task in the council, and its end. Each step may follow a crash in any other. */
@@ -119,10 +117,10 @@ export class Assignments {
       const handover = await handOver(this.#site, job, { decision, records: this.#council, pr: this.#pr });
       // The job stays, so that the next run with --pr tries again.
       if (handover.pullRequest?.kind !== 'failed') this.#site.jobs.remove(job);
-      return this.#resultOf(job, decision, { kind: 'in review', ...handover });
+      return resultOf(job, decision, { kind: 'in review', ...handover });
     }
     if (status === 'escalated' && !wasUnaffordable(decision)) {
-      return this.#resultOf(job, decision, { kind: 'escalated', escalations });
+      return resultOf(job, decision, { kind: 'escalated', escalations });
     }
 
     await this.#pulse.release(job.item.id);
@@ -133,22 +131,10 @@ export class Assignments {
     if (decision) await this.#council.cancel(job.taskId, { note: why });
 
     this.#site.jobs.remove(job);
-    return this.#resultOf(job, decision, { kind: 'released', why });
+    return resultOf(job, decision, { kind: 'released', why });
   }
+}
 
-  async #resultOf(
-    { item, taskId }: Job,
-    decision: Decision | undefined,
-    ending: Ending,
-  ): Promise<ItemResult> {
-    const notBranch = ending.kind === 'in review' ? [`--no-contains=${ending.commit}`] : [];
-    const refs = await this.#site.git.lines(
-      'for-each-ref',
-      '--format=%(refname)',
-      ...notBranch,
-      `refs/formicary/${taskId}/`,
-    );
-
-    return { id: item.id, title: item.title, ...ending, taskId, costUsd: decision?.costUsd, refs };
-  }
+function resultOf({ item, taskId }: Job, decision: Decision | undefined, ending: Ending): ItemResult {
+  return { id: item.id, title: item.title, ...ending, taskId, costUsd: decision?.costUsd };
 }

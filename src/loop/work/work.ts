@@ -8,6 +8,7 @@ import { ensureDataDir, type Project } from '../../project/locate.js';
 import { Owners } from '../../stores/sqlite/owners.js';
 import { openLoop } from '../loop.js';
 import { readSettings } from '../settings.js';
+import type { ItemResult } from './assignments.js';
 import { mainOf, readBacklog } from './backlog.js';
 import { forecast, type Wait } from './plan.js';
 import { faultsOfSettings } from './preflight.js';
@@ -16,6 +17,13 @@ import { openSite, type Site } from './site.js';
 import { teamOf } from './team.js';
 
 export type WorkOptions = ShiftOptions & Pick<CouncilOptions, 'onEvent'>;
+
+export type ReportedItem = ItemResult & {
+  /** The attempts that are not on the branch, finished or not. */
+  refs: string[];
+};
+
+export type WorkReport = Omit<ShiftReport, 'items'> & { items: ReportedItem[] };
 
 export interface DryRun {
   /** The branch that work starts from. */
@@ -32,13 +40,18 @@ export interface DryRun {
 }
 
 /** Takes backlog items to reviewed branches. */
-export async function work(project: Project, given: WorkOptions): Promise<ShiftReport> {
+export async function work(project: Project, given: WorkOptions): Promise<WorkReport> {
   const { site, options } = await arrive(project, given);
   const lock = lockOutOthers(project);
 
   try {
     const loop = await openLoop(project, { onEvent: options.onEvent, forWork: true });
-    return await new Shift(site, loop.council, options).run().finally(() => loop.close());
+    const report = await new Shift(site, loop.council, options).run().finally(() => loop.close());
+
+    // An aborted attempt gets its ref only once its agent has stopped, which closing the loop waits for.
+    const items: ReportedItem[] = [];
+    for (const item of report.items) items.push({ ...item, refs: await keptRefs(site, item) });
+    return { ...report, items };
   } finally {
     site.worktrees.close();
     lock.leave();
@@ -91,6 +104,11 @@ async function arrive(project: Project, options: WorkOptions): Promise<{ site: S
   if (!isSame) onNote(`Work starts from ${main.name}, which differs from your checkout.`);
 
   return { site, options: { ...options, only: only && resolve(only) } };
+}
+
+function keptRefs({ git }: Site, item: ItemResult): Promise<string[]> {
+  const notBranch = item.kind === 'in review' ? [`--no-contains=${item.commit}`] : [];
+  return git.lines('for-each-ref', '--format=%(refname)', ...notBranch, `refs/formicary/${item.taskId}/`);
 }
 
 /** Two runs in one clone would each take the other's jobs for interrupted ones. The lock dies with its process. */
