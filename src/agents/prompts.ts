@@ -1,3 +1,4 @@
+import { paragraphs } from '../base/phrases.js';
 import type {
   BidRequest,
   ExecuteRequest,
@@ -107,8 +108,4 @@ function data(blocks: Record<string, object | string | undefined>): string {
 /** `shape` must not be valid JSON, or a program that echoes its prompt would seem to have replied. */
 function replyWith(shape: string): string {
   return `End your reply with one JSON object of this shape:\n${shape}`;
-}
-
-function paragraphs(...texts: string[]): string {
-  return texts.filter(Boolean).join('\n\n');
 }

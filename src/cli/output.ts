@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { shortened } from '../base/phrases.js';
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -33,8 +34,7 @@ export function inert(text: string): string {
 
 /** As `inert`, on one line of at most `width` characters. */
 export function oneLine(text: string, width = 100): string {
-  const line = [...inert(text).replace(/\s+/g, ' ').trim()];
-  return line.length > width ? `${line.slice(0, width - 1).join('')}…` : line.join('');
+  return shortened(inert(text).replace(/\s+/g, ' ').trim(), width);
 }
 
 /** Colours text only where `stream` shows colour. */
@@ -55,10 +55,4 @@ export function table(header: readonly string[], rows: readonly (readonly (strin
       .trimEnd(),
   );
   return [paint('dim', head), ...body].join('\n');
-}
-
-/** "1 task", "2 capabilities" */
-export function counted(count: number, noun: string): string {
-  const plural = /[^aeiou]y$/.test(noun) ? `${noun.slice(0, -1)}ies` : `${noun}s`;
-  return `${count} ${count === 1 ? noun : plural}`;
 }

@@ -1,3 +1,4 @@
+import { because, counted } from '../base/phrases.js';
 import type { Bid } from './agent.js';
 import type { Absent, Answered, DeliberationEvent, Elected, Intervention } from './deliberation/events.js';
 import type { ElectionMethod } from './election/ballot.js';
@@ -111,8 +112,7 @@ function answerLine(answer: Answered): Line | undefined {
       return answer.reply ? { verb: 'hint', text: answer.reply } : undefined;
     case 'execute': {
       const { calls = [], costUsd } = answer.reply;
-      const effort =
-        calls.length > 0 ? ` after ${calls.length} tool call${calls.length === 1 ? '' : 's'}` : '';
+      const effort = calls.length > 0 ? ` after ${counted(calls.length, 'tool call')}` : '';
       return {
         verb: 'result',
         text: `from ${agent}${effort}${costUsd === undefined ? '' : `, at ${dollars(costUsd)}`}`,
@@ -161,10 +161,6 @@ function interventionLine(event: Intervention): Line {
       ? `reported a quality of ${event.quality}`
       : `${event.type} it${event.type === 'reassigned' ? ` to ${event.agent}` : ''}`;
   return { verb: 'person', text: because(`${event.by ?? 'someone'} ${deed}`, event.note) };
-}
-
-function because(text: string, reason: string | undefined): string {
-  return reason ? `${text}: ${reason}` : text;
 }
 
 export function dollars(usd: number): string {

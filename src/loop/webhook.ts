@@ -1,7 +1,8 @@
-import { createHash, createHmac } from 'node:crypto';
+import { createHmac, hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { messageOf } from '../base/errors.js';
+import { escapeForSlack } from '../base/quoting.js';
 import type { Decision, Escalation } from '../council/deliberation/decision.js';
 import { sameName } from '../council/names.js';
 import { address, variableName } from '../project/setting-types.js';
@@ -40,13 +41,10 @@ function payloadFor(decision: Decision, { onApproval, ...escalation }: Escalatio
   const attempts = decision.subtasks.find(({ id }) => id === subtaskId)?.attempts.length;
   const identity = JSON.stringify([taskId, subtaskId, attempts, reason]);
 
-  // Chat services show `text`. Escaped, an agent's words can neither ping a channel nor pose as a link.
-  const text = `Task ${taskId} waits for a person (${reason}): ${detail}`
-    .replaceAll('&', '&amp;')
-    .replaceAll('<', '&lt;')
-    .replaceAll('>', '&gt;');
+  // Chat services show `text`, and `detail` holds an agent's words.
+  const text = escapeForSlack(`Task ${taskId} waits for a person (${reason}): ${detail}`);
 
-  return { id: createHash('sha256').update(identity).digest('hex').slice(0, 32), text, escalation };
+  return { id: hash('sha256', identity).slice(0, 32), text, escalation };
 }
 
 /** Why it failed, if it did. Never the address, which may be a secret. */

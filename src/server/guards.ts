@@ -2,12 +2,11 @@ import { isIP } from 'node:net';
 import type { MiddlewareHandler } from 'hono';
 import { limitBody } from '../agents/a2a/limit-body.js';
 import { FormicaryError } from '../base/errors.js';
+import { MINUTE_MS } from '../base/time.js';
 import type { ServerSettings } from '../loop/server-settings.js';
 import { ROLES, type Role, type TokenStore } from '../stores/tokens/store.js';
 import type { Caller, Env } from './context.js';
 import { findToken } from './tokens.js';
-
-const MINUTE_MS = 60_000;
 
 /** Stops a web page that points a name of its own at this server. It cannot do that with an IP address. */
 export function checkHost({ host, publicUrl, allowedHosts }: ServerSettings): MiddlewareHandler {

@@ -2,6 +2,7 @@ import { createHmac, timingSafeEqual } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Handler } from 'hono';
 import { FormicaryError } from '../base/errors.js';
+import { escapeForSlack, unescapeFromSlack } from '../base/quoting.js';
 import type { PostedIdea } from '../pulse/filter/decide.js';
 import type { Services } from './context.js';
 import { refusalOf } from './refusals.js';
@@ -24,7 +25,7 @@ export function serveSlack(services: Services, variable: string): Handler {
 
     const slow = sleep(PATIENCE_MS, 'This is taking a while. Look for it in triage.', { ref: false });
     const text = await Promise.race([post(new URLSearchParams(body), services), slow]);
-    return c.json({ response_type: 'ephemeral', text: escaped(text), mrkdwn: false });
+    return c.json({ response_type: 'ephemeral', text: escapeForSlack(text), mrkdwn: false });
   };
 }
 
@@ -44,7 +45,7 @@ function checkSignature(secret: string, body: string, headers: Headers): void {
 
 /** What to tell the sender. Slack shows only an answer with status 200, so a refusal is words too. */
 async function post(form: URLSearchParams, { team, log }: Services): Promise<string> {
-  const text = unescaped(form.get('text') ?? '').trim();
+  const text = unescapeFromSlack(form.get('text') ?? '').trim();
   if (!text) return `Say what the idea is: ${form.get('command') ?? '/idea'} Export the board as CSV`;
 
   // Marked, so that a name in chat cannot pass for the holder of a token or a clone.
@@ -63,12 +64,4 @@ function receipt({ id, repeats, exclusions }: PostedIdea): string {
     ...repeats.map((other) => `It seems to repeat ${other.id} (${other.status}): ${other.text}`),
     ...exclusions.map((exclusion) => `It runs into an exclusion: ${exclusion.text}`),
   ].join('\n');
-}
-
-function escaped(text: string): string {
-  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-}
-
-function unescaped(text: string): string {
-  return text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
 }

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { FormicaryError } from '../base/errors.js';
 import { validate } from '../base/validate.js';
@@ -60,5 +60,5 @@ async function tryToIssue(
 
 /** The secret is 256 random bits, so a slow hash would add nothing. */
 function hashOf(secret: string): string {
-  return createHash('sha256').update(secret).digest('hex');
+  return hash('sha256', secret);
 }

@@ -1,5 +1,5 @@
+import { entryIn, quantile } from '../base/collections.js';
 import { seededRandom } from '../base/random.js';
-import { entryIn, quantile } from '../trails/collections.js';
 
 const RESAMPLES = 1000;
 const FEWEST_GROUPS = 5;

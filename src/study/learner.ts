@@ -1,6 +1,6 @@
+import { sumOf } from '../base/collections.js';
 import { openTrails } from '../loop/open-trails.js';
 import { memoryTrailStore } from '../stores/memory/trail-store.js';
-import { sumOf } from '../trails/collections.js';
 import type { RegisteredCapability, Run } from '../trails/inputs.js';
 import type { Arm } from './arms.js';
 

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { entryIn } from '../base/collections.js';
 import { messageOf } from '../base/errors.js';
 import { validate } from '../base/validate.js';
-import { entryIn } from '../trails/collections.js';
 import { idSchema, pinSchema, runSchema, scopedSchema } from '../trails/inputs.js';
 import { routeOf } from '../trails/learning/field.js';
 import { cleaned } from '../trails/scope.js';

@@ -1,5 +1,5 @@
+import { addTo, entryIn, sumOf } from '../base/collections.js';
 import { stemOf, wordsOf } from '../base/similarity.js';
-import { addTo, entryIn, sumOf } from '../trails/collections.js';
 
 const PREFIX_LENGTH = 5;
 /** Lengths depend on how rare each term is, so they are measured again once the index has grown by this much. */

@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import { entryIn } from '../base/collections.js';
 import { FormicaryError } from '../base/errors.js';
 import { validate } from '../base/validate.js';
 import { narrow, search } from './advice/narrowing.js';
 import type { Advice, LiveHint } from './answers.js';
 import { Catalogue } from './catalogue.js';
-import { entryIn } from './collections.js';
 import { consult, inSituation, liveHint } from './consult.js';
 import { explain } from './control/explain.js';
 import { expire, forget } from './control/forgetting.js';

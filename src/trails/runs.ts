@@ -1,4 +1,4 @@
-import { compareText } from './collections.js';
+import { compareText } from '../base/collections.js';
 import type { StoredRun } from './facts.js';
 import { isId } from './inputs.js';
 import type { StoredEntry } from './store.js';

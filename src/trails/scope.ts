@@ -1,8 +1,8 @@
+import { compareText } from '../base/collections.js';
 import { redact } from '../base/redaction.js';
 import { abridged, termsOf } from '../base/similarity.js';
 import type { PlacedPin } from './advice/pins.js';
 import { Catalogue, summaryOf } from './catalogue.js';
-import { compareText } from './collections.js';
 import type { Vectors } from './embedder.js';
 import { type CatalogueFact, streams } from './facts.js';
 import { Fold } from './fold.js';

@@ -3,11 +3,11 @@ import { basename, dirname, join } from 'node:path';
 import { parse } from 'yaml';
 import { FormicaryError } from '../../base/errors.js';
 import type { Capability } from '../../trails/trails.js';
+import { NAME } from '../hosts/capabilities.js';
 
 const MAX_BYTES = 1_000_000;
 const MAX_DESCRIPTION = 1024;
 const FRONT_MATTER = /^\s*---[ \t]*\r?\n(.*?)\r?\n---/s;
-const NAME = /^\w[\w.:-]{0,127}$/;
 
 /** The SKILL.md of each folder directly inside `folder`. */
 export function skillFilesIn(folder: string): string[] {

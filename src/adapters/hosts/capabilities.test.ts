@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { callsOf, quoteForShell } from './capabilities.js';
+import { quoteForShell } from '../../base/quoting.js';
+import { callsOf } from './capabilities.js';
 
 const shown = (calls) => calls.map(({ capability, ok }) => (ok ? capability : `failed: ${capability}`));
 const run = (command, output = '', exitCode = undefined) =>

@@ -1,3 +1,4 @@
+import { quoteForShell } from '../../base/quoting.js';
 import { redact } from '../../base/redaction.js';
 import type { Call, CapabilityKind } from '../../trails/trails.js';
 import { judgeScript } from './shell-outcomes.js';
@@ -22,7 +23,8 @@ const SHELL_TOOL = /^(bash|shell|shell_command|exec_command|run_shell_command)$/
 const SKILL_TOOL = /^(skill|activate_skill)$/i;
 const AGENT_TOOL = /^(agent|task|invoke_agent|spawn_agent)$/i;
 const BUILT_IN_AGENT = /^(general-purpose|generalist|explore|explorer|plan|task|default|worker)$/i;
-const NAME = /^\w[\w.:-]{0,127}$/;
+/** What a host accepts as the name of a skill, an agent or a tool. */
+export const NAME = /^\w[\w.:-]{0,127}$/;
 
 /**
  * Claude Code and Codex write `mcp__server__tool`, Gemini CLI `mcp_server_tool`, and Copilot `server-tool`.
@@ -76,7 +78,7 @@ function mcpToolIn(name: string): string | undefined {
 function shellCalls({ input, output, failed, exitCode }: ToolUse): HostCall[] {
   const { command, cmd }: Record<string, unknown> = Object(input);
   const given = command ?? cmd;
-  const script = Array.isArray(given) ? given.map(quoteForShell).join(' ') : given;
+  const script = Array.isArray(given) ? given.map(String).map(quoteForShell).join(' ') : given;
   if (typeof script !== 'string') return [];
 
   const written = EXIT_CODE.exec(output)?.[1];
@@ -85,9 +87,4 @@ function shellCalls({ input, output, failed, exitCode }: ToolUse): HostCall[] {
     exitCode: exitCode ?? (written ? Number(written) : failed ? 1 : undefined),
   };
   return judgeScript(script, result).map(({ name, ok }) => ({ capability: name, kind: 'tool', ok }));
-}
-
-export function quoteForShell(word: unknown): string {
-  const text = String(word);
-  return /^[\w./@+-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }

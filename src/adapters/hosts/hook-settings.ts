@@ -1,5 +1,5 @@
 import { findNodeAtLocation, getNodeValue, type JSONPath, type Node } from 'jsonc-parser';
-import { quoteForShell } from './capabilities.js';
+import { quoteForShell } from '../../base/quoting.js';
 import type { Host, Moment } from './hosts.js';
 import { appendAt, isEmptyAt, removeAt, treeOf } from './json-edits.js';
 

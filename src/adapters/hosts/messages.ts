@@ -1,3 +1,5 @@
+import { jsonIn } from '../../base/json.js';
+
 /** Hosts speak in the user's place inside tags such as `<task-notification>` and `<environment_context>`. */
 const HOST_BLOCKS = /^(?:\s*<([a-z]+[-_][a-z_-]+)(?: [^<>]*)?>.*?<\/\1>)+/s;
 const HOST_NOTE = /^(# AGENTS\.md instructions|This session is being continued from)/;
@@ -22,11 +24,5 @@ export function textOf(content: unknown): string {
 
 /** Some hosts give a tool's arguments as JSON text. */
 export function argumentsOf(input: unknown): unknown {
-  if (typeof input !== 'string') return input;
-
-  try {
-    return JSON.parse(input);
-  } catch {
-    return input;
-  }
+  return typeof input === 'string' ? (jsonIn(input) ?? input) : input;
 }

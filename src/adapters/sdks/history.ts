@@ -89,12 +89,3 @@ export function appendHint<Content>(content: Content, hint: string, partType = '
     Array.isArray(content) ? [...content, { type: partType, text: hint }] : `${content}\n\n${hint}`
   ) as Content;
 }
-
-/** Undefined for text that is not JSON, which models and tools are free to write. */
-export function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

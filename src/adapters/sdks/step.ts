@@ -1,10 +1,10 @@
 import { messageOf } from '../../base/errors.js';
+import { jsonIn } from '../../base/json.js';
 import type { Capability, Conversation, Turn } from '../../trails/trails.js';
 import {
   type Dialect,
   type Entry,
   isFromModel,
-  jsonIn,
   type Placed,
   readHistory,
   type ToolCall,

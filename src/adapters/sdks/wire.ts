@@ -1,4 +1,5 @@
-import { type Dialect, jsonIn } from './history.js';
+import { jsonIn } from '../../base/json.js';
+import type { Dialect } from './history.js';
 import type { AdapterOptions } from './options.js';
 import { beginStep, type ModelReply, type ModelRequest } from './step.js';
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { FormicaryError } from '../../base/errors.js';
@@ -118,7 +118,7 @@ function isOfProject(
   const homeOf = (folder: string) => dirname(locateProject(folder, {}).dataDir);
   if (cwd) return homeOf(cwd) === homeOf(root);
 
-  const hashes = [root, homeOf(root)].map((folder) => createHash('sha256').update(folder).digest('hex'));
+  const hashes = [root, homeOf(root)].map((folder) => hash('sha256', folder));
   return !pathHash || hashes.includes(pathHash);
 }
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { overlap, termsOf } from '../../base/similarity.js';
 import { classifyFollowUp } from '../../trails/lifecycle/follow-up.js';
 import type { Settings } from '../../trails/settings.js';
@@ -67,7 +67,7 @@ function runOf(task: Task): TranscriptRun {
   const whenAnswered = isIterated ? 'iterated' : 'accepted';
 
   return {
-    id: `transcript-${createHash('sha256').update(key).digest('hex').slice(0, 20)}`,
+    id: `transcript-${hash('sha256', key).slice(0, 20)}`,
     task: text,
     calls: calls.slice(0, MAX_CALLS),
     outcome: isAnswered ? whenAnswered : 'abandoned',

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { Role } from '@a2a-js/sdk';
 import {
   AgentFailure,
@@ -129,9 +129,7 @@ async function execute({ client, offer }: Peer, full: ExecuteRequest): Promise<R
   const { signal, ...request } = full;
   const prompt = executePrompt(full);
   // A plain agent that drops repeated messages then honours the key too.
-  const messageId = createHash('sha256')
-    .update(`${request.idempotencyKey}\n${request.task.description}`)
-    .digest('hex');
+  const messageId = hash('sha256', `${request.idempotencyKey}\n${request.task.description}`);
 
   const message = newMessage(Role.ROLE_USER, prompt, offer && { method: 'execute', request }, { messageId });
   const { reply, output } = await exchange(client, message, { signal, isLong: true });

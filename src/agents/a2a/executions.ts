@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Agent, ExecuteRequest, Result } from '../../council/agent.js';
 
 const MAX_REMEMBERED = 10_000;
@@ -51,5 +51,5 @@ export function executeOnce(agent: Agent): (request: ExecuteRequest) => Promise<
 /** Two councils may each have a task "t1", so the work itself is part of the key. */
 function keyOf({ idempotencyKey, task, subtask }: ExecuteRequest): string {
   const work = [idempotencyKey, task.description, subtask.id, subtask.description];
-  return createHash('sha256').update(JSON.stringify(work)).digest('hex');
+  return hash('sha256', JSON.stringify(work));
 }

@@ -1,12 +1,13 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { FormicaryError } from '../../base/errors.js';
+import { counted } from '../../base/phrases.js';
 import type { Audit } from '../../council/evidence/audit.js';
 import { verifyExport } from '../../council/evidence/formats.js';
 import type { Verification } from '../../council/evidence/verify.js';
 import { withRecords } from '../../loop/stores.js';
 import type { Project } from '../../project/locate.js';
 import { type Define, examples } from '../command.js';
-import { answerNo, counted, inert, report } from '../output.js';
+import { answerNo, inert, report } from '../output.js';
 import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
 import { projectKey } from './trusted-key.js';
 

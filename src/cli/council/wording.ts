@@ -1,3 +1,4 @@
+import { quoteForShell } from '../../base/quoting.js';
 import type { Decision, Escalation } from '../../council/deliberation/decision.js';
 import type { DeliberationEvent } from '../../council/deliberation/events.js';
 import { dollars, narrate } from '../../council/narrate.js';
@@ -47,8 +48,8 @@ export function endingText(
 
 export function escalationText(escalation: Escalation, { config }: ProjectOptions = {}): string {
   const { taskId, subtaskId, reason, detail, target, absent, onApproval } = escalation;
-  const settings = config ? ` --config ${shellWord(config)}` : '';
-  const which = `${shellWord(taskId)} --subtask ${shellWord(subtaskId)}${settings}`;
+  const settings = config ? ` --config ${quoteForShell(config)}` : '';
+  const which = `${quoteForShell(taskId)} --subtask ${quoteForShell(subtaskId)}${settings}`;
 
   const lines = [`${taskId} [${subtaskId}] waits for ${target}: ${reason}`, `  ${oneLine(detail, MAX_TEXT)}`];
   if (absent.length > 0) lines.push(`  Absent: ${absent.join(', ')}`);
@@ -61,9 +62,4 @@ export function escalationText(escalation: Escalation, { config }: ProjectOption
   lines.push(`  formicary reassign ${which} --to <agent>`, `  formicary reject ${which}`);
 
   return inert(lines.join('\n'));
-}
-
-/** The commands above are meant to be pasted, and a planner may have chosen the id. */
-function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -2,11 +2,12 @@ import { discover, EDITOR_MCP_FILES } from '../../adapters/discovery/discover.js
 import { hosts } from '../../adapters/hosts/hosts.js';
 import type { McpServerSettings } from '../../adapters/mcp/settings.js';
 import { messageOf } from '../../base/errors.js';
+import { counted } from '../../base/phrases.js';
 import { openProjectTrails } from '../../loop/project-trails.js';
 import { locateProject } from '../../project/locate.js';
 import type { Capability } from '../../trails/trails.js';
 import { type Define, examples } from '../command.js';
-import { answerNo, counted, inert, note, report, table } from '../output.js';
+import { answerNo, inert, note, report, table } from '../output.js';
 
 interface Options {
   startServers?: boolean;

@@ -1,10 +1,11 @@
 import { type ImportSummary, importSessions } from '../../adapters/transcripts/import.js';
 import { FormicaryError } from '../../base/errors.js';
+import { counted } from '../../base/phrases.js';
 import { openProjectTrails, trailsSettingsSchema } from '../../loop/project-trails.js';
 import { locateProject } from '../../project/locate.js';
 import { readSection } from '../../project/yaml-file.js';
 import type { Trails } from '../../trails/trails.js';
-import { answerNo, counted, note, report, table } from '../output.js';
+import { answerNo, note, report, table } from '../output.js';
 
 const SHOWN = 12;
 /** In tasks. Warming up holds them all in memory, so past `most` it is left to a process of its own. */

@@ -1,9 +1,10 @@
 import { join, relative } from 'node:path';
 import { Option } from 'commander';
+import { counted } from '../../base/phrases.js';
 import type { CheckResult } from '../../pulse/check/check.js';
 import type { Finding } from '../../pulse/check/finding.js';
 import type { Define } from '../command.js';
-import { answerNo, counted } from '../output.js';
+import { answerNo } from '../output.js';
 import { common, type Options, onCommand, openFresh, show } from './session.js';
 import { placed } from './wording.js';
 

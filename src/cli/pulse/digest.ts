@@ -1,8 +1,8 @@
+import { counted } from '../../base/phrases.js';
+import { minuteOf } from '../../base/time.js';
 import type { Digest } from '../../pulse/rhythm/digest.js';
-import { minuteOf } from '../../pulse/time.js';
 import type { Item } from '../../pulse/work/board.js';
 import { type Define, numberIn } from '../command.js';
-import { counted } from '../output.js';
 import { common, type Options, openFresh, postable, posterFor, show } from './session.js';
 import { describeStatus, section } from './wording.js';
 

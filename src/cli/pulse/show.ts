@@ -1,5 +1,5 @@
+import { minuteOf } from '../../base/time.js';
 import type { Shown } from '../../pulse/pulse.js';
-import { minuteOf } from '../../pulse/time.js';
 import type { Define } from '../command.js';
 import { common, type Options, openFresh, show } from './session.js';
 import { assessmentLines, section } from './wording.js';

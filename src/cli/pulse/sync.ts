@@ -1,6 +1,7 @@
+import { counted } from '../../base/phrases.js';
 import type { Synced } from '../../pulse/work/sync.js';
 import type { Define } from '../command.js';
-import { counted, note } from '../output.js';
+import { note } from '../output.js';
 import { common, type Options, open, show } from './session.js';
 
 export const define: Define = (command) => {

@@ -1,8 +1,8 @@
+import { minuteOf } from '../../base/time.js';
 import type { Statement } from '../../pulse/artifacts/direction.js';
 import type { Assessment, Neighbour } from '../../pulse/filter/assess.js';
 import type { GateResult } from '../../pulse/gates/gate.js';
 import type { DailyStatus } from '../../pulse/rhythm/digest.js';
-import { minuteOf } from '../../pulse/time.js';
 import type { ClaimResult, DoneResult, ReleaseResult, RenewResult } from '../../pulse/work/claims.js';
 import { oneLine } from '../output.js';
 

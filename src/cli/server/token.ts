@@ -1,5 +1,6 @@
 import { Option } from 'commander';
 import { FormicaryError, suggest } from '../../base/errors.js';
+import { dayOf } from '../../base/time.js';
 import { nameKey } from '../../council/names.js';
 import { openTokenStore } from '../../server/backend.js';
 import { issueToken } from '../../server/tokens.js';
@@ -50,10 +51,9 @@ async function revoke(store: TokenStore, name: string, options: ProjectOptions) 
 function describe(tokens: Token[]): string {
   if (tokens.length === 0) return 'There are no tokens. The first `formicary serve` makes one.';
 
-  const day = (at: number) => new Date(at).toISOString().slice(0, 10);
   return table(
     ['name', 'role', 'made'],
-    tokens.map(({ name, role, createdAt }) => [name, role, day(createdAt)]),
+    tokens.map(({ name, role, createdAt }) => [name, role, dayOf(createdAt)]),
   );
 }
 

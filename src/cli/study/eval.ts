@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Option } from 'commander';
 import { FormicaryError } from '../../base/errors.js';
+import { counted } from '../../base/phrases.js';
 import { trailsSettingsSchema } from '../../loop/project-trails.js';
 import { locateProject } from '../../project/locate.js';
 import { readSection } from '../../project/yaml-file.js';
@@ -14,7 +15,7 @@ import { CATALOGUE_SIZES, generateWorkload } from '../../study/workloads/generat
 import { anonymised, ownRuns } from '../../study/workloads/own-runs.js';
 import type { Workload } from '../../study/workloads/workload.js';
 import { type Define, examples, wholeNumberIn } from '../command.js';
-import { counted, inert, note, report, table } from '../output.js';
+import { inert, note, report, table } from '../output.js';
 import { type CommonOptions, withCommonOptions, withTrails } from '../trails/session.js';
 import { endpointOf, type LiveOptions, withLiveOptions } from './live-options.js';
 

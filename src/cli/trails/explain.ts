@@ -1,7 +1,8 @@
-import { describeStop, percent } from '../../trails/control/describe-stop.js';
+import { counted, percent } from '../../base/phrases.js';
+import { describeStop } from '../../trails/control/describe-stop.js';
 import type { Explanation } from '../../trails/control/explain.js';
 import { type Define, examples } from '../command.js';
-import { counted, inert, report, table } from '../output.js';
+import { inert, report, table } from '../output.js';
 import { explanationOf, type QuestionOptions, takingQuestion } from './question.js';
 import { arrows, describePin } from './wording.js';
 

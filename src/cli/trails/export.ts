@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { FormicaryError } from '../../base/errors.js';
+import { counted } from '../../base/phrases.js';
 import { isTrailsExport, runIdsIn } from '../../trails/control/sharing.js';
 import { type Define, examples } from '../command.js';
-import { counted, inert, note } from '../output.js';
+import { inert, note } from '../output.js';
 import { withTrails } from './session.js';
 
 export const define: Define = (command) => {

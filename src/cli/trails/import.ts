@@ -1,9 +1,10 @@
 import { createReadStream, existsSync, readFileSync, statSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { FormicaryError } from '../../base/errors.js';
+import { counted } from '../../base/phrases.js';
 import { type Imported, isTrailsExport } from '../../trails/control/sharing.js';
 import { type Define, examples } from '../command.js';
-import { counted, report } from '../output.js';
+import { report } from '../output.js';
 import { type CommonOptions, withCommonOptions, withTrails } from './session.js';
 
 const HEAD_BYTES = 65_536;

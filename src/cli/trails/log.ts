@@ -1,3 +1,4 @@
+import { minuteOf } from '../../base/time.js';
 import type { LoggedTask } from '../../trails/control/history.js';
 import { routeOf } from '../../trails/learning/field.js';
 import { type Define, examples, numberIn } from '../command.js';
@@ -21,7 +22,7 @@ export const define: Define = (command) => {
 function describe({ id, at, task, calls, outcome, basis, tokens, hint }: LoggedTask): string {
   const failed = new Set(calls.filter(({ ok }) => !ok).map(({ capability }) => capability));
   const facts = [
-    `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`,
+    minuteOf(at),
     outcome + (basis ? BASES[basis] : ''),
     ...(tokens === undefined ? [] : [`${tokens} tokens`]),
   ];

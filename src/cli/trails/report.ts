@@ -1,8 +1,8 @@
-import { percent } from '../../trails/control/describe-stop.js';
+import { counted, percent } from '../../base/phrases.js';
 import type { Estimate } from '../../trails/control/intervals.js';
 import type { Report } from '../../trails/control/report.js';
 import { type Define, examples } from '../command.js';
-import { counted, oneLine, report, table } from '../output.js';
+import { oneLine, report, table } from '../output.js';
 import { type CommonOptions, noteOpenTasks, withCommonOptions, withTrails } from './session.js';
 import { NOTHING_YET } from './wording.js';
 

@@ -1,6 +1,7 @@
 import { FormicaryError } from '../../base/errors.js';
+import { counted } from '../../base/phrases.js';
 import { type Define, examples } from '../command.js';
-import { counted, report } from '../output.js';
+import { report } from '../output.js';
 import { type CommonOptions, withCommonOptions, withTrails } from './session.js';
 
 export const define: Define = (command) => {

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { counted } from '../../base/phrases.js';
 import { openProjectTrails, sharedTrailStore, trailsFile } from '../../loop/project-trails.js';
 import { locateProject } from '../../project/locate.js';
 import { memoryTrailStore } from '../../stores/memory/trail-store.js';
 import type { Trails } from '../../trails/trails.js';
-import { counted, inert, note } from '../output.js';
+import { inert, note } from '../output.js';
 
 const FIRST_STEPS =
   'Run "formicary connect" or "formicary trails import". For the trails.db of your own program, set FORMICARY_DIR to its folder.';

@@ -1,6 +1,7 @@
+import { counted } from '../../base/phrases.js';
 import type { Graph } from '../../trails/control/graph.js';
 import { type Define, examples, numberIn } from '../command.js';
-import { counted, report, table } from '../output.js';
+import { report, table } from '../output.js';
 import { type CommonOptions, noteOpenTasks, withCommonOptions, withTrails } from './session.js';
 import { describePin, NOTHING_YET } from './wording.js';
 

@@ -1,9 +1,10 @@
+import { counted, paragraphs } from '../../base/phrases.js';
 import type { DeliberationEvent } from '../../council/deliberation/events.js';
 import { dollars } from '../../council/narrate.js';
 import type { Wait } from '../../loop/work/plan.js';
 import type { DryRun, ReportedItem, WorkReport } from '../../loop/work/work.js';
 import { escalationText, eventLine } from '../council/wording.js';
-import { counted, inert, oneLine, table } from '../output.js';
+import { inert, oneLine, table } from '../output.js';
 
 const SHOWN_WAITS = 15;
 
@@ -93,8 +94,4 @@ function waitingText(waiting: readonly Wait[]): string {
   const lines = waiting.slice(0, SHOWN_WAITS).map(({ id, why }) => `  ${id}: ${oneLine(why, 200)}`);
   const more = waiting.length > SHOWN_WAITS ? [`  and ${waiting.length - SHOWN_WAITS} more`] : [];
   return ['Not started:', ...lines, ...more].join('\n');
-}
-
-function paragraphs(...texts: string[]): string {
-  return texts.filter(Boolean).join('\n\n');
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import { messageOf } from '../../base/errors.js';
+import { jsonIn } from '../../base/json.js';
 import { canonicalJson } from './merkle.js';
 import { EVENT_ATTRIBUTE, SEAL_ATTRIBUTE, toSpans } from './spans.js';
 import { EVIDENCE_FORMAT, type EvidenceFile, type Verification, verifyEvidence } from './verify.js';
@@ -108,9 +109,5 @@ function attribute(piece: Attributed | undefined, name: string): string | undefi
 
 /** What does not parse stays as text, so that the verifier names it as the changed event. */
 function parseOrKeep(text = ''): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+  return jsonIn(text) ?? text;
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { type DeliberationEvent, type Request, sameRequest } from '../deliberation/events.js';
 import { canonicalJson } from './merkle.js';
 import type { EvidenceFile } from './verify.js';
@@ -13,10 +13,7 @@ type Attributes = Record<string, string | number | undefined>;
 
 /** A trace in OTLP's JSON encoding: a span a phase, and under it a span for each agent that was asked. */
 export function toSpans({ seal, events }: EvidenceFile) {
-  const traceId = createHash('sha256')
-    .update(seal.leaves[0] ?? '')
-    .digest('hex')
-    .slice(0, 32);
+  const traceId = hash('sha256', seal.leaves[0] ?? '').slice(0, 32);
   const spanId = (index: number) => seal.leaves[index]?.slice(0, 8) + index.toString(16).padStart(8, '0');
 
   const span = (

@@ -1,6 +1,6 @@
+import { DAY_MS } from '../../base/time.js';
 import { EVEN_ODDS, GOOD_ENOUGH, type LedgerEntry, type Outcome } from './entries.js';
 
-const DAY_MS = 86_400_000;
 const NEUTRAL = 0.5;
 const SMOOTHING = 0.15;
 const DISSENT_WEIGHT = 1.5;

@@ -1,8 +1,8 @@
 import { FormicaryError } from '../../base/errors.js';
+import { HOUR_MS } from '../../base/time.js';
 import type { Council } from '../../council/council.js';
 import type { Decision, Escalation } from '../../council/deliberation/decision.js';
 import { Pulse } from '../../pulse/pulse.js';
-import { HOUR_MS } from '../../pulse/time.js';
 import { isSamePerson } from '../../pulse/work/leases.js';
 import { baseFor } from './backlog.js';
 import { briefFor } from './briefs.js';

@@ -1,3 +1,4 @@
+import { paragraphs } from '../../base/phrases.js';
 import { redact } from '../../base/redaction.js';
 import { proseOf } from '../../pulse/artifacts/decisions.js';
 import { isInForce } from '../../pulse/artifacts/statuses.js';
@@ -61,7 +62,7 @@ export function titleOf({ item }: Job): string {
 /** The leader's words are quoted, so that none of its lines can pose as a trailer and finish another item. */
 export function commitMessage(job: Job, leader: string, summary: string): string {
   const account = summary && `${leader} reports:\n${summary.replace(/^/gm, '> ')}`;
-  return [titleOf(job), account, trailerOf(job)].filter(Boolean).join('\n\n');
+  return paragraphs(titleOf(job), account, trailerOf(job));
 }
 
 export function trailerOf({ item }: Job): string {

@@ -1,5 +1,5 @@
-import { quoteForShell } from '../../adapters/hosts/capabilities.js';
 import { FormicaryError } from '../../base/errors.js';
+import { quoteForShell } from '../../base/quoting.js';
 import type { Project } from '../../project/locate.js';
 import type { Git } from '../../pulse/journal/git.js';
 import { openWorkspace, type Workspace } from '../../pulse/workspace.js';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
+import { DAY_MS, HOUR_MS } from '../../base/time.js';
 import { ledgerFile } from '../artifacts/ledger.js';
 import { isFinal } from '../artifacts/statuses.js';
 import type { PulseSettings } from '../settings.js';
-import { DAY_MS, HOUR_MS } from '../time.js';
 import type { Board, Item } from '../work/board.js';
 import { commitsOf, mainRef, pathsOfWork, TRAILER } from '../work/history.js';
 import type { Workspace } from '../workspace.js';

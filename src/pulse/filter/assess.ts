@@ -1,5 +1,5 @@
+import { dayOf } from '../../base/time.js';
 import { exclusionsIn, goalsIn, type Outcome, outcomesIn, type Statement } from '../artifacts/direction.js';
-import { dayOf } from '../time.js';
 import type { Board } from '../work/board.js';
 import { type Idea, ideasOf } from './ideas.js';
 import { likenessWithin } from './likeness.js';

@@ -1,3 +1,4 @@
+import { dayOf } from '../../base/time.js';
 import type { Document } from '../artifacts/document.js';
 import { slugOf } from '../artifacts/ids.js';
 import { inCaseOf } from '../artifacts/statuses.js';
@@ -7,7 +8,6 @@ import { literal, plain } from '../markdown/inline.js';
 import { outlineOf } from '../markdown/outline.js';
 import { appended, spliced } from '../markdown/splice.js';
 import { rowText, tablesIn } from '../markdown/tables.js';
-import { dayOf } from '../time.js';
 import type { Board } from '../work/board.js';
 
 export type Verdict = EventOf<'decide'>['verdict'];

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { FormicaryError } from '../../base/errors.js';
+import { jsonIn } from '../../base/json.js';
 import { PHASES } from '../settings.js';
 
 export const FORMAT = 1;
@@ -65,7 +66,7 @@ export function encode(events: readonly PulseEvent[]): string {
 /** One event a line. A line that is no event is passed over, so that it cannot stop a whole team. */
 export function decode(lines: string): PulseEvent[] {
   return lines.split('\n').flatMap((line) => {
-    const value = line.startsWith('{') ? parsed(line) : undefined;
+    const value = line.startsWith('{') ? (jsonIn(line) as { v?: unknown } | undefined) : undefined;
     if (value === undefined) return [];
     if (Number(value.v) > FORMAT) throw newerFormat('The journal', value.v);
 
@@ -80,12 +81,4 @@ export function newerFormat(subject: string, format: unknown): FormicaryError {
     `${subject} has format ${format}, and this version reads format ${FORMAT}.`,
     'Update Formicary.',
   );
-}
-
-function parsed(line: string): { v?: unknown } | undefined {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,10 +1,10 @@
+import { dayOf, daysBefore } from '../../base/time.js';
 import { goalsIn, type Outcome, outcomesIn } from '../artifacts/direction.js';
 import { isFinal } from '../artifacts/statuses.js';
 import { slowReviews } from '../check/team-rules.js';
 import { type AssessedIdea, assessorOf, triage } from '../filter/assess.js';
 import { ideasOf } from '../filter/ideas.js';
 import type { PulseSettings } from '../settings.js';
-import { dayOf, daysBefore } from '../time.js';
 import type { Board, Listing } from '../work/board.js';
 import { readyItems } from '../work/claims.js';
 import { finishedSince, statusesSince } from './digest.js';

@@ -1,4 +1,5 @@
 import { FormicaryError } from '../../base/errors.js';
+import { escapeForSlack } from '../../base/quoting.js';
 import type { PulseSettings } from '../settings.js';
 
 export type Posted =
@@ -10,10 +11,7 @@ const TIMEOUT_MS = 15_000;
 const SERVICES = {
   slack: {
     maxLength: 3500,
-    payload: (text: string) => ({
-      text: text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'),
-      mrkdwn: false,
-    }),
+    payload: (text: string) => ({ text: escapeForSlack(text), mrkdwn: false }),
   },
   discord: {
     maxLength: 1000,

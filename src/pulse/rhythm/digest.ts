@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
+import { dayOf, daysBefore } from '../../base/time.js';
 import { statementsUnder } from '../artifacts/direction.js';
 import type { Document } from '../artifacts/document.js';
 import { statusOf } from '../artifacts/statuses.js';
 import { slowReviews } from '../check/team-rules.js';
 import { triage } from '../filter/assess.js';
 import { plain } from '../markdown/inline.js';
-import { dayOf, daysBefore } from '../time.js';
 import type { Board, Item } from '../work/board.js';
 import { arrivalsSince, type Commit } from '../work/history.js';
 import { isSamePerson } from '../work/leases.js';

@@ -1,5 +1,5 @@
+import { DAY_MS, dayOf } from '../../base/time.js';
 import type { PulseSettings } from '../settings.js';
-import { DAY_MS, dayOf } from '../time.js';
 
 export interface Hat {
   hat: string;

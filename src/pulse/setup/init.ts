@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { FormicaryError } from '../../base/errors.js';
+import { quoteForShell } from '../../base/quoting.js';
 import { createFile, editFile } from '../artifacts/files.js';
 import { slugOf } from '../artifacts/ids.js';
 import { ledgerFile, writeLedger } from '../artifacts/ledger.js';
@@ -87,7 +88,7 @@ async function hookFiles({ git, root }: Workspace, command: readonly string[]): 
     );
 
   const folder = resolve(root, await git.run(['rev-parse', '--git-path', 'hooks']));
-  const quoted = command.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
+  const quoted = command.map(quoteForShell).join(' ');
 
   return ['commit-msg', 'post-commit'].map((hook) => [
     relative(root, join(folder, hook)),

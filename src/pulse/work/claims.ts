@@ -1,8 +1,8 @@
 import { FormicaryError } from '../../base/errors.js';
+import { HOUR_MS } from '../../base/time.js';
 import { idsIn } from '../artifacts/ids.js';
 import { isFinal, mayStart, rankOf, type Status } from '../artifacts/statuses.js';
 import type { Change } from '../journal/events.js';
-import { HOUR_MS } from '../time.js';
 import { requirePerson, type Workspace } from '../workspace.js';
 import type { Board, Item } from './board.js';
 import type { Entry } from './entries.js';

@@ -1,3 +1,4 @@
+import { entryIn } from '../../base/collections.js';
 import type { BacklogRow } from '../artifacts/backlog.js';
 import type { Document } from '../artifacts/document.js';
 import { isMint } from '../journal/settle.js';
@@ -73,7 +74,7 @@ export async function collisionsOn(workspace: Workspace, board: Board): Promise<
 export function groupedById<Thing extends { id?: string }>(things: readonly Thing[]): Map<string, Thing[]> {
   const groups = new Map<string, Thing[]>();
   for (const thing of things) {
-    if (thing.id) groups.set(thing.id, [...(groups.get(thing.id) ?? []), thing]);
+    if (thing.id) entryIn(groups, thing.id, () => []).push(thing);
   }
   return groups;
 }

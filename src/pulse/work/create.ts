@@ -1,8 +1,8 @@
 import { join } from 'node:path';
+import { dayOf } from '../../base/time.js';
 import { createFile } from '../artifacts/files.js';
 import { type PostedIdea, postIdea } from '../filter/decide.js';
 import { decisionText, specText } from '../setup/templates.js';
-import { dayOf } from '../time.js';
 import type { Workspace } from '../workspace.js';
 import { fileFor, type ItemType, mintId } from './mint.js';
 import { checkedFacts, type Planning } from './planning.js';

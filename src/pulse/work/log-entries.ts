@@ -1,7 +1,7 @@
+import { minuteOf } from '../../base/time.js';
 import type { EventOf } from '../journal/events.js';
 import { literal } from '../markdown/inline.js';
 import { PHASES } from '../settings.js';
-import { minuteOf } from '../time.js';
 
 export function handoffEntry({
   at,

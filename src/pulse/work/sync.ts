@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { FormicaryError } from '../../base/errors.js';
+import { dayOf } from '../../base/time.js';
 import { type Facts, withFacts, withRows } from '../artifacts/backlog-edits.js';
 import { type Document, NAMES } from '../artifacts/document.js';
 import { editFile, fingerprint, withLock } from '../artifacts/files.js';
@@ -11,7 +12,6 @@ import { Tree } from '../artifacts/tree.js';
 import { ideasOf, ideaText, withDecision } from '../filter/ideas.js';
 import type { Change, PulseEvent } from '../journal/events.js';
 import { appended } from '../markdown/splice.js';
-import { dayOf } from '../time.js';
 import type { Workspace } from '../workspace.js';
 import { Board } from './board.js';
 import { acceptedIn, type Entry } from './entries.js';

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Message } from '@a2a-js/sdk';
 import { RequestMalformedError } from '@a2a-js/sdk/errors';
 
@@ -15,9 +15,7 @@ export function taskIdFor(sender: string, { messageId, contextId }: Message, tex
     throw new RequestMalformedError('Give a contextId of at most 110 ASCII characters, without spaces.');
   }
 
-  const digest = createHash('sha256')
-    .update(JSON.stringify([messageId, text]))
-    .digest('hex');
+  const digest = hash('sha256', JSON.stringify([messageId, text]));
   return ['a2a', sender, digest.slice(0, 16), contextId].filter(Boolean).join(':');
 }
 

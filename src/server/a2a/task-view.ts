@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { Artifact, Message, Part, Role, type Task, TaskState, type TaskStatus } from '@a2a-js/sdk';
 import { z } from 'zod';
 import { partsOf } from '../../agents/a2a/extension.js';
@@ -66,9 +66,6 @@ function artifactOf({ id, leader, output }: SubtaskDecision): Artifact {
 }
 
 function messageOf(taskId: string, role: Role, key: string, text: string): Message {
-  const messageId = createHash('sha256')
-    .update(JSON.stringify([taskId, key, text]))
-    .digest('hex')
-    .slice(0, 32);
+  const messageId = hash('sha256', JSON.stringify([taskId, key, text])).slice(0, 32);
   return Message.fromJSON({ messageId, role, taskId, contextId: contextOf(taskId), parts: [{ text }] });
 }

@@ -1,4 +1,5 @@
-import { quantile, sumOf } from '../../trails/collections.js';
+import { quantile, sumOf } from '../../base/collections.js';
+import { paragraphs } from '../../base/phrases.js';
 import type { Arm } from '../arms.js';
 import { type Learner, openLearner } from '../learner.js';
 import type { Trial } from '../replay/replay.js';
@@ -64,7 +65,7 @@ async function runTask(runner: Runner, reference: Attempt, agent: Agent, { catal
     .filter(({ id }) => offers(id))
     .map(({ inputSchema = { type: 'object' }, ...rest }) => ({ ...rest, inputSchema }));
 
-  const prompt = [task, account, hint].filter(Boolean).join('\n\n');
+  const prompt = paragraphs(task, account, hint);
   const episode = await agent.attempt(reference, { prompt, tools });
   const { calls, isSuccess } = episode;
 

@@ -1,4 +1,4 @@
-import { addTo, entryIn, sumOf } from '../../trails/collections.js';
+import { addTo, entryIn, sumOf } from '../../base/collections.js';
 import type { RegisteredCapability, Run } from '../../trails/inputs.js';
 import { routeOf } from '../../trails/learning/field.js';
 import { WordIndex } from '../word-index.js';

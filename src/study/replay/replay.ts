@@ -1,4 +1,4 @@
-import { sumOf } from '../../trails/collections.js';
+import { sumOf } from '../../base/collections.js';
 import type { RegisteredCapability } from '../../trails/inputs.js';
 import { routeOf } from '../../trails/learning/field.js';
 import { type Arm, MAIN } from '../arms.js';

@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
+import { entryIn } from '../../base/collections.js';
 import { kindOfTerm, stemOf, TERM_KINDS, termsOf, wordsOf } from '../../base/similarity.js';
-import { entryIn } from '../../trails/collections.js';
-import { DAY_MS } from '../../trails/learning/field.js';
+import { DAY_MS } from '../../base/time.js';
 import type { Trails } from '../../trails/trails.js';
 import type { Workload, WorkloadRun } from './workload.js';
 

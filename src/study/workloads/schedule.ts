@@ -1,5 +1,5 @@
+import { entryIn } from '../../base/collections.js';
 import { seededRandom, shuffled } from '../../base/random.js';
-import { entryIn } from '../../trails/collections.js';
 import type { Outcome } from '../../trails/inputs.js';
 import type { WorkloadRun } from './workload.js';
 

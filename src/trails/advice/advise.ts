@@ -1,5 +1,5 @@
+import { addTo, sumOf } from '../../base/collections.js';
 import type { Advice } from '../answers.js';
-import { addTo, sumOf } from '../collections.js';
 import type { Pin } from '../inputs.js';
 import { type Ranking, remembering, walk } from '../learning/confidence.js';
 import { successorOf } from '../learning/experience.js';

@@ -1,4 +1,4 @@
-import { sumOf } from '../collections.js';
+import { sumOf } from '../../base/collections.js';
 import { habitAt } from '../learning/absorb.js';
 import { decay } from '../learning/field.js';
 import type { Recall } from '../learning/recall.js';

@@ -1,5 +1,5 @@
+import { highest, sumOf } from '../../base/collections.js';
 import type { Narrowing } from '../answers.js';
-import { highest, sumOf } from '../collections.js';
 import type { NarrowingRequest, RegisteredCapability } from '../inputs.js';
 import type { Recall } from '../learning/recall.js';
 import type { Settings } from '../settings.js';

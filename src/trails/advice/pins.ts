@@ -1,5 +1,5 @@
+import { sumOf } from '../../base/collections.js';
 import { dot, kindOfTerm, TERM_KINDS } from '../../base/similarity.js';
-import { sumOf } from '../collections.js';
 import type { Pin } from '../inputs.js';
 import type { Scored } from '../learning/confidence.js';
 import type { Topic } from '../learning/descriptions.js';

@@ -1,5 +1,5 @@
+import { sumOf } from '../../base/collections.js';
 import { type Random, seededRandom } from '../../base/random.js';
-import { sumOf } from '../collections.js';
 import type { Ranking } from '../learning/confidence.js';
 import { type Edge, edgeAt, TERMINUS } from '../learning/field.js';
 import type { Recall } from '../learning/recall.js';

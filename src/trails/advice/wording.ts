@@ -1,3 +1,4 @@
+import { counted } from '../../base/phrases.js';
 import { argumentNames } from '../catalogue.js';
 import type { Pin } from '../inputs.js';
 import type { Knowledge } from '../learning/experience.js';
@@ -35,7 +36,7 @@ function sentences({ route, tasks, failing, pin }: HintContent, name: (id: strin
   const steps = route.map(name).join(pin && pin.mode !== 'sequence' ? ', ' : ' → ');
   const worked = pin
     ? `for such tasks ${PIN_OPENINGS[pin.mode]} ${steps}.`
-    : `what worked on ${tasks} similar task${tasks === 1 ? '' : 's'} here: ${steps}.`;
+    : `what worked on ${counted(tasks, 'similar task')} here: ${steps}.`;
   const failed = failing.map(({ id, failures }) => `${id} failed on its last ${failures} tasks.`);
 
   return ['Trails:', worked, ...failed].join(' ');

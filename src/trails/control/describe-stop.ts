@@ -1,6 +1,5 @@
+import { percent } from '../../base/phrases.js';
 import type { Explanation } from './explain.js';
-
-export const percent = (share: number) => `${Math.round(100 * share)}%`;
 
 /** Why a route stops where it does, which for an empty route is why there is no hint. */
 export function describeStop({ stop, steps, threshold, candidates }: Explanation): string {

@@ -1,6 +1,6 @@
+import { DAY_MS } from '../../base/time.js';
 import { streams } from '../facts.js';
 import type { Forgetting } from '../inputs.js';
-import { DAY_MS } from '../learning/field.js';
 import type { Scope } from '../scope.js';
 import type { Selection } from '../store.js';
 

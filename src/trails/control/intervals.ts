@@ -1,4 +1,4 @@
-import { quantile } from '../collections.js';
+import { quantile } from '../../base/collections.js';
 
 const Z = 1.96;
 

@@ -1,5 +1,5 @@
+import { entryIn, quantile, sumOf } from '../../base/collections.js';
 import type { HintStatus } from '../answers.js';
-import { entryIn, quantile, sumOf } from '../collections.js';
 import type { Outcome } from '../inputs.js';
 import { routeOf } from '../learning/field.js';
 import type { LoggedRun } from '../runs.js';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { compareText } from '../../base/collections.js';
 import { FormicaryError } from '../../base/errors.js';
 import { redact } from '../../base/redaction.js';
 import { termsOf } from '../../base/similarity.js';
 import { check } from '../../base/validate.js';
-import { compareText } from '../collections.js';
 import { BASES, streams } from '../facts.js';
 import {
   capabilitySchema,

@@ -1,4 +1,4 @@
-import { quantile } from '../collections.js';
+import { quantile } from '../../base/collections.js';
 import type { StoredRun } from '../facts.js';
 import { calibrate, remembering } from './confidence.js';
 import { type Context, contextOf, joinProfile, tidy } from './contexts.js';

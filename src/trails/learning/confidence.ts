@@ -1,4 +1,4 @@
-import { entryIn } from '../collections.js';
+import { entryIn } from '../../base/collections.js';
 import type { Knowledge } from './experience.js';
 import { type Exponents, learn, scoreOf, startingExponents } from './exponents.js';
 import { TERMINUS } from './field.js';

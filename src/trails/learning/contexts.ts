@@ -1,5 +1,5 @@
+import { addTo, entryIn, sumOf } from '../../base/collections.js';
 import { dot, kindOfTerm, TERM_KINDS } from '../../base/similarity.js';
-import { addTo, entryIn, sumOf } from '../collections.js';
 import { type Topic, weightOfTerm } from './descriptions.js';
 
 /** A route that worked in one context. */

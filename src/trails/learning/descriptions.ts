@@ -1,6 +1,6 @@
+import { entryIn, sumOf } from '../../base/collections.js';
 import { dot, kindOfTerm, TERM_KINDS, termsOf } from '../../base/similarity.js';
 import { argumentText, partsOf } from '../catalogue.js';
-import { entryIn, sumOf } from '../collections.js';
 import type { RegisteredCapability } from '../inputs.js';
 
 /** A task or a query, as similarity sees it. */

@@ -1,8 +1,9 @@
+import { DAY_MS } from '../../base/time.js';
 import type { Settings } from '../settings.js';
 import { type Contexts, emptyContexts } from './contexts.js';
 import type { Descriptions } from './descriptions.js';
 import type { Exponents } from './exponents.js';
-import { DAY_MS, type Fading, type Field } from './field.js';
+import type { Fading, Field } from './field.js';
 import type { Rivalry } from './rivalry.js';
 
 /** What is known of one capability, over all contexts. */

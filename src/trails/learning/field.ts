@@ -4,7 +4,6 @@ import type { Settings } from '../settings.js';
 /** Both ends of every route: START as an edge's source, END as its target. No capability has this id. */
 export const TERMINUS = '';
 
-export const DAY_MS = 86_400_000;
 const CEILING = 1;
 const LEADERS = 6;
 

@@ -1,4 +1,4 @@
-import { sumOf } from '../collections.js';
+import { sumOf } from '../../base/collections.js';
 import type { Scored } from './confidence.js';
 import type { Knowledge } from './experience.js';
 import { type Exponents, scoreOf, startingExponents } from './exponents.js';

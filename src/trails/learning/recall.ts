@@ -1,5 +1,5 @@
+import { highest, sumOf } from '../../base/collections.js';
 import { dot, kindOfTerm, TERM_KINDS } from '../../base/similarity.js';
-import { highest, sumOf } from '../collections.js';
 import {
   type Context,
   type Nearness,

@@ -1,4 +1,4 @@
-import { addTo, entryIn } from '../collections.js';
+import { addTo, entryIn } from '../../base/collections.js';
 import { type Edge, edgeAt, type Junction, junctionAt, TERMINUS } from './field.js';
 import type { Fit, Recall } from './recall.js';
 

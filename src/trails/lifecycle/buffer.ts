@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '../../base/time.js';
 import type { VerdictResult } from '../answers.js';
 import { streams } from '../facts.js';
 import type { Outcome } from '../inputs.js';
@@ -7,7 +8,6 @@ import type { Scope } from '../scope.js';
 import type { Change } from '../store.js';
 import { inferredFor, type OpenTask, openTaskIn, type Resolution, runOf } from './open-task.js';
 
-const MINUTE_MS = 60_000;
 const SWEEP_INTERVAL_MS = 1000;
 
 export type Decision<Result> = Pick<Change, 'erase' | 'append'> & { result: Result };

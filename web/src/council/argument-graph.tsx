@@ -1,9 +1,10 @@
 import { useId } from 'preact/hooks';
+import { shortened } from '../../../src/base/phrases.js';
 import type { Position } from '../../../src/council/agent.js';
 import type { Ballot, Ranked } from '../../../src/council/election/ballot.js';
 import { initials, useTint } from '../parts/agent.js';
 import { Scroller, useWidth } from '../parts/layout.js';
-import { figure, shortened } from '../parts/words.js';
+import { figure } from '../parts/words.js';
 
 const RADIUS = 27;
 const VOTER_RADIUS = 12;

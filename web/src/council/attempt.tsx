@@ -1,3 +1,4 @@
+import { because } from '../../../src/base/phrases.js';
 import { spentOn } from '../../../src/council/deliberation/spending.js';
 import {
   type Attempt,
@@ -104,8 +105,6 @@ function Progress({ part: { waiting } }: { part: Part }) {
 
 /** The check and each reviewer, the silent ones too. */
 function judgesOf(part: Part, round: number): { name: string; ok?: boolean; words: string }[] {
-  const because = (words: string, reason?: string) => (reason ? `${words}: ${reason}` : words);
-
   const checks = answersTo(part, 'check', round).map(({ reply: { ok, reason } }) => {
     return { name: 'The check', ok, words: because(ok ? 'passes' : 'fails', reason) };
   });

@@ -1,8 +1,9 @@
 import { useState } from 'preact/hooks';
+import { shortened } from '../../../src/base/phrases.js';
 import type { DeliberationEvent } from '../../../src/council/deliberation/events.js';
 import { narrate } from '../../../src/council/narrate.js';
 import { Output } from '../parts/output.js';
-import { duration, shortened } from '../parts/words.js';
+import { duration } from '../parts/words.js';
 
 const LONGEST_LINE = 600;
 

@@ -1,11 +1,11 @@
 import { createContext } from 'preact';
 import { useId, useState } from 'preact/hooks';
+import { shortened } from '../../../src/base/phrases.js';
 import type { Subtask, Task } from '../../../src/council/task.js';
 import { useSession } from '../data/session.js';
 import { useLoad } from '../data/use-load.js';
 import { type Entries, Field, FormDialog } from '../parts/form.js';
 import { Icon } from '../parts/icon.js';
-import { shortened } from '../parts/words.js';
 import { taskHref } from '../shell/address.js';
 
 export const OpenNewTask = createContext(() => {});

@@ -1,4 +1,5 @@
 import { useMemo, useState } from 'preact/hooks';
+import { shortened } from '../../../src/base/phrases.js';
 import { fold } from '../../../src/council/deliberation/apply.js';
 import { type Decision, decisionOf } from '../../../src/council/deliberation/decision.js';
 import type { DeliberationEvent } from '../../../src/council/deliberation/events.js';
@@ -12,7 +13,7 @@ import { Tabs } from '../parts/layout.js';
 import { Output } from '../parts/output.js';
 import { Loaded, Notice } from '../parts/states.js';
 import { Time } from '../parts/time.js';
-import { counted, duration, shortened } from '../parts/words.js';
+import { counted, duration } from '../parts/words.js';
 import { hrefOf, taskHref } from '../shell/address.js';
 import { Chamber } from './chamber.js';
 import { EscalationCard } from './escalation.js';

@@ -1,9 +1,6 @@
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
-const HOUR = 60 * MINUTE;
-const DAY = 24 * HOUR;
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../src/base/time.js';
 
-export const percent = (share: number) => `${Math.round(100 * share)}%`;
+const SECOND_MS = 1000;
 
 /** An unknown figure is never shown as zero. */
 export const figure = (value: number | undefined) => value?.toFixed(2) ?? '–';
@@ -16,20 +13,15 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 export const spaced = (code: string) => code.replaceAll('_', ' ');
 
 export function duration(ms: number): string {
-  if (ms < SECOND) return `${Math.round(ms)} ms`;
-  if (ms < MINUTE) return `${(ms / SECOND).toFixed(1)} s`;
-  if (ms < HOUR) return `${Math.round(ms / MINUTE)} min`;
-  if (ms < 2 * DAY) return `${Math.round(ms / HOUR)} h`;
-  return `${Math.round(ms / DAY)} days`;
+  if (ms < SECOND_MS) return `${Math.round(ms)} ms`;
+  if (ms < MINUTE_MS) return `${(ms / SECOND_MS).toFixed(1)} s`;
+  if (ms < HOUR_MS) return `${Math.round(ms / MINUTE_MS)} min`;
+  if (ms < 2 * DAY_MS) return `${Math.round(ms / HOUR_MS)} h`;
+  return `${Math.round(ms / DAY_MS)} days`;
 }
 
 export function fromNow(at: number, now: number): string {
   const distance = Math.abs(at - now);
-  if (distance < MINUTE) return 'just now';
+  if (distance < MINUTE_MS) return 'just now';
   return at < now ? `${duration(distance)} ago` : `in ${duration(distance)}`;
-}
-
-export function shortened(text: string, length: number): string {
-  const letters = [...text];
-  return letters.length > length ? `${letters.slice(0, length - 1).join('')}…` : text;
 }

@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import { shortened } from '../../../src/base/phrases.js';
 import type { Condition } from '../../../src/pulse/gates/condition.js';
 import type { GateResult } from '../../../src/pulse/gates/gate.js';
 import type { Phase } from '../../../src/pulse/settings.js';
@@ -9,7 +10,6 @@ import { useLoad } from '../data/use-load.js';
 import { Badge, Tick } from '../parts/badge.js';
 import { Icon } from '../parts/icon.js';
 import { Failure, Loaded } from '../parts/states.js';
-import { shortened } from '../parts/words.js';
 import { unlessConfirmed } from './idea-decision.js';
 
 const PROBLEMS_SHOWN = 8;

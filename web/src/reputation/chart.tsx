@@ -1,6 +1,6 @@
+import { shortened } from '../../../src/base/phrases.js';
 import { useTint } from '../parts/agent.js';
 import { useWidth } from '../parts/layout.js';
-import { shortened } from '../parts/words.js';
 
 const HEIGHT = 250;
 const MARGIN = { top: 12, right: 16, bottom: 42, left: 40 };

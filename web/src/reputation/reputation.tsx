@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import { percent } from '../../../src/base/phrases.js';
 import type { Reputation as Standing } from '../../../src/council/ledger/ledger.js';
 import { dollars } from '../../../src/council/narrate.js';
 import { useSession } from '../data/session.js';
@@ -7,7 +8,7 @@ import { AgentName, useTint } from '../parts/agent.js';
 import { Bar } from '../parts/badge.js';
 import { Card, Page, Table } from '../parts/layout.js';
 import { Empty, Loaded, Notice } from '../parts/states.js';
-import { counted, figure, percent } from '../parts/words.js';
+import { counted, figure } from '../parts/words.js';
 import { Chart, ticksTo } from './chart.js';
 import { Trend } from './trend.js';
 

@@ -1,4 +1,4 @@
-import { shortened } from '../parts/words.js';
+import { shortened } from '../../../src/base/phrases.js';
 import type { Slot } from './layers.js';
 
 export const NODE_HEIGHT = 30;

@@ -1,7 +1,7 @@
+import { percent } from '../../../src/base/phrases.js';
 import type { Estimate } from '../../../src/trails/control/intervals.js';
 import type { Report } from '../../../src/trails/control/report.js';
 import { Card, Table } from '../parts/layout.js';
-import { percent } from '../parts/words.js';
 
 const GROUPS = { shown: 'Shown', withheld: 'Withheld', observed: 'Observed', silent: 'None' } as const;
 

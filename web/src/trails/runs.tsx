@@ -1,11 +1,12 @@
 import { useState } from 'preact/hooks';
+import { shortened } from '../../../src/base/phrases.js';
 import type { LoggedTask } from '../../../src/trails/control/history.js';
 import { useSession } from '../data/session.js';
 import { Route, Status } from '../parts/badge.js';
 import { Field, FormDialog } from '../parts/form.js';
 import { Card } from '../parts/layout.js';
 import { Time } from '../parts/time.js';
-import { counted, shortened } from '../parts/words.js';
+import { counted } from '../parts/words.js';
 
 const LISTED_CALLS = 12;
 

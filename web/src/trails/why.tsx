@@ -1,8 +1,9 @@
+import { percent } from '../../../src/base/phrases.js';
 import { describeStop } from '../../../src/trails/control/describe-stop.js';
 import type { Explanation } from '../../../src/trails/control/explain.js';
 import { Bar, Route } from '../parts/badge.js';
 import { Table } from '../parts/layout.js';
-import { counted, figure, percent } from '../parts/words.js';
+import { counted, figure } from '../parts/words.js';
 
 const FACTORS = 3;
 

@@ -3,7 +3,7 @@ import { delimiter, resolve } from 'node:path';
 import { discover, EDITOR_MCP_FILES } from '../../../adapters/discovery/discover.js';
 import { hosts } from '../../../adapters/hosts/hosts.js';
 import type { McpServerSettings } from '../../../adapters/mcp/settings.js';
-import { counted } from '../../output.js';
+import { counted } from '../../../base/phrases.js';
 import { type Finding, ok, warning } from './finding.js';
 
 /** Skills and MCP servers, judged from their files alone. */

@@ -1,4 +1,5 @@
-export const HOUR_MS = 3_600_000;
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
 /** Days are UTC days, so that every clone agrees. */
@@ -6,8 +7,8 @@ export function dayOf(time: string | number): string {
   return new Date(time).toISOString().slice(0, 10);
 }
 
-export function minuteOf(time: string): string {
-  return `${time.slice(0, 16).replace('T', ' ')} UTC`;
+export function minuteOf(time: string | number): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }
 
 export function daysBefore(now: number, days: number): string {
