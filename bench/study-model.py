@@ -1,7 +1,7 @@
 """Serves a small ChatML model on loopback as an OpenAI-compatible endpoint, for `formicary trails eval --live`.
 
-The model does not call tools freely. It is confined to calls of the form `tool(NN)`, takes the likeliest token
-wherever those differ, and cannot call one tool twice in a row. A hint reaches it as text and is never read here.
+The model does not call tools freely. It is confined to calls of the form `tool(NN)`, and takes the likeliest token
+wherever those differ. A hint reaches it as text and is never read here.
 
     pip install torch transformers
     python bench/study-model.py HuggingFaceTB/SmolLM2-1.7B-Instruct 8471
@@ -13,12 +13,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from os.path import commonprefix
 
 import torch
+from torch.utils.mkldnn import to_mkldnn
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
 repository, port = sys.argv[1:]
-torch.set_num_threads(1)
 tokenizer = AutoTokenizer.from_pretrained(repository)
-model = AutoModelForCausalLM.from_pretrained(repository, dtype=torch.float32)
+# oneDNN reads a few tokens at a time about twice as fast as the default kernels.
+model = to_mkldnn(AutoModelForCausalLM.from_pretrained(repository, dtype=torch.float32))
 
 # One worked task, with tools that no workload has, shows the form of a call.
 EXAMPLE = [
@@ -80,14 +81,21 @@ def likeliest(prompt, candidates):
     return candidates[0]
 
 
+def spent_in(messages):
+    """Keeps the model out of loops: only a tool that refused its argument may be called again, and not at once."""
+    names = [message["tool_calls"][0]["function"]["name"] for message in messages if message["role"] == "assistant"]
+    results = [message["content"] for message in messages if message["role"] == "tool"]
+    return names[-1:] + [name for name, result in zip(names, results) if "argument" not in result]
+
+
 def complete(request):
     messages = request["messages"]
     tools = {tool["function"]["name"]: tool["function"] for tool in request["tools"]}
-    last = [call["function"]["name"] for call in messages[-2].get("tool_calls", [])]
+    spent = spent_in(messages)
 
     prompt = tokenizer.encode(prompt_of(messages, tools.values()))
     cached = reader.known(prompt)
-    answer = likeliest(prompt, [call for name in tools if name not in last for call in calls_of(name)])
+    answer = likeliest(prompt, [call for name in tools if name not in spent for call in calls_of(name)])
 
     text = tokenizer.decode(answer)
     name, value = text.rstrip(")").split("(")
