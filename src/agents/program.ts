@@ -75,8 +75,8 @@ export function failureOf({ program, code, signal }: Run, texts: readonly string
   };
 }
 
-export function isInstalled(program: string, cwd: string): boolean {
-  const folders = /[/\\]/.test(program) ? [''] : (process.env.PATH ?? '').split(delimiter);
+export function isInstalled(program: string, cwd: string, path = process.env.PATH ?? ''): boolean {
+  const folders = /[/\\]/.test(program) ? [''] : path.split(delimiter);
   return folders.some((folder) =>
     [program, `${program}.exe`].some((name) => existsSync(resolve(cwd, folder, name))),
   );

@@ -96,7 +96,7 @@ export type CommandAgentSettings = z.output<typeof commandAgentSchema>;
 export type ModelAgentSettings = z.output<typeof modelAgentSchema>;
 export type A2aAddress = z.output<typeof a2aSchema>;
 export type ModelSettings = z.output<typeof modelSchema>;
-export type McpServerSettings = z.output<typeof mcpServerSchema>;
+export type ToolServerSettings = z.output<typeof mcpServerSchema>;
 export type CommandSettings = z.output<typeof commandSchema>;
 export type PresetName = (typeof PRESET_NAMES)[number];
 

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 
 /**
  * What a file in cli/ exports: it gives a command that is already named its arguments and its action.
@@ -48,3 +48,5 @@ export function wholeNumberIn(least: number, most?: number): (text: string) => n
     throw new InvalidArgumentError('Give a whole number.');
   };
 }
+
+export const jsonOption = () => new Option('--json', 'print the result as JSON');

@@ -37,7 +37,7 @@ import { type Created, create, type NewItem, startSpec } from './work/create.js'
 import type { Claim } from './work/leases.js';
 import { type Recorded, readBoard, record } from './work/record.js';
 import { type Move, renumber } from './work/renumber.js';
-import { type Changed, entryOrFile, setField } from './work/set.js';
+import { type Changed, setField } from './work/set.js';
 import { type Synced, sync, writeJournalToFiles } from './work/sync.js';
 import { openWorkspace, type PulseOptions, type Workspace } from './workspace.js';
 
@@ -103,7 +103,7 @@ export class Pulse {
       const idea = findIdea(board, id);
       if (idea) return { kind: 'idea', ...idea, ...assessorOf(board)(idea.text, idea.id) };
 
-      const entry = entryOrFile(board, id);
+      const entry = board.entryOrFile(id);
       return {
         kind: 'item',
         ...board.item(entry),

@@ -184,6 +184,13 @@ test('an agent works through MCP, and has no tool to accept or sign', async () =
   expect(await call('done', { id: 'BL-1' })).toMatchObject({ trailer: 'Pulse-Item: BL-1' });
 });
 
+test('the MCP list reads a type and a status as people write them', async () => {
+  const { call } = await agentIn(await repository(backlogOf('BL-1 | A | In progress', 'BL-2 | B | Done')));
+
+  expect((await call('list', { type: 'Item', status: 'WIP' })).items).toMatchObject([{ id: 'BL-1' }]);
+  expect((await call('list', { status: 'dnoe' })).error).toMatch(/is not a status/);
+});
+
 test("an MCP server that was started in one worktree writes into the caller's", async () => {
   const folder = await repository();
   const other = worktree(folder, 'other');

@@ -92,11 +92,15 @@ test('of two decision records that were typed under one number, the later moves 
   expect(read(folder, PLAN)).toBe('See [it](0002-mail.md).\nFollow ADR-0002.\nAlso ADR-0001.\n');
 });
 
-test('of two rows that were typed under one id, the later gets a new one', async () => {
-  const folder = temporaryFolder(backlogOf('BL-1 | Photos | Ready', 'BL-1 | Mail | Ready'));
-  await (await at(folder)).renumber();
-  expect(await listed(folder)).toEqual(['BL-1 Photos', 'BL-2 Mail']);
-});
+test.each(['\n', '\r\n', '\r'])(
+  'of two rows under one id, the later gets a new one (%j)',
+  async (lineEnd) => {
+    const text = backlogOf('BL-1 | Photos | Ready', 'BL-1 | Mail | Ready')[BACKLOG];
+    const folder = temporaryFolder({ [BACKLOG]: text.replaceAll('\n', lineEnd) });
+    await (await at(folder)).renumber();
+    expect(await listed(folder)).toEqual(['BL-1 Photos', 'BL-2 Mail']);
+  },
+);
 
 test('an item that is moved on purpose takes every mention with it', async () => {
   const folder = temporaryFolder(backlogOf('BL-1 | Photos | Ready', 'BL-10 | Mail | Ready | | BL-1'));

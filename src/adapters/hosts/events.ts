@@ -4,6 +4,7 @@ import { FormicaryError } from '../../base/errors.js';
 import { check } from '../../base/validate.js';
 import type { ToolUse } from './capabilities.js';
 import type { Host } from './hosts.js';
+import { isEditTool } from './hosts.js';
 import { argumentsOf, textOf, typedText } from './messages.js';
 
 type Happening =
@@ -77,7 +78,7 @@ function fromCopilot(input: Record<string, unknown>) {
 
 function happeningIn(host: Host, payload: Payload, cwd: string): Happening | undefined {
   const moment = host.events[payload.hook_event_name];
-  const isEdit = host.editTools.split('|').includes(payload.tool_name ?? '');
+  const isEdit = isEditTool(host, payload.tool_name ?? '');
   const files = isEdit ? filesIn(payload.tool_input).map((file) => resolve(cwd, file)) : [];
 
   switch (moment) {

@@ -122,3 +122,7 @@ export function transcriptsOf(host: Host): string {
 export function conversationId(host: HostName, session: string): string {
   return `${host}:${session}`;
 }
+
+export function isEditTool({ editTools }: Host, tool: string): boolean {
+  return editTools.split('|').includes(tool);
+}

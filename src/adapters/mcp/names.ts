@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** Hosts allow 64 characters, and the longest prefix that they add is `mcp__formicary__`. */
 const MAX_LENGTH = 48;
@@ -17,11 +17,8 @@ export function exposedName(server: string, name: string): string {
   const plain = `${server}__${name}`;
   if (PLAIN_SERVER.test(server) && PLAIN_NAME.test(name) && plain.length <= MAX_LENGTH) return plain;
 
-  const hash = createHash('sha256')
-    .update(JSON.stringify([server, name]))
-    .digest('hex')
-    .slice(0, HASH_LENGTH);
+  const mark = hash('sha256', JSON.stringify([server, name])).slice(0, HASH_LENGTH);
   const readable = `${server.slice(0, MAX_SERVER_PART)}_${name}`.replace(/^(?![a-z])/i, 'x_');
 
-  return `${readable.slice(0, MAX_LENGTH - HASH_LENGTH - 1)}_${hash}`.replace(/[^a-z\d-]+/gi, '_');
+  return `${readable.slice(0, MAX_LENGTH - HASH_LENGTH - 1)}_${mark}`.replace(/[^a-z\d-]+/gi, '_');
 }

@@ -1,19 +1,7 @@
 import { z } from 'zod';
+import { claudeBlockSchema, claudeUsageSchema } from '../hosts/log-schemas.js';
 import { textOf } from '../hosts/messages.js';
 import { formatOf, type TranscriptEvent } from './events.js';
-
-const count = z.number().min(0).catch(0);
-
-const blockSchema = z.object({
-  type: z.string(),
-  text: z.string().optional(),
-  id: z.string().default(''),
-  name: z.string().default(''),
-  input: z.unknown().optional(),
-  tool_use_id: z.string().default(''),
-  content: z.unknown().optional(),
-  is_error: z.boolean().catch(false),
-});
 
 const lineSchema = z.object({
   type: z.enum(['user', 'assistant']),
@@ -25,15 +13,8 @@ const lineSchema = z.object({
   isApiErrorMessage: z.boolean().optional(),
   message: z.object({
     id: z.string().optional(),
-    content: z.union([z.array(blockSchema), z.string()]),
-    usage: z
-      .object({
-        input_tokens: count,
-        output_tokens: count,
-        cache_creation_input_tokens: count,
-        cache_read_input_tokens: count,
-      })
-      .optional(),
+    content: z.union([z.array(claudeBlockSchema), z.string()]),
+    usage: claudeUsageSchema.optional(),
   }),
 });
 

@@ -1,8 +1,7 @@
 import { z } from 'zod';
+import { count } from '../hosts/log-schemas.js';
 import { argumentsOf, textOf } from '../hosts/messages.js';
 import { formatOf, type TranscriptEvent } from './events.js';
-
-const count = z.number().min(0).catch(0);
 
 const lineSchema = z.object({
   type: z.string().includes('.').or(z.literal('abort')),

@@ -1,11 +1,11 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { connectMcpServer, listMcpTools } from '../../adapters/mcp/connect.js';
 import { exposedName } from '../../adapters/mcp/names.js';
-import type { McpServerSettings as Server } from '../../adapters/mcp/settings.js';
+import type { McpServerSettings } from '../../adapters/mcp/settings.js';
 import { messageOf, suggest } from '../../base/errors.js';
 import type { Tool } from '../../council/agent.js';
 import { secretIn, setupFault } from '../faults.js';
-import type { McpServerSettings } from '../settings.js';
+import type { ToolServerSettings } from '../settings.js';
 
 /** The attempt's deadline limits a call, so the SDK's own minute must not. */
 const CALL_MS = 24 * 3_600_000;
@@ -25,10 +25,10 @@ export interface OpenServer {
 /** Tools have the names that the gateway gives them, so both lay the same trails. */
 export async function openServer(
   name: string,
-  settings: McpServerSettings,
+  settings: ToolServerSettings,
   { root, signal }: { root: string; signal: AbortSignal },
 ): Promise<OpenServer> {
-  const server: Server = { name, address: addressOf(settings, root), exceptTools: [] };
+  const server: McpServerSettings = { name, address: addressOf(settings, root), exceptTools: [] };
   const client = await connectMcpServer(server, { signal }).catch((error: unknown) => {
     throw setupFault(messageOf(error));
   });
@@ -60,9 +60,9 @@ export async function openServer(
 }
 
 function addressOf(
-  { command = '', args = [], url, tokenEnv }: McpServerSettings,
+  { command = '', args = [], url, tokenEnv }: ToolServerSettings,
   root: string,
-): Server['address'] {
+): McpServerSettings['address'] {
   if (!url) return { kind: 'command', command, args, env: {}, cwd: root };
   return { kind: 'http', url, headers: tokenEnv ? { authorization: `Bearer ${secretIn(tokenEnv)}` } : {} };
 }

@@ -1,17 +1,17 @@
-import type { McpServerSettings } from '../settings.js';
+import type { ToolServerSettings } from '../settings.js';
 import type { OpenServer, UsableTool } from './mcp-server.js';
 
 /** A model agent's MCP servers. Each starts when it is first needed, and again if it has died. */
-export function toolbox(servers: Record<string, McpServerSettings>, root: string) {
+export function toolbox(servers: Record<string, ToolServerSettings>, root: string) {
   const closing = new AbortController();
   const opened = new Map<string, Promise<OpenServer>>();
 
-  async function open(name: string, settings: McpServerSettings): Promise<OpenServer> {
+  async function open(name: string, settings: ToolServerSettings): Promise<OpenServer> {
     const { openServer } = await import('./mcp-server.js');
     return openServer(name, settings, { root, signal: closing.signal });
   }
 
-  function serverFor([name, settings]: [string, McpServerSettings]): Promise<OpenServer> {
+  function serverFor([name, settings]: [string, ToolServerSettings]): Promise<OpenServer> {
     const again = () => open(name, settings);
     const server =
       opened.get(name)?.then((earlier) => (earlier.isOpen() ? earlier : again()), again) ?? again();

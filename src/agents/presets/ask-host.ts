@@ -1,5 +1,5 @@
 import { callsOf } from '../../adapters/hosts/capabilities.js';
-import { hosts } from '../../adapters/hosts/hosts.js';
+import { hosts, isEditTool } from '../../adapters/hosts/hosts.js';
 import type { Spent } from '../../council/agent.js';
 import type { StartOptions } from '../../project/process-group.js';
 import { type Answer, failureOf, type Run, runWithPrompt } from '../program.js';
@@ -74,7 +74,7 @@ function failureIn(run: Run, session: Session, preset: PresetName): Answer['fail
 
 /** A host that was refused every edit still ends well, with nothing done. */
 function deniedEdit({ program }: Run, { denied, uses }: Session, preset: PresetName): Answer['failure'] {
-  const isEdit = (tool: string) => hosts[preset].editTools.split('|').includes(tool);
+  const isEdit = (tool: string) => isEditTool(hosts[preset], tool);
   if (!denied.some(isEdit) || uses.some(({ tool }) => isEdit(tool))) return undefined;
 
   return {

@@ -1,16 +1,7 @@
 import { z } from 'zod';
+import { claudeBlockSchema, claudeUsageSchema } from '../../adapters/hosts/log-schemas.js';
 import { textOf } from '../../adapters/hosts/messages.js';
-import { count, emptySession, linesIn, type Preset, type Session } from './preset.js';
-
-const blockSchema = z.object({
-  type: z.string(),
-  id: z.string().optional(),
-  name: z.string().default(''),
-  input: z.unknown().optional(),
-  tool_use_id: z.string().optional(),
-  content: z.unknown().optional(),
-  is_error: z.boolean().catch(false),
-});
+import { emptySession, linesIn, type Preset, type Session } from './preset.js';
 
 const resultSchema = z.object({
   type: z.literal('result'),
@@ -18,20 +9,13 @@ const resultSchema = z.object({
   is_error: z.boolean(),
   result: z.string().default(''),
   total_cost_usd: z.number().min(0).optional(),
-  usage: z
-    .object({
-      input_tokens: count,
-      cache_creation_input_tokens: count,
-      cache_read_input_tokens: count,
-      output_tokens: count,
-    })
-    .optional(),
+  usage: claudeUsageSchema.optional(),
   permission_denials: z.array(z.object({ tool_name: z.string(), tool_use_id: z.string() })).catch([]),
 });
 
 const lineSchema = z.union([
   resultSchema,
-  z.object({ message: z.object({ content: z.array(blockSchema) }) }),
+  z.object({ message: z.object({ content: z.array(claudeBlockSchema) }) }),
 ]);
 
 export const claudeCode: Preset = {

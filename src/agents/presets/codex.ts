@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { mcpToolId } from '../../adapters/hosts/capabilities.js';
 import { homeOf, hosts } from '../../adapters/hosts/hosts.js';
-import { count, emptySession, linesIn, type Preset, type Session } from './preset.js';
+import { count } from '../../adapters/hosts/log-schemas.js';
+import { emptySession, linesIn, type Preset, type Session } from './preset.js';
 
 const itemSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('agent_message'), text: z.string() }),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { count, emptySession, linesIn, type Preset, type Session } from './preset.js';
+import { count } from '../../adapters/hosts/log-schemas.js';
+import { emptySession, linesIn, type Preset, type Session } from './preset.js';
 
 const EXIT = { notLoggedIn: 41, noPrompt: 42, badSettings: 52, untrustedFolder: 55 };
 const DENIALS = ['policy_violation', 'tool_not_registered'];

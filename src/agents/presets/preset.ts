@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import type { ToolUse } from '../../adapters/hosts/capabilities.js';
 
 /** How to run one coding host without a terminal. A preset grants no permission: those stand in the settings. */
@@ -38,9 +38,6 @@ export interface Session {
   costUsd?: number;
   ending: { kind: 'finished' } | { kind: 'failed'; reason: string } | { kind: 'unknown' };
 }
-
-/** Of tokens, in a host's output. */
-export const count = z.number().min(0).catch(0);
 
 export function emptySession(): Session {
   return { answer: '', uses: [], denied: [], ending: { kind: 'unknown' } };

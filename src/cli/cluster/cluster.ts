@@ -2,8 +2,8 @@ import { clusterOptionsFor } from '../../loop/cluster-settings.js';
 import type { ClusterOptions } from '../../stores/cluster/cluster.js';
 import { type Recovery, recoverCluster } from '../../stores/cluster/recover.js';
 import { type ClusterStatus, clusterStatus } from '../../stores/cluster/status.js';
-import { type Define, examples } from '../command.js';
-import { configOption, jsonOption, type ProjectOptions, projectFor } from '../council/project.js';
+import { type Define, examples, jsonOption } from '../command.js';
+import { configOption, type ProjectOptions, projectFor } from '../council/project.js';
 import { answerNo, inert, paint, report, table } from '../output.js';
 import { noCluster } from './no-cluster.js';
 

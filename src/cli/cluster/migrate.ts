@@ -7,8 +7,8 @@ import { councilFile } from '../../loop/stores.js';
 import type { Project } from '../../project/locate.js';
 import { tokensFile } from '../../server/backend.js';
 import { type Moved, migrate, type Sources } from '../../stores/cluster/migration.js';
-import { type Define, examples } from '../command.js';
-import { configOption, jsonOption, type ProjectOptions, projectFor } from '../council/project.js';
+import { type Define, examples, jsonOption } from '../command.js';
+import { configOption, type ProjectOptions, projectFor } from '../council/project.js';
 import { note, report, table } from '../output.js';
 import { noCluster } from './no-cluster.js';
 

@@ -4,9 +4,9 @@ import { sameName } from '../../council/names.js';
 import { dollars } from '../../council/narrate.js';
 import { readSettings } from '../../loop/settings.js';
 import { withRecords } from '../../loop/stores.js';
-import { type Define, examples } from '../command.js';
+import { type Define, examples, jsonOption } from '../command.js';
 import { inert, note, report, table } from '../output.js';
-import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
+import { configOption, type ProjectOptions, projectFor } from './project.js';
 
 interface Listed {
   id: string;

@@ -1,11 +1,6 @@
 import { type Define, examples } from '../command.js';
-import {
-  type RulingOptions,
-  reportDecision,
-  rulingFrom,
-  takesSubtaskRuling,
-  withCouncil,
-} from './deliberate.js';
+import { reportDecision, withCouncil } from './deliberate.js';
+import { type RulingOptions, rulingFrom, takesSubtaskRuling } from './ruling.js';
 
 export const define: Define = (command) => {
   examples(command, 'formicary approve t-4f09c2a1b7 --note "Checked by hand"');

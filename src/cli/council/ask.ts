@@ -1,6 +1,6 @@
-import { type Define, examples } from '../command.js';
+import { type Define, examples, jsonOption } from '../command.js';
 import { reportDecision, withCouncil } from './deliberate.js';
-import { configOption, jsonOption, type ProjectOptions } from './project.js';
+import { configOption, type ProjectOptions } from './project.js';
 
 export const define: Define = (command) => {
   examples(command, 'formicary ask "Should the queue live in PostgreSQL or in Redis?"')

@@ -1,6 +1,7 @@
 import { type Define, examples } from '../command.js';
 import { answerNo, report } from '../output.js';
-import { type RulingOptions, rulingFrom, takesRuling, withCouncil } from './deliberate.js';
+import { withCouncil } from './deliberate.js';
+import { type RulingOptions, rulingFrom, takesRuling } from './ruling.js';
 import { endingText } from './wording.js';
 
 export const define: Define = (command) => {

@@ -1,9 +1,9 @@
-import type { Command } from 'commander';
-import type { Council, Ruling } from '../../council/council.js';
+import type { Council } from '../../council/council.js';
 import type { Decision } from '../../council/deliberation/decision.js';
 import { openLoop } from '../../loop/loop.js';
 import { answerNo, note, print } from '../output.js';
-import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
+import { type ProjectOptions, projectFor } from './project.js';
+import { userName } from './ruling.js';
 import { endingText, eventLine, resultText } from './wording.js';
 
 const EXIT_ON_SIGNAL = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 } as const;
@@ -52,32 +52,4 @@ export function reportDecision(options: ProjectOptions, decision: Decision): voi
   note(`\n${endingText(decision, options)}\n`);
   if (result) print(result);
   if (decision.status !== 'committed') answerNo();
-}
-
-export interface RulingOptions extends ProjectOptions {
-  subtask?: string;
-  by?: string;
-  note?: string;
-}
-
-/** The argument and options of every command by which a person steps in. */
-export function takesRuling(command: Command): Command {
-  return command
-    .argument('<id>', 'the task')
-    .option('--by <name>', 'who decides, for the record (default: your user name)')
-    .option('--note <text>', 'why, for the record')
-    .addOption(configOption())
-    .addOption(jsonOption());
-}
-
-export function takesSubtaskRuling(command: Command): Command {
-  return takesRuling(command).option('--subtask <id>', 'needed where more than one could be meant');
-}
-
-export function rulingFrom(taskId: string, { subtask, by = userName(), note }: RulingOptions): Ruling {
-  return { taskId, subtaskId: subtask, by, note };
-}
-
-function userName(): string | undefined {
-  return process.env.USER || process.env.USERNAME || undefined;
 }

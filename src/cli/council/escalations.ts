@@ -1,7 +1,7 @@
 import { withRecords } from '../../loop/stores.js';
-import { type Define, examples } from '../command.js';
+import { type Define, examples, jsonOption } from '../command.js';
 import { report } from '../output.js';
-import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
+import { configOption, type ProjectOptions, projectFor } from './project.js';
 import { escalationText } from './wording.js';
 
 export const define: Define = (command) => {

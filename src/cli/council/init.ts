@@ -2,12 +2,11 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { locateProject } from '../../project/locate.js';
-import { type Define, examples } from '../command.js';
+import { type Define, examples, jsonOption } from '../command.js';
 import { consents } from '../consent.js';
 import { note, report } from '../output.js';
 import { entryText, type Offer, offersIn, settingsText } from '../work/offers.js';
 import { toolchainOf } from '../work/toolchain.js';
-import { jsonOption } from './project.js';
 
 const STARTER = `
 agents:

@@ -1,6 +1,7 @@
 import { type Define, examples, numberIn } from '../command.js';
 import { inert, report } from '../output.js';
-import { type RulingOptions, rulingFrom, takesSubtaskRuling, withCouncil } from './deliberate.js';
+import { withCouncil } from './deliberate.js';
+import { type RulingOptions, rulingFrom, takesSubtaskRuling } from './ruling.js';
 
 const WORDS = new Map([
   ['good', '1'],

@@ -9,7 +9,6 @@ export interface ProjectOptions {
 
 export const configOption = () =>
   new Option('--config <file>', 'the settings file to use in place of formicary.yaml');
-export const jsonOption = () => new Option('--json', 'print the result as JSON');
 
 /** Paths in another settings file are relative to that file. The data stays with the project we are in. */
 export function projectFor({ config }: ProjectOptions): Project {

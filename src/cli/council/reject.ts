@@ -1,6 +1,7 @@
 import { type Define, examples } from '../command.js';
 import { report } from '../output.js';
-import { type RulingOptions, rulingFrom, takesSubtaskRuling, withCouncil } from './deliberate.js';
+import { withCouncil } from './deliberate.js';
+import { type RulingOptions, rulingFrom, takesSubtaskRuling } from './ruling.js';
 import { endingText } from './wording.js';
 
 export const define: Define = (command) => {

@@ -6,9 +6,9 @@ import { type QuorumRule, quorumRules } from '../../council/quorum.js';
 import type { Replay } from '../../council/replay.js';
 import { withRecords } from '../../loop/stores.js';
 import { readYamlFile } from '../../project/yaml-file.js';
-import { type Define, examples, numberIn } from '../command.js';
+import { type Define, examples, jsonOption, numberIn } from '../command.js';
 import { inert, report, table } from '../output.js';
-import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
+import { configOption, type ProjectOptions, projectFor } from './project.js';
 import { traceText } from './wording.js';
 
 interface Options extends ProjectOptions, Pick<PolicyInput, 'maxRounds' | 'minConfidence' | 'taskValueUsd'> {

@@ -1,7 +1,7 @@
-import { type Define, examples } from '../command.js';
+import { type Define, examples, jsonOption } from '../command.js';
 import { answerNo, report } from '../output.js';
 import { withCouncil } from './deliberate.js';
-import { configOption, jsonOption, type ProjectOptions } from './project.js';
+import { configOption, type ProjectOptions } from './project.js';
 import { endingText } from './wording.js';
 
 export const define: Define = (command) => {

@@ -7,10 +7,10 @@ import type { Council } from '../../council/council.js';
 import { type Budget, subtasksSchema, type Task, taskInputSchema } from '../../council/task.js';
 import { readSettings } from '../../loop/settings.js';
 import { readYamlFile } from '../../project/yaml-file.js';
-import { type Define, examples, numberIn } from '../command.js';
+import { type Define, examples, jsonOption, numberIn } from '../command.js';
 import { note } from '../output.js';
 import { reportDecision, withCouncil } from './deliberate.js';
-import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
+import { configOption, type ProjectOptions, projectFor } from './project.js';
 import { endingText } from './wording.js';
 
 type GivenTask = z.output<typeof taskInputSchema>;

@@ -2,9 +2,9 @@ import { Option } from 'commander';
 import { statuses } from '../../council/records.js';
 import type { ListQuery, Summary } from '../../council/store.js';
 import { withRecords } from '../../loop/stores.js';
-import { type Define, examples, numberIn } from '../command.js';
+import { type Define, examples, jsonOption, numberIn } from '../command.js';
 import { oneLine, report, table } from '../output.js';
-import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
+import { configOption, type ProjectOptions, projectFor } from './project.js';
 
 export const define: Define = (command) => {
   examples(command, 'formicary tasks --status escalated')

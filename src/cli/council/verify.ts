@@ -6,9 +6,9 @@ import { verifyExport } from '../../council/evidence/formats.js';
 import type { Verification } from '../../council/evidence/verify.js';
 import { withRecords } from '../../loop/stores.js';
 import type { Project } from '../../project/locate.js';
-import { type Define, examples } from '../command.js';
+import { type Define, examples, jsonOption } from '../command.js';
 import { answerNo, inert, report } from '../output.js';
-import { configOption, jsonOption, type ProjectOptions, projectFor } from './project.js';
+import { configOption, type ProjectOptions, projectFor } from './project.js';
 import { projectKey } from './trusted-key.js';
 
 const MAX_BYTES = 256_000_000;

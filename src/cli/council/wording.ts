@@ -1,5 +1,5 @@
 import { quoteForShell } from '../../base/quoting.js';
-import type { Decision, Escalation } from '../../council/deliberation/decision.js';
+import { type Decision, type Escalation, finalsOf } from '../../council/deliberation/decision.js';
 import type { DeliberationEvent } from '../../council/deliberation/events.js';
 import { dollars, narrate } from '../../council/narrate.js';
 import { inert, oneLine, paint } from '../output.js';
@@ -23,11 +23,8 @@ export function traceText(events: readonly DeliberationEvent[]): string {
   return events.flatMap((event) => eventLine(event, process.stdout) ?? []).join('\n');
 }
 
-/** The committed outputs that no other subtask consumed. */
-export function resultText({ task, subtasks }: Decision): string {
-  const consumed = new Set(task.subtasks.flatMap(({ dependsOn }) => dependsOn));
-  const finals = subtasks.filter(({ id, status }) => status === 'committed' && !consumed.has(id));
-
+export function resultText(decision: Decision): string {
+  const finals = finalsOf(decision);
   const texts = finals.map(({ id, output }) => {
     const text = typeof output === 'string' ? output.trimEnd() : JSON.stringify(output, null, 2);
     return finals.length > 1 ? `## ${id}\n\n${text}` : text;

@@ -3,6 +3,7 @@ import { Argument, type Command } from 'commander';
 import { structuredPatch } from 'diff';
 import { HOST_NAMES } from '../../adapters/hosts/hosts.js';
 import { applyChange, type SettingsChange } from '../../adapters/hosts/settings-file.js';
+import { jsonOption } from '../command.js';
 import { consents } from '../consent.js';
 import { answerNo, inert, note, paint, print } from '../output.js';
 
@@ -20,7 +21,7 @@ export function withChangeOptions(command: Command): Command {
     .addArgument(new Argument('<host>', 'the coding host').choices(HOST_NAMES))
     .option('--user', "change your own settings, which apply to every project, and not this project's")
     .option('-y, --yes', 'write the change without asking')
-    .option('--json', 'print the result as JSON');
+    .addOption(jsonOption());
 }
 
 /** How a hook starts this install. */

@@ -6,7 +6,7 @@ import { counted } from '../../base/phrases.js';
 import { openProjectTrails } from '../../loop/project-trails.js';
 import { locateProject } from '../../project/locate.js';
 import type { Capability } from '../../trails/trails.js';
-import { type Define, examples } from '../command.js';
+import { type Define, examples, jsonOption } from '../command.js';
 import { answerNo, inert, note, report, table } from '../output.js';
 
 interface Options {
@@ -17,7 +17,7 @@ interface Options {
 export const define: Define = (command) => {
   command
     .option('--start-servers', 'start or reach each MCP server, to list its tools')
-    .option('--json', 'print the result as JSON')
+    .addOption(jsonOption())
     .action(run);
   examples(command, 'formicary discover', 'formicary discover --start-servers');
 };

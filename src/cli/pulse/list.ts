@@ -1,7 +1,6 @@
 import { Option } from 'commander';
-import { FormicaryError, suggest } from '../../base/errors.js';
 import { ITEM_TYPES } from '../../pulse/artifacts/ids.js';
-import { STATUSES, statusOf } from '../../pulse/artifacts/statuses.js';
+import { statusToList } from '../../pulse/artifacts/statuses.js';
 import type { Listing } from '../../pulse/work/board.js';
 import type { Define } from '../command.js';
 import { inert, print, report, table } from '../output.js';
@@ -16,18 +15,22 @@ interface ListFlags extends Options {
 export const define: Define = (command) => {
   common(command, 'list --status "in progress"', 'list --dir ../other-project --type adr --json')
     .addOption(new Option('--type <type>', 'only this type').choices(ITEM_TYPES))
-    .option('--status <status>', 'only this status', knownStatus)
+    .option('--status <status>', 'only this status', statusToList)
     .addOption(new Option('--csv', 'print CSV for a spreadsheet').conflicts('json'))
     .action(async (options: ListFlags) => {
       const pulse = await openToList(options);
-      const listed = (await pulse.list()).filter(
-        ({ type, status }) => (options.type ?? type) === type && (options.status ?? status) === status,
-      );
+      const listed = matching(await pulse.list(), options);
 
       if (options.csv) print(await asCsv(listed));
       else report(options, listed, () => describe(listed, pulse.isSetUp()));
     });
 };
+
+export function matching(listed: Listing[], wanted: Pick<ListFlags, 'type' | 'status'>): Listing[] {
+  return listed.filter(
+    ({ type, status }) => (wanted.type ?? type) === type && (wanted.status ?? status) === status,
+  );
+}
 
 function describe(listed: Listing[], isSetUp: boolean): string {
   if (listed.length === 0)
@@ -42,9 +45,4 @@ async function asCsv(listed: Listing[]): Promise<string> {
   const { stringify } = await import('csv-stringify/sync');
   const columns = ['id', 'type', 'title', 'status', 'file', 'line'];
   return inert(stringify(listed, { header: true, columns, escape_formulas: true, eof: false }));
-}
-
-function knownStatus(word: string): string {
-  if (word === 'unknown' || statusOf(word) !== 'unknown') return statusOf(word);
-  throw new FormicaryError('invalid_input', `"${word}" is not a status.`, suggest(word, STATUSES));
 }

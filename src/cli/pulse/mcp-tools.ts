@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { statusToList } from '../../pulse/artifacts/statuses.js';
 import type { Pulse } from '../../pulse/pulse.js';
 import { MEETINGS } from '../../pulse/rhythm/agenda.js';
 import { PHASES } from '../../pulse/settings.js';
+import { matching } from './list.js';
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   description: string;
@@ -34,12 +36,9 @@ export const TOOLS: Record<string, Tool> = {
       limit,
     },
     effect: 'reads',
-    async run(pulse, wanted) {
-      const listed = await pulse.list();
-      const matching = listed.filter(
-        ({ type, status }) => (wanted.type ?? type) === type && (wanted.status ?? status) === status,
-      );
-      return firstOf(matching, wanted.limit);
+    async run(pulse, input) {
+      const wanted = { type: input.type?.toLowerCase(), status: input.status && statusToList(input.status) };
+      return firstOf(matching(await pulse.list(), wanted), input.limit);
     },
   }),
   ready: tool({

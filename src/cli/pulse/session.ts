@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { listIn } from '../../pulse/markdown/inline.js';
 import { openPulse, type Pulse } from '../../pulse/pulse.js';
 import { webhookOf } from '../../pulse/rhythm/channels.js';
-import { examples } from '../command.js';
+import { examples, jsonOption } from '../command.js';
 import { answerNo, inert, note, report } from '../output.js';
 import { isRunByHost } from './host-marks.js';
 import { placed } from './wording.js';
@@ -21,7 +21,7 @@ export function common(command: Command, ...lines: readonly string[]): Command {
     .option('--dir <folder>', 'the tree to work on (default: the nearest one)')
     .option('--as <name>', "who acts (default: FORMICARY_AS, then git's user.name)")
     .option('--offline', 'leave the remote alone')
-    .option('--json', 'print the result as JSON');
+    .addOption(jsonOption());
 
   command.hook('preAction', () => {
     command.setOptionValue('dir', command.opts().dir ?? command.parent?.opts().dir);

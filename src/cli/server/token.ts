@@ -5,8 +5,8 @@ import { nameKey } from '../../council/names.js';
 import { openTokenStore } from '../../server/backend.js';
 import { issueToken } from '../../server/tokens.js';
 import { ROLES, type Role, type Token, type TokenStore } from '../../stores/tokens/store.js';
-import { type Define, examples } from '../command.js';
-import { configOption, jsonOption, type ProjectOptions, projectFor } from '../council/project.js';
+import { type Define, examples, jsonOption } from '../command.js';
+import { configOption, type ProjectOptions, projectFor } from '../council/project.js';
 import { note, report, table } from '../output.js';
 
 export const define: Define = (token) => {

@@ -1,4 +1,4 @@
-import { type Define, examples } from '../command.js';
+import { type Define, examples, jsonOption } from '../command.js';
 import { report } from '../output.js';
 import { withTrails } from './session.js';
 
@@ -7,7 +7,7 @@ export const define: Define = (command) => {
   const paused = command.name() === 'pause';
 
   examples(command, `formicary trails ${command.name()}`)
-    .option('--json', 'print the result as JSON')
+    .addOption(jsonOption())
     .action(async (options: { json?: boolean }) => {
       await withTrails((trails) => (paused ? trails.pause() : trails.resume()), { creates: paused });
 

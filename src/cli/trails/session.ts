@@ -5,6 +5,7 @@ import { openProjectTrails, sharedTrailStore, trailsFile } from '../../loop/proj
 import { locateProject } from '../../project/locate.js';
 import { memoryTrailStore } from '../../stores/memory/trail-store.js';
 import type { Trails } from '../../trails/trails.js';
+import { jsonOption } from '../command.js';
 import { inert, note } from '../output.js';
 
 const FIRST_STEPS =
@@ -16,7 +17,7 @@ export interface CommonOptions {
 }
 
 export function withCommonOptions(command: Command): Command {
-  return command.option('--scope <name>', "a tenant's trails").option('--json', 'print the result as JSON');
+  return command.option('--scope <name>', "a tenant's trails").addOption(jsonOption());
 }
 
 /** Runs `work` on the project's trails. Unless it `creates`, a project that has none is left without a trace. */

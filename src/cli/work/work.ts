@@ -1,8 +1,7 @@
 import { FormicaryError } from '../../base/errors.js';
 import { dryRun, type WorkOptions, type WorkReport, work } from '../../loop/work/work.js';
 import { locateProject } from '../../project/locate.js';
-import { type Define, examples, numberIn, wholeNumberIn } from '../command.js';
-import { jsonOption } from '../council/project.js';
+import { type Define, examples, jsonOption, numberIn, wholeNumberIn } from '../command.js';
 import { answerNo, inert, note, report } from '../output.js';
 import { dryRunText, progressLine, shiftText } from './wording.js';
 

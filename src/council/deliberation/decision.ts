@@ -151,3 +151,9 @@ function escalationOf(state: Deliberation, part: Part): Escalation | undefined {
       onApproval?.kind === 'commit' ? { kind: 'commit', output: outputOf(state, part) } : onApproval,
   };
 }
+
+/** What a task delivers: the committed subtasks whose outputs no other consumes. */
+export function finalsOf({ task, subtasks }: Decision): SubtaskDecision[] {
+  const consumed = new Set(task.subtasks.flatMap(({ dependsOn }) => dependsOn));
+  return subtasks.filter(({ id, status }) => status === 'committed' && !consumed.has(id));
+}

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { linesOutsideCode } from '../markdown/outline.js';
 import type { Document } from './document.js';
 import { idsIn, resolverOf, typeOf } from './ids.js';
 import { isInForce } from './statuses.js';
@@ -53,5 +54,7 @@ export class Decisions {
 
 /** All that a document says outside code blocks and comments. */
 export function proseOf({ outline }: Document): string {
-  return [...outline.frontMatter, ...outline.prose].map(({ text }) => text).join('\n');
+  return linesOutsideCode(outline)
+    .map(({ text }) => text)
+    .join('\n');
 }

@@ -3,9 +3,9 @@ import { expect, test } from 'vitest';
 import { metadataOf } from '../markdown/fields.js';
 import { singleLine } from '../markdown/inline.js';
 import { outlineOf } from '../markdown/outline.js';
-import { withField } from '../work/set.js';
 import { backlogRows } from './backlog.js';
 import { withFacts, withRows } from './backlog-edits.js';
+import { withField } from './document-edits.js';
 import { withTotalsKept } from './totals.js';
 
 const saving = fc

@@ -1,3 +1,4 @@
+import { FormicaryError, suggest } from '../../base/errors.js';
 import { plain } from '../markdown/inline.js';
 
 /** Each status, and the other words that teams write for it. */
@@ -54,6 +55,18 @@ function leadingStatus(text: string): Status {
     if (status) return status;
   }
   return 'unknown';
+}
+
+/** As `statusOf`, for a word that someone gave to a command. */
+export function requireStatus(word: string): Status {
+  const status = statusOf(word);
+  if (status !== 'unknown') return status;
+  throw new FormicaryError('invalid_input', `"${word}" is not a status.`, suggest(word, STATUSES));
+}
+
+/** A list may also be asked for the items whose status cannot be read. */
+export function statusToList(word: string): Status {
+  return word === 'unknown' ? word : requireStatus(word);
 }
 
 export function isFinal(status: Status): boolean {

@@ -4,7 +4,7 @@ import { type Document, NAMES } from '../artifacts/document.js';
 import { idsIn, looseForm, resolverOf, typeOf } from '../artifacts/ids.js';
 import { isFinal } from '../artifacts/statuses.js';
 import { totalsIn } from '../artifacts/totals.js';
-import type { Line } from '../markdown/outline.js';
+import { linesOutsideCode } from '../markdown/outline.js';
 import type { Board } from '../work/board.js';
 import { displacedFiles, groupedById } from '../work/collisions.js';
 import { error, type Finding } from './finding.js';
@@ -76,7 +76,7 @@ function brokenReferences(board: Board): Finding[] {
   const documents = board.tree.all('backlog', 'roadmap', 'spec', 'adr', 'arc42', 'architect-handoff', 'plan');
 
   return documents.flatMap((document) => {
-    const missing = linesOf(document).flatMap(({ text, number }) =>
+    const missing = linesOutsideCode(document.outline).flatMap(({ text, number }) =>
       idsIn(text.replace(/https?:\/\/\S+/g, ''))
         .filter((id) => !known.has(looseForm(id)))
         .map((id) => ({ id, file: document.file, line: number })),
@@ -211,7 +211,7 @@ function supersededDecisions(board: Board): Finding[] {
     (entry) => typeOf(entry.id) !== 'adr' && !isFinal(board.writtenStatus(entry)),
   );
   const linesIn = (document: Document | undefined) =>
-    document ? linesOf(document).map((line) => ({ ...line, file: document.file })) : [];
+    document ? linesOutsideCode(document.outline).map((line) => ({ ...line, file: document.file })) : [];
 
   const citers = [
     ...open.map(({ id, row, backlog, document }) => ({
@@ -249,10 +249,6 @@ function unacceptedItems(board: Board): Finding[] {
         `Nobody accepted ${item.id}. A person can, with formicary pulse accept ${item.id}.`,
       ),
     );
-}
-
-function linesOf({ outline }: Document): Line[] {
-  return [...outline.frontMatter, ...outline.prose];
 }
 
 function placeOf({ file, titleLine }: Document): { file: string; line: number } {

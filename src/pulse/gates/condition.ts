@@ -1,6 +1,7 @@
 import { hasTemplateText } from '../artifacts/criteria.js';
 import type { Document } from '../artifacts/document.js';
 import type { CommandOptions } from '../check/commands.js';
+import { linesOutsideCode } from '../markdown/outline.js';
 import type { Board } from '../work/board.js';
 import type { Entry } from '../work/entries.js';
 import type { Workspace } from '../workspace.js';
@@ -39,8 +40,7 @@ export function unless(holds: unknown, message: string, document?: Document): Pr
 export function noTemplateText(documents: readonly Document[]): Condition {
   const problems = documents.flatMap(({ file, outline }) =>
     [
-      ...outline.frontMatter,
-      ...outline.prose,
+      ...linesOutsideCode(outline),
       ...outline.code.filter(
         ({ text }) => text.includes('{{') && /^\s*(Scenario|Given|When|Then)/.test(text),
       ),

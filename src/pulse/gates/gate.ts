@@ -8,7 +8,6 @@ import type { Board } from '../work/board.js';
 import { ownClaims } from '../work/claims.js';
 import type { Entry } from '../work/entries.js';
 import { type Recorded, readBoard, record } from '../work/record.js';
-import { entryOrFile } from '../work/set.js';
 import { requirePerson, type Workspace } from '../workspace.js';
 import { CONDITIONS, type Condition, type GateInput } from './condition.js';
 import { codingGate, releaseGate, securityGate, testingGate } from './delivery-gates.js';
@@ -136,7 +135,7 @@ function entryAt(
   phase: Phase,
   mention: string | undefined,
 ): Entry | undefined {
-  if (mention) return entryOrFile(board, mention);
+  if (mention) return board.entryOrFile(mention);
 
   const [claim, ...others] = phase === 'coding' || phase === 'testing' ? ownClaims(workspace, board) : [];
   return claim && others.length === 0 ? board.find(claim.id) : undefined;

@@ -1,7 +1,7 @@
 import type { Field, Metadata } from './field.js';
 import { asYaml, frontMatterOf } from './front-matter.js';
 import { keyOf, literal, plain } from './inline.js';
-import { type Line, linesUnder, type Outline } from './outline.js';
+import { blank, type Line, linesUnder, type Outline } from './outline.js';
 import { insideMarks, type Splice } from './splice.js';
 import { type Cell, tablesIn } from './tables.js';
 
@@ -59,10 +59,6 @@ function labelledFields({ text, number, start }: Line): Field[] {
     if (!name) return [];
     return [textField(name, { text: value, start: at, end: at + value.length }, number)];
   });
-}
-
-function blank(text: string): string {
-  return ' '.repeat(text.length);
 }
 
 /** A two-column table of keys and values. */

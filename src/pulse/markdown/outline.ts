@@ -53,6 +53,10 @@ export function linesOf(text: string): Line[] {
     });
 }
 
+export function linesOutsideCode({ frontMatter, prose }: Outline): Line[] {
+  return [...frontMatter, ...prose];
+}
+
 /** The headings that `line` stands under, innermost first. */
 export function headingsAbove({ headings }: Outline, line: number): Heading[] {
   const above: Heading[] = [];
@@ -135,11 +139,14 @@ function separateCode(lines: Line[]): Pick<Outline, 'prose' | 'code' | 'openFenc
 function blankComments(line: string, inComment: boolean): { text: string; inComment: boolean } {
   if (!inComment && !line.includes('<!--')) return { text: line, inComment };
 
-  const blank = (found: string) => ' '.repeat(found.length);
   if (inComment && !line.includes('-->')) return { text: blank(line), inComment };
 
   const text = (inComment ? line.replace(/^.*?-->/, blank) : line).replace(/(?<![\\`])<!--.*?-->/g, blank);
   return /^\s*<!--/.test(text) ? { text: blank(text), inComment: true } : { text, inComment: false };
+}
+
+export function blank(text: string): string {
+  return ' '.repeat(text.length);
 }
 
 function headingsIn(prose: Line[]): Heading[] {

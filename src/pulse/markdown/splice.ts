@@ -1,3 +1,5 @@
+import { linesOf } from './outline.js';
+
 export interface Span {
   start: number;
   end: number;
@@ -18,6 +20,18 @@ export function spliced(text: string, splices: readonly Splice[]): string {
     from = splice.end;
   }
   return result + text.slice(from);
+}
+
+export function withLinesChanged(
+  text: string,
+  numbers: ReadonlySet<number>,
+  change: (line: string) => string,
+): string {
+  const lines = linesOf(text).filter(({ number }) => numbers.has(number));
+  return spliced(
+    text,
+    lines.map(({ start, text: line }) => ({ start, end: start + line.length, text: change(line) })),
+  );
 }
 
 /** Adds a block at the end, after a blank line. */

@@ -99,6 +99,15 @@ export class Board {
     throw new FormicaryError('no_such_item', `${mention} is not in the backlog.`, remedy, { id: mention });
   }
 
+  /** As `get`, and also what has a file and no row, as an epic often does. */
+  entryOrFile(mention: string): Entry {
+    const specs = this.tree.all('spec');
+    const id = resolverOf(specs.flatMap((spec) => spec.id ?? []))(spelled(mention));
+    const document = specs.find((spec) => spec.id === id);
+
+    return this.find(mention) ?? (id && document ? { id, document, changes: {} } : this.get(mention));
+  }
+
   /** The backlog items that a commit message names. */
   namedIn(message: string): string[] {
     const words = message.split(/[\s([,:]+/);

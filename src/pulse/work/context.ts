@@ -8,7 +8,6 @@ import type { PulseSettings } from '../settings.js';
 import type { Board, Item } from './board.js';
 import { overlapsWith } from './claims.js';
 import { TRAILER } from './history.js';
-import { entryOrFile } from './set.js';
 
 export interface ItemContext {
   id: string;
@@ -36,7 +35,7 @@ export function contextOf(
   mention: string,
   budget: number,
 ): ItemContext {
-  const entry = entryOrFile(board, mention);
+  const entry = board.entryOrFile(mention);
   const item = board.item(entry);
   const { document, row } = entry;
   const epic = board.tree.all('spec').find(({ id = '' }) => looseForm(id) === looseForm(item.epic ?? '-'));

@@ -4,8 +4,8 @@ import { editFile } from '../artifacts/files.js';
 import { withIdReplaced } from '../artifacts/ids.js';
 import type { Tree } from '../artifacts/tree.js';
 import type { Git } from '../journal/git.js';
-import { type Line, linesOf, outlineOf } from '../markdown/outline.js';
-import { spliced } from '../markdown/splice.js';
+import { type Line, linesOf, linesOutsideCode, outlineOf } from '../markdown/outline.js';
+import { withLinesChanged } from '../markdown/splice.js';
 import type { Workspace } from '../workspace.js';
 import type { Collision } from './collisions.js';
 
@@ -54,18 +54,6 @@ export async function rewriteReferences(
   return { rewritten, unclear };
 }
 
-function withLinesChanged(
-  text: string,
-  numbers: ReadonlySet<number>,
-  change: (line: string) => string,
-): string {
-  const lines = linesOf(text).filter(({ number }) => numbers.has(number));
-  return spliced(
-    text,
-    lines.map(({ start, text: line }) => ({ start, end: start + line.length, text: change(line) })),
-  );
-}
-
 /** The handoff log is history, and the backlog is edited only where a row itself moves. */
 async function textsToSearch(
   { git, contextGit }: Workspace,
@@ -97,10 +85,7 @@ async function textsToSearch(
 }
 
 function linesToSearch(file: string, text: string): Line[] {
-  if (!/\.md$/i.test(file)) return linesOf(text);
-
-  const { frontMatter, prose } = outlineOf(text);
-  return [...frontMatter, ...prose];
+  return /\.md$/i.test(file) ? linesOutsideCode(outlineOf(text)) : linesOf(text);
 }
 
 /** A line means the item that its author could see: git tells which of the two files existed when it was written. */

@@ -6,12 +6,12 @@ import type { Document } from '../artifacts/document.js';
 import { editFile } from '../artifacts/files.js';
 import { leadingId, looseForm, nextId, partsOf, spelled, typeOf, withIdReplaced } from '../artifacts/ids.js';
 import type { Change } from '../journal/events.js';
+import { withLinesChanged } from '../markdown/splice.js';
 import type { Workspace } from '../workspace.js';
 import type { Board } from './board.js';
 import { type Collision, collisionsOn } from './collisions.js';
 import { readBoard, record } from './record.js';
 import { type Place, rewriteReferences } from './references.js';
-import { entryOrFile } from './set.js';
 
 export interface Move {
   from: string;
@@ -46,7 +46,7 @@ export async function renumber(workspace: Workspace, mention?: string, wanted?: 
 
 async function wholeItem(workspace: Workspace, mention: string): Promise<Collision> {
   const board = await readBoard(workspace);
-  const entry = entryOrFile(board, mention);
+  const entry = board.entryOrFile(mention);
   const { id, document, row, backlog, changes } = entry;
 
   if (Object.keys(changes).length > 0 || board.claimOf(entry)) {
@@ -117,6 +117,5 @@ function renamedFile({ file }: Document, from: string, to: string): string {
 }
 
 function withRowRenumbered(text: string, { id, line }: BacklogRow, to: string): string {
-  const lines = text.split(/(?<=\n)/);
-  return lines.with(line - 1, withIdReplaced(lines[line - 1] ?? '', id, to)).join('');
+  return withLinesChanged(text, new Set([line]), (row) => withIdReplaced(row, id, to));
 }

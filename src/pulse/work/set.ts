@@ -1,19 +1,14 @@
 import { FormicaryError, suggest } from '../../base/errors.js';
 import type { Facts } from '../artifacts/backlog-edits.js';
 import { type Document, type Fact, NAMES } from '../artifacts/document.js';
+import { withField } from '../artifacts/document-edits.js';
 import { editFile } from '../artifacts/files.js';
-import { resolverOf, spelled } from '../artifacts/ids.js';
-import { inCaseOf, isFinal, STATUSES, statusOf } from '../artifacts/statuses.js';
+import { isFinal, requireStatus, statusOf } from '../artifacts/statuses.js';
 import type { Change } from '../journal/events.js';
-import { metadataOf, writeField } from '../markdown/fields.js';
-import { yamlText } from '../markdown/front-matter.js';
-import { keyOf, listIn, literal } from '../markdown/inline.js';
-import { outlineOf } from '../markdown/outline.js';
-import { spliced } from '../markdown/splice.js';
+import { keyOf, listIn } from '../markdown/inline.js';
 import { requirePerson, type Workspace } from '../workspace.js';
 import type { Board } from './board.js';
 import { heldByAnother } from './claims.js';
-import type { Entry } from './entries.js';
 import { checkedFacts } from './planning.js';
 import { type Recorded, readBoard, record } from './record.js';
 
@@ -37,7 +32,7 @@ export async function setField(
   wanted: string,
 ): Promise<Recorded<Changed>> {
   const board = await readBoard(workspace);
-  const entry = entryOrFile(board, mention);
+  const entry = board.entryOrFile(mention);
   const { id, row, document, backlog } = entry;
 
   const fact = SETTABLE.find(
@@ -62,33 +57,6 @@ export async function setField(
   return { id, field: fact ?? field, value, file: file?.file, inBacklog, confirmed };
 }
 
-/** Changes the first of `keys` that a file's metadata has, or else adds the first. */
-export function withField(text: string, keys: readonly string[], value: string): string {
-  const outline = outlineOf(text);
-  const { fields } = metadataOf(text, outline);
-  const [key = ''] = keys;
-
-  const field = keys.map((wanted) => fields.find((each) => each.key === wanted)).find(Boolean);
-  if (field)
-    return spliced(text, [writeField(text, field, key === 'status' ? inCaseOf(field.value, value) : value)]);
-
-  const title = outline.prose.find(({ number }) => number === outline.headings[0]?.line);
-  if (key === 'title' && title) {
-    const label = /^(#+\s+)?(\S+[.:]\s+)?/.exec(title.text)?.[0] ?? '';
-    return spliced(text, [
-      { start: title.start + label.length, end: title.start + title.text.length, text: literal(value) },
-    ]);
-  }
-
-  const lastKey = outline.frontMatter.at(-1);
-  const after =
-    lastKey ??
-    outline.prose.find(({ number, text }) => number >= (title?.number ?? 0) && /^(#|=)/.test(text));
-  const at = after ? after.start + after.text.length : text.length;
-  const added = lastKey ? `\n${key}: ${yamlText(value)}` : `\n\n**${inCaseOf('', key)}:** ${literal(value)}`;
-  return spliced(text, [{ start: at, end: at, text: added }]);
-}
-
 function recordFacts(workspace: Workspace, id: string, facts: Facts): Promise<{ confirmed: boolean }> {
   return record(workspace, (board) => {
     const entry = board.get(id);
@@ -105,23 +73,12 @@ function recordFacts(workspace: Workspace, id: string, facts: Facts): Promise<{ 
   });
 }
 
-/** An epic often has a file and no row. */
-export function entryOrFile(board: Board, mention: string): Entry {
-  const specs = board.tree.all('spec');
-  const id = resolverOf(specs.flatMap((spec) => spec.id ?? []))(spelled(mention));
-  const document = specs.find((spec) => spec.id === id);
-
-  return board.find(mention) ?? (id && document ? { id, document, changes: {} } : board.get(mention));
-}
-
 function isNamed(fact: Fact, field: string): boolean {
   return NAMES[fact].some((name) => name === keyOf(field));
 }
 
 function checkedValue(board: Board, fact: Fact, value: string): string {
-  if (fact === 'status' && statusOf(value) === 'unknown') {
-    throw new FormicaryError('invalid_input', `"${value}" is not a status.`, suggest(value, STATUSES));
-  }
+  if (fact === 'status') requireStatus(value);
   if (fact === 'title' && !value)
     throw new FormicaryError('invalid_input', 'The title is empty.', 'Give one.');
   if (fact === 'status' || fact === 'title') return value;

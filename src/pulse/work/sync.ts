@@ -3,6 +3,7 @@ import { FormicaryError } from '../../base/errors.js';
 import { dayOf } from '../../base/time.js';
 import { type Facts, withFacts, withRows } from '../artifacts/backlog-edits.js';
 import { type Document, NAMES } from '../artifacts/document.js';
+import { withField } from '../artifacts/document-edits.js';
 import { editFile, fingerprint, withLock } from '../artifacts/files.js';
 import { slugOf, typeOf } from '../artifacts/ids.js';
 import { ledgerFile, readLedger, writeLedger } from '../artifacts/ledger.js';
@@ -18,7 +19,6 @@ import { acceptedIn, type Entry } from './entries.js';
 import { isOnMain, mainRef } from './history.js';
 import { bugEntry, handoffEntry, statusEntry } from './log-entries.js';
 import { record } from './record.js';
-import { withField } from './set.js';
 
 export interface Synced {
   /** The files that changed. */

@@ -4,7 +4,7 @@ import { shortened } from '../../../src/base/phrases.js';
 import type { Subtask, Task } from '../../../src/council/task.js';
 import { useSession } from '../data/session.js';
 import { useLoad } from '../data/use-load.js';
-import { type Entries, Field, FormDialog } from '../parts/form.js';
+import { commaSeparated, type Entries, Field, FormDialog } from '../parts/form.js';
 import { Icon } from '../parts/icon.js';
 import { taskHref } from '../shell/address.js';
 
@@ -164,9 +164,6 @@ function subtasksIn({ all }: Entries): Subtask[] {
     id,
     capability: all('subtask-capability')[row] ?? '',
     description: all('subtask-description')[row] || undefined,
-    dependsOn:
-      all('subtask-inputs')
-        [row]?.split(/\s*,\s*/)
-        .filter(Boolean) ?? [],
+    dependsOn: commaSeparated(all('subtask-inputs')[row]),
   }));
 }

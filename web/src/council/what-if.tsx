@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import type { Decision } from '../../../src/council/deliberation/decision.js';
 import type { DeliberationEvent } from '../../../src/council/deliberation/events.js';
 import type { Deliberation } from '../../../src/council/deliberation/state.js';
-import type { QuorumRule } from '../../../src/council/quorum.js';
+import { quorumRules } from '../../../src/council/quorum.js';
 import type { Replay } from '../../../src/council/replay.js';
 import type { Input } from '../../../src/entries/client.js';
 import { useSession } from '../data/session.js';
@@ -14,8 +14,6 @@ import { Card, Table } from '../parts/layout.js';
 import { Loaded, Notice } from '../parts/states.js';
 import { counted, spaced } from '../parts/words.js';
 import { EventList } from './event-list.js';
-
-const RULES: QuorumRule[] = ['majority', 'unanimous', 'weighted', 'human_in_the_loop', 'none'];
 
 type Changes = Omit<Input<'replay'>, 'taskId'>;
 
@@ -49,7 +47,7 @@ export function WhatIf({ state, events }: { state: Deliberation; events: readonl
             <Field label="Quorum">
               <select name="quorum">
                 <option value="">as it was</option>
-                {RULES.map((rule) => (
+                {quorumRules.map((rule) => (
                   <option key={rule} value={rule}>
                     {spaced(rule)}
                   </option>
@@ -110,7 +108,7 @@ export function WhatIf({ state, events }: { state: Deliberation; events: readonl
 }
 
 function changesIn({ text, number, all }: Entries, { task }: Deliberation): Changes {
-  const rule = RULES.find((each) => each === text('quorum'));
+  const rule = quorumRules.find((each) => each === text('quorum'));
   const quorum = rule && {
     default: rule,
     overrides: Object.fromEntries(task.subtasks.map(({ capability }) => [capability, rule])),

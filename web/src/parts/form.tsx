@@ -22,6 +22,10 @@ export function entriesOf(form: HTMLFormElement): Entries {
   };
 }
 
+export function commaSeparated(text = ''): string[] {
+  return text.split(/\s*,\s*/).filter(Boolean);
+}
+
 export function Field({
   label,
   hint,

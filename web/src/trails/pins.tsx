@@ -4,7 +4,7 @@ import type { Pin } from '../../../src/trails/inputs.js';
 import { useSession } from '../data/session.js';
 import { useAction } from '../data/use-action.js';
 import { Badge, Route } from '../parts/badge.js';
-import { type Entries, Field, FormDialog } from '../parts/form.js';
+import { commaSeparated, type Entries, Field, FormDialog } from '../parts/form.js';
 import { Icon } from '../parts/icon.js';
 import { Card } from '../parts/layout.js';
 import { Failure } from '../parts/states.js';
@@ -76,10 +76,7 @@ function NewPin({ draft, onClose }: { draft: Draft; onClose(): void }) {
     const { name } = await api.pin({
       name: text('name') ?? '',
       mode: text('mode') as Pin['mode'],
-      capabilities:
-        text('capabilities')
-          ?.split(/\s*,\s*/)
-          .filter(Boolean) ?? [],
+      capabilities: commaSeparated(text('capabilities')),
       whenToUse: text('when') ?? '',
     });
     return `Pinned ${name}.`;

@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
 import { discover, EDITOR_MCP_FILES } from '../../../adapters/discovery/discover.js';
 import { hosts } from '../../../adapters/hosts/hosts.js';
 import type { McpServerSettings } from '../../../adapters/mcp/settings.js';
+import { isInstalled } from '../../../agents/program.js';
 import { counted } from '../../../base/phrases.js';
 import { type Finding, ok, warning } from './finding.js';
 
@@ -22,8 +21,7 @@ function doubtsAbout({ name, address }: McpServerSettings): string[] {
   if (address.kind !== 'command') return [];
 
   const { command, cwd, env } = address;
-  const folders = command.includes('/') ? [cwd] : (env.PATH ?? process.env.PATH ?? '').split(delimiter);
-  if (folders.some((folder) => existsSync(resolve(folder, command)))) return [];
+  if (isInstalled(command, cwd, env.PATH)) return [];
 
   return [`The command of the MCP server "${name}" is not found. Install it, or give its full path.`];
 }

@@ -6,7 +6,7 @@ import { trailsSettingsSchema } from '../../../loop/project-trails.js';
 import { locateProject, type Project } from '../../../project/locate.js';
 import { readSection } from '../../../project/yaml-file.js';
 import { startContext } from '../../../pulse/host-guard.js';
-import { type Define, examples } from '../../command.js';
+import { type Define, examples, jsonOption } from '../../command.js';
 import { answerNo, inert, paint, report } from '../../output.js';
 import { examineCapabilities } from './capabilities.js';
 import { examineConnection } from './connections.js';
@@ -20,7 +20,7 @@ const RECENT_MS = 24 * 60 * 60_000;
 const COLOURS = { ok: 'green', warning: 'yellow', problem: 'red' } as const;
 
 export const define: Define = (command) => {
-  command.option('--json', 'print the result as JSON').action(doctor);
+  command.addOption(jsonOption()).action(doctor);
   examples(command, 'formicary doctor');
 };
 
