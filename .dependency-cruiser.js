@@ -2,17 +2,21 @@
 const parts = ['trails', 'council', 'pulse'];
 const mayImport = {
   base: [],
-  project: ['base'],
+  system: ['base'],
   trails: ['base'],
   council: ['base'],
-  pulse: ['base', 'project'],
-  stores: ['base', 'project', ...parts],
-  embedders: ['base', 'project', 'trails'],
-  agents: ['base', 'project', 'council', 'adapters/mcp', 'adapters/hosts'],
-  adapters: ['base', 'project', 'trails', 'stores', 'embedders'],
-  study: ['base', 'project', 'trails', 'stores', 'embedders', 'agents', 'adapters', 'loop'],
-  server: ['base', 'project', ...parts, 'stores', 'agents', 'loop'],
-  loop: ['base', 'project', ...parts, 'stores', 'embedders', 'agents', 'adapters'],
+  pulse: ['base', 'system'],
+  stores: ['base', 'system', ...parts, 'work'],
+  embedders: ['base', 'system', 'trails'],
+  hosts: ['base', 'system', 'trails', 'stores', 'embedders', 'adapters/mcp'],
+  agents: ['base', 'system', 'council', 'adapters/mcp', 'hosts'],
+  work: ['base', 'system', 'council'],
+  forges: ['base', 'system', 'work'],
+  mcp: ['base', 'system', 'pulse', 'work', 'app'],
+  adapters: ['base', 'system', 'trails', 'stores', 'embedders'],
+  study: ['base', 'system', 'trails', 'stores', 'embedders', 'agents', 'adapters', 'hosts', 'app'],
+  server: ['base', 'system', ...parts, 'work', 'stores', 'agents', 'app', 'mcp'],
+  app: ['base', 'system', ...parts, 'work', 'forges', 'stores', 'embedders', 'agents', 'adapters', 'hosts'],
 };
 
 const layerRules = Object.entries(mayImport).map(([folder, allowed]) => ({

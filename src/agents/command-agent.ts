@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import { AgentFailure, type BidRequest } from '../council/agent.js';
 import { replySchemas } from '../council/replies.js';
-import type { StartOptions } from '../project/process-group.js';
+import type { StartOptions } from '../system/process-group.js';
 import { setupFault } from './faults.js';
+import { type ConnectOptions, launchOptions } from './launch.js';
 import { type ClosableAgent, Lifetime } from './lifetime.js';
 import { askHost } from './presets/ask-host.js';
 import { type Answer, failureOf, isInstalled, MAX_REASON, notInstalled, runWithPrompt } from './program.js';
@@ -12,18 +13,15 @@ import { type CommandAgentSettings, commandSettingsOf } from './settings.js';
 
 const TIMEOUTS_MS = { execute: 30 * 60_000, review: 10 * 60_000 };
 
-/** The first keeps it from what pulse leaves to people. The second tells hooks that the loop teaches trails. */
-const MARKS = { FORMICARY_AGENT: '1', FORMICARY_COUNCIL: '1' };
-
 const verdictSchema = replySchemas.review.omit({ spent: true });
 
 /** An agent that runs a program for each attempt. What the program prints is the result. */
 export function commandAgent(
   { command, ...member }: CommandAgentSettings,
-  { root }: { root: string },
+  options: ConnectOptions,
 ): ClosableAgent {
   const { run, review, cwd: folder, preset, usdPerMillionTokens: prices } = commandSettingsOf(command);
-  const cwd = resolve(root, folder ?? '.');
+  const cwd = resolve(options.root, folder ?? '.');
   const [program = ''] = run;
   const reviewLine = review === true ? run : review;
   const lifetime = new Lifetime();
@@ -34,13 +32,13 @@ export function commandAgent(
 
   async function ask(line: string[], prompt: string, request: BidRequest & { idempotencyKey?: string }) {
     const { task, idempotencyKey } = request;
-    const env = { ...process.env, ...MARKS, FORMICARY_IDEMPOTENCY_KEY: idempotencyKey };
+    const start = launchOptions({ ...member, command }, options, { cwd, idempotencyKey });
     const terms = { prices, budgetUsd: task.budget?.usd, mayEdit: idempotencyKey !== undefined };
 
     const { text, calls, tokens, costUsd, failure } = await lifetime.run(request.signal, (signal) =>
       preset
-        ? askHost(line, prompt, { cwd, env, signal, preset, ...terms })
-        : askProgram(line, prompt, { cwd, env, signal }),
+        ? askHost(line, prompt, { ...start, signal, preset, ...terms })
+        : askProgram(line, prompt, { ...start, signal }),
     );
 
     const cost = costUsd ?? member.costUsd;

@@ -1,11 +1,7 @@
 import type { Agent } from '../council/agent.js';
+import type { ConnectOptions } from './launch.js';
 import type { ClosableAgent } from './lifetime.js';
 import type { AgentSettings } from './settings.js';
-
-export interface ConnectOptions {
-  /** The folder that programs run in. */
-  root: string;
-}
 
 export interface ConnectedAgents {
   agents: Agent[];

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Call, Spent } from '../council/agent.js';
-import { type RunOptions, runToEnd } from '../project/process-group.js';
+import { type RunOptions, runToEnd } from '../system/process-group.js';
 import { setupFault } from './faults.js';
 
 export const MAX_REASON = 500;

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { messageOf } from '../base/errors.js';
-import { runToEnd } from '../project/process-group.js';
+import { runToEnd } from '../system/process-group.js';
 import { secretIn } from './faults.js';
 import { keyEnvOf } from './model/work.js';
 import { presets } from './presets/presets.js';
@@ -27,16 +27,6 @@ export async function whyNotReady(
     cancel.throwIfAborted();
     return messageOf(error);
   }
-}
-
-/** Whether each of its attempts has a cost in dollars. Only an A2A agent's answers can tell, so it may. */
-export function mayReportCost({ command, model, costUsd }: AgentSettings): boolean {
-  if (costUsd !== undefined) return true;
-  if (model) return model.usdPerMillionTokens !== undefined;
-  if (!command) return true;
-
-  const { preset, usdPerMillionTokens } = commandSettingsOf(command);
-  return preset !== undefined && (presets[preset].reportsCost || usdPerMillionTokens !== undefined);
 }
 
 async function whyCommandIsNotReady(

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { temporaryFolder } from '../../test/support/folders.js';
-import { readYamlFile } from '../project/yaml-file.js';
+import { readYamlFile } from '../system/yaml-file.js';
 import { agentSettingsSchema } from './settings.js';
 
 function read(...lines) {

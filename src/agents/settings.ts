@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { timeoutsSchema } from '../council/policy.js';
 import { nameSchema } from '../council/task.js';
-import { address, commandLine, variableName, word } from '../project/setting-types.js';
+import { address, commandLine, variableName, word } from '../system/setting-types.js';
 
 const KINDS = ['a2a', 'command', 'model'] as const;
 

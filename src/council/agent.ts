@@ -40,6 +40,36 @@ export interface BidRequest {
   task: Task;
   /** Aborted at the deadline, on cancellation, and when the council closes. */
   signal: AbortSignal;
+  /** The most that answering may cost. An agent that can meter itself stops there, with `reachedLimit`. */
+  limitUsd?: number;
+  /** Takes what the agent says, does and spends, as it happens. */
+  onEvent?(event: AgentEvent): void;
+}
+
+export type AgentEvent =
+  | { kind: 'text'; text: string }
+  /** `detail` is one line, such as the command or the file. */
+  | { kind: 'tool'; name: string; detail?: string }
+  /** The total so far for this request, not an increment. */
+  | { kind: 'usage'; costUsd?: number; tokens?: number; isEstimate?: boolean }
+  | { kind: 'fault'; fault: ProviderFault };
+
+/** The agent's provider would not serve it. That says nothing of the agent, and it passes. */
+export interface ProviderFault {
+  kind: 'usage_limit' | 'rate_limit' | 'unavailable' | 'unauthorized';
+  /** When the provider will serve again, in milliseconds since 1970, if it said. */
+  resetsAt?: number;
+}
+
+/** What an agent declares of itself, so that nobody has to infer it from how it is reached. */
+export interface Abilities {
+  /** It changes files in the folder that it is started in. */
+  edits: boolean;
+  reviews: boolean;
+  /** Each of its answers has a cost in dollars. */
+  reportsCost: boolean;
+  /** It can go on with an earlier conversation. */
+  resumes: boolean;
 }
 
 export interface PlanRequest extends BidRequest {
@@ -66,6 +96,8 @@ export interface ExecuteRequest extends BidRequest {
   feedback: string[];
   /** One per task, subtask and attempt. */
   idempotencyKey: string;
+  /** The `conversation` of an earlier result of this agent, to go on from if it can. */
+  conversation?: string;
 }
 
 export interface ReviewRequest extends BidRequest {
@@ -145,6 +177,8 @@ export interface Result extends Spent {
   /** Anything that JSON can hold. */
   output: unknown;
   calls?: Call[];
+  /** Names the conversation, for an agent that can resume it. */
+  conversation?: string;
 }
 
 export interface Review extends Reply {
@@ -166,6 +200,12 @@ export interface Tool {
 export interface FailureDetails extends Spent {
   /** A logged-out CLI, a denied permission or a rate limit: reported, at no cost to reputation. */
   setupFault?: boolean;
+  /** With `setupFault`, where it was the provider's. */
+  fault?: ProviderFault;
+  /** It was stopped at the request's `limitUsd`. */
+  reachedLimit?: boolean;
+  /** The message is a question that a person must answer first. The task escalates, and nobody is blamed. */
+  isQuestion?: boolean;
   calls?: Call[];
 }
 

@@ -13,7 +13,7 @@ import type { Session } from './runner/session.js';
 import { Sessions } from './runner/sessions.js';
 import type { CouncilStore } from './store.js';
 import { nameSchema, type Task, type TaskInput, taskInputSchema } from './task.js';
-import { refuseOtherTask, termsFor } from './terms.js';
+import { isAtHome, refuseOtherTask, refuseOtherVenue, termsFor } from './terms.js';
 
 export interface Question {
   id?: string;
@@ -77,7 +77,10 @@ export class Council extends Records {
 
   /** Finishes what dead or closed processes left running. */
   async resume(): Promise<Decision[]> {
-    const ids = (await this.#store.claimable()).filter((id) => !this.#sessions.has(id));
+    const ids: string[] = [];
+    for (const id of await this.#store.claimable()) {
+      if (!this.#sessions.has(id) && isAtHome((await this.decision(id)).task, this.#setup)) ids.push(id);
+    }
     const takeUp = (id: string) =>
       this.#sessions.use(id, async () => ((await this.#store.claim(id)) ? [await this.#intervene(id)] : []));
 
@@ -129,6 +132,7 @@ export class Council extends Records {
     return this.#sessions.use(task.id, async (session) => {
       const state = await session.join(() => termsFor(task, this.#setup));
       if (state) refuseOtherTask(state.terms.task, task);
+      if (state) refuseOtherVenue(state.task, this.#setup);
 
       return this.#carryOn(task.id, session, waiting);
     });
@@ -136,7 +140,10 @@ export class Council extends Records {
 
   #intervene(taskId: string, wish?: Wish, waiting?: Waiting): Promise<Decision> {
     return this.#sessions.use(taskId, async (session) => {
-      if (!(await session.join())) throw unknownTask(taskId);
+      const state = await session.join();
+      if (!state) throw unknownTask(taskId);
+
+      refuseOtherVenue(state.task, this.#setup);
       if (wish) await session.grant(wish);
 
       return this.#carryOn(taskId, session, waiting);

@@ -15,7 +15,8 @@ export interface CheckRequest extends ReviewRequest {
   leader: string;
 }
 
-export type CheckResult = boolean | { ok: boolean; reason?: string };
+/** With `needsPerson`, a result that is not ok waits for a person's approval, and nobody is blamed. */
+export type CheckResult = boolean | { ok: boolean; reason?: string; needsPerson?: boolean };
 
 export interface HintRequest {
   task: Task;
@@ -46,6 +47,10 @@ export interface Setup extends Pick<CouncilOptions, 'agents' | 'check' | 'hint' 
   constitution?: Constitution;
   seed: number;
   now: () => number;
+  /** Given to each task that this council opens. */
+  venue?: string;
+  /** The only agents that may be elected. All, if left out. */
+  leaders?: readonly string[];
   /** Which tasks the check is for. All, if left out. */
   isChecked?: (task: Task) => boolean;
 }

@@ -78,6 +78,7 @@ export type Method = keyof typeof replySchemas;
 
 export const failureDetailsSchema = z.object({
   setupFault: z.boolean().optional(),
+  isQuestion: z.boolean().optional(),
   ...spending,
   calls,
 }) satisfies z.ZodType<FailureDetails>;

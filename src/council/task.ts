@@ -26,6 +26,8 @@ export interface Task {
   description: string;
   subtasks: Subtask[];
   budget?: Budget;
+  /** Where it runs, if not in the project's own folder. Only a council of that venue carries it on. */
+  venue?: string;
 }
 
 /** Ids and capabilities end up in keys, file names and URLs, so they are one short line. */

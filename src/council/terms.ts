@@ -13,12 +13,12 @@ import type { Task } from './task.js';
 
 /** All that a deliberation is judged by. It is stored first, so later settings never change a task midway. */
 export function termsFor(task: Task, setup: Setup): Opened {
-  const { agents, policy, constitution, seed } = setup;
+  const { agents, policy, constitution, seed, venue } = setup;
   const offered = { ...setup, check: setup.isChecked?.(task) === false ? undefined : setup.check };
   const terms: Opened = {
     type: 'opened',
-    task: { ...task, budget: overlay(policy.budget ?? {}, task.budget) },
-    members: agents.map(memberOf),
+    task: { ...task, budget: overlay(policy.budget ?? {}, task.budget), ...(venue && { venue }) },
+    members: agents.map((agent) => memberOf(agent, setup)),
     policy,
     constitution,
     seed,
@@ -40,9 +40,22 @@ export function refuseOtherTask(stored: Task, given: Task): void {
   throw new FormicaryError('task_id_taken', cause, 'Give this one its own id.', { taskId: given.id });
 }
 
-function memberOf(agent: Agent): Member {
+/** Another council's agents would do the work in the wrong place. */
+export function isAtHome({ venue }: Task, setup: Setup): boolean {
+  return venue === undefined || venue === setup.venue;
+}
+
+export function refuseOtherVenue(task: Task, setup: Setup): void {
+  if (isAtHome(task, setup)) return;
+
+  const cause = `Task ${task.id} belongs to \`formicary ${task.venue}\`.`;
+  throw new FormicaryError('wrong_state', cause, 'Rule on its item instead.', { taskId: task.id });
+}
+
+function memberOf(agent: Agent, { leaders }: Setup): Member {
   const methods = (Object.keys(replySchemas) as Method[]).filter((method) => agent[method]);
-  return { id: agent.id, skills: [...agent.skills], methods, costUsd: agent.costUsd };
+  const member = { id: agent.id, skills: [...agent.skills], methods, costUsd: agent.costUsd };
+  return leaders && !leaders.includes(agent.id) ? { ...member, neverLeads: true } : member;
 }
 
 function refuseSmallPanel({ members }: Opened): void {
@@ -61,7 +74,7 @@ function refuseUnreachableQuorum({ task, members, policy }: Opened): void {
   for (const capability of capabilities) {
     const rule = ruleFor(policy, capability);
     const leaders = members.filter(
-      (member) => member.methods.includes('bid') || hasSkill(member, capability),
+      (member) => !member.neverLeads && (member.methods.includes('bid') || hasSkill(member, capability)),
     );
     const isReviewable = (leader: Member) => reviewers.some((reviewer) => reviewer !== leader);
     if (!needsReviewers(rule) || leaders.length === 0 || leaders.some(isReviewable)) continue;

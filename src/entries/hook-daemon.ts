@@ -1,6 +1,6 @@
-import { runDaemon } from '../adapters/hosts/daemon.js';
-import { hookService } from '../cli/hosts/hook-service.js';
-import { locateProject } from '../project/locate.js';
+import { hookService } from '../app/hook-service.js';
+import { runDaemon } from '../hosts/daemon.js';
+import { locateProject } from '../system/locate.js';
 
 const project = locateProject();
 await runDaemon(project, hookService(project));

@@ -7,7 +7,7 @@ import { type AssessedIdea, assessorOf, triage } from './filter/assess.js';
 import {
   type Acceptance,
   accept,
-  type Decision,
+  type DecidedIdea,
   decline,
   findIdea,
   type PostedIdea,
@@ -180,13 +180,13 @@ export class Pulse {
     return this.#view(triage);
   }
 
-  accept(id: string, acceptance: Acceptance = {}): Promise<Recorded<Decision>> {
+  accept(id: string, acceptance: Acceptance = {}): Promise<Recorded<DecidedIdea>> {
     return this.#change((workspace) =>
       accept(workspace, id, validate(inputs.acceptance, acceptance, 'the acceptance')),
     );
   }
 
-  reject(id: string, rejection: { reason: string }): Promise<Recorded<Decision>> {
+  reject(id: string, rejection: { reason: string }): Promise<Recorded<DecidedIdea>> {
     return this.#change((workspace) =>
       decline(workspace, id, {
         verdict: 'rejected',
@@ -195,7 +195,7 @@ export class Pulse {
     );
   }
 
-  defer(id: string, deferral: { reason: string; until?: string }): Promise<Recorded<Decision>> {
+  defer(id: string, deferral: { reason: string; until?: string }): Promise<Recorded<DecidedIdea>> {
     return this.#change((workspace) =>
       decline(workspace, id, { verdict: 'deferred', ...validate(inputs.deferral, deferral, 'the deferral') }),
     );

@@ -1,9 +1,9 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { clusterOptionsFor } from '../loop/cluster-settings.js';
-import { ensureDataDir, type Project } from '../project/locate.js';
+import { clusterOptionsFor } from '../app/cluster-settings.js';
 import { SqliteTokenStore } from '../stores/sqlite/token-store.js';
 import type { TokenStore } from '../stores/tokens/store.js';
+import { ensureDataDir, type Project } from '../system/locate.js';
 import type { ServerNode } from './api/fleet-shapes.js';
 
 /** What a server knows of itself. */

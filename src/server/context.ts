@@ -1,15 +1,15 @@
 import type { Logger } from 'pino';
 import type { z } from 'zod';
-import type { Loop } from '../loop/loop.js';
-import type { ServerSettings } from '../loop/server-settings.js';
-import type { Project } from '../project/locate.js';
+import type { Loop } from '../app/loop.js';
+import type { ServerSettings } from '../app/server-settings.js';
 import type { Token } from '../stores/tokens/store.js';
+import type { Project } from '../system/locate.js';
 import type { Route } from './api/route.js';
 import type { Backend } from './backend.js';
 import type { Feed } from './feed.js';
 import type { Intake } from './intake.js';
+import type { PulseAccess } from './pulse-access.js';
 import type { Roster } from './roster.js';
-import type { Team } from './team.js';
 import type { Metrics } from './telemetry/metrics.js';
 
 /** What one server has open. All of it is a view or a cache of what the stores hold. */
@@ -18,7 +18,7 @@ export interface Services extends Pick<Loop, 'council' | 'trails'> {
   settings: ServerSettings;
   backend: Backend;
   roster: Roster;
-  team: Team;
+  pulses: PulseAccess;
   intake: Intake;
   feed: Feed;
   metrics: Metrics;

@@ -1,9 +1,9 @@
 import { isIP } from 'node:net';
 import type { MiddlewareHandler } from 'hono';
 import { limitBody } from '../agents/a2a/limit-body.js';
+import type { ServerSettings } from '../app/server-settings.js';
 import { FormicaryError } from '../base/errors.js';
 import { MINUTE_MS } from '../base/time.js';
-import type { ServerSettings } from '../loop/server-settings.js';
 import { ROLES, type Role, type TokenStore } from '../stores/tokens/store.js';
 import type { Caller, Env } from './context.js';
 import { findToken } from './tokens.js';

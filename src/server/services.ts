@@ -1,15 +1,15 @@
 import type { Logger } from 'pino';
 import manifest from '../../package.json' with { type: 'json' };
-import { type Loop, openLoop } from '../loop/loop.js';
-import type { ServerSettings } from '../loop/server-settings.js';
-import { readSettings } from '../loop/settings.js';
-import type { Project } from '../project/locate.js';
+import { type Loop, openLoop } from '../app/loop.js';
+import type { ServerSettings } from '../app/server-settings.js';
+import { readSettings } from '../app/settings.js';
+import type { Project } from '../system/locate.js';
 import { openBackend } from './backend.js';
 import type { Services } from './context.js';
 import { Feed } from './feed.js';
 import { Intake } from './intake.js';
+import { PulseAccess } from './pulse-access.js';
 import { Roster } from './roster.js';
-import { Team } from './team.js';
 import { Deliberations } from './telemetry/deliberations.js';
 import { createMetrics } from './telemetry/metrics.js';
 
@@ -49,7 +49,7 @@ export async function openServices(
 
   const feed = new Feed(council, settings.limits.streams);
   const roster = new Roster(agents, members, council);
-  const team = new Team(project.root, log);
+  const pulses = new PulseAccess(project.root, log);
 
   async function close(): Promise<void> {
     feed.close();
@@ -57,5 +57,5 @@ export async function openServices(
     await loop.close().finally(() => backend.close());
   }
 
-  return { project, settings, council, trails, backend, roster, team, intake, feed, metrics, log, close };
+  return { project, settings, council, trails, backend, roster, pulses, intake, feed, metrics, log, close };
 }

@@ -44,14 +44,14 @@ function checkSignature(secret: string, body: string, headers: Headers): void {
 }
 
 /** What to tell the sender. Slack shows only an answer with status 200, so a refusal is words too. */
-async function post(form: URLSearchParams, { team, log }: Services): Promise<string> {
+async function post(form: URLSearchParams, { pulses, log }: Services): Promise<string> {
   const text = unescapeFromSlack(form.get('text') ?? '').trim();
   if (!text) return `Say what the idea is: ${form.get('command') ?? '/idea'} Export the board as CSV`;
 
   // Marked, so that a name in chat cannot pass for the holder of a token or a clone.
   const name = `${form.get('user_name') || form.get('user_id') || 'someone'} (Slack)`;
   try {
-    const pulse = await team.actingAs({ name, role: 'agent' });
+    const pulse = await pulses.actingAs({ name, role: 'agent' });
     return receipt(await pulse.idea(text));
   } catch (thrown) {
     return `Not posted. ${refusalOf(thrown, log).error.message}`;

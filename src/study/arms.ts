@@ -1,4 +1,4 @@
-import type { TrailsOptions } from '../loop/open-trails.js';
+import type { TrailsOptions } from '../app/open-trails.js';
 import type { Settings } from '../trails/settings.js';
 
 export type StudySettings = Settings & Pick<TrailsOptions, 'embedder'>;

@@ -1,5 +1,5 @@
+import { openTrails } from '../app/open-trails.js';
 import { sumOf } from '../base/collections.js';
-import { openTrails } from '../loop/open-trails.js';
 import { memoryTrailStore } from '../stores/memory/trail-store.js';
 import type { RegisteredCapability, Run } from '../trails/inputs.js';
 import type { Arm } from './arms.js';

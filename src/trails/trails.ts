@@ -12,13 +12,13 @@ import type {
   HintRequest,
   NarrowingRequest,
   Outcome,
+  OutcomeReport,
   PinRequest,
   Prompt,
   Question,
   RegisteredCapability,
   Run,
   Scoped,
-  Verdict,
 } from './inputs.js';
 
 export type * from './answers.js';
@@ -52,7 +52,7 @@ export interface Trails {
   /** A handle that holds no state, so each event may come from a fresh process. */
   conversation(key: ConversationKey): Conversation;
   /** An explicit verdict. It resolves an open task, or replaces the outcome of a resolved one. */
-  verdict(verdict: Verdict): Promise<VerdictResult>;
+  verdict(verdict: OutcomeReport): Promise<VerdictResult>;
 
   /** Whether to cut a tool list down for a task, and to what. Always `whole` unless `narrowing.enabled` is set. */
   narrow(request: NarrowingRequest): Promise<Narrowing>;

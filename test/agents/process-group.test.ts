@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { describe, expect, test } from 'vitest';
-import { runToEnd, startProcessGroup } from '../../src/project/process-group.js';
+import { runToEnd, startProcessGroup } from '../../src/system/process-group.js';
 import { isRunning, node } from './processes.js';
 
 const withGrandchild = ['sh', '-c', 'sleep 100 & echo $!; wait'];

@@ -11,8 +11,8 @@ import {
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { hookCommand, withHooks } from '../../src/adapters/hosts/hook-settings.js';
-import { HOST_NAMES, hosts } from '../../src/adapters/hosts/hosts.js';
+import { hookCommand, withHooks } from '../../src/hosts/hook-settings.js';
+import { HOST_NAMES, hosts } from '../../src/hosts/hosts.js';
 import { writeFiles } from '../support/folders.js';
 import { temporaryProject } from './project.fixture.js';
 

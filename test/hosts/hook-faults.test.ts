@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { ask, VERSION } from '../../src/adapters/hosts/socket.js';
+import { ask, VERSION } from '../../src/hosts/socket.js';
 import { writeFiles } from '../support/folders.js';
 import { eventually, temporaryProject } from './project.fixture.js';
 

@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { HOST_NAMES } from '../../src/adapters/hosts/hosts.js';
+import { HOST_NAMES } from '../../src/hosts/hosts.js';
 import { temporaryFolder, writeFiles } from '../support/folders.js';
 import { NO_WITHHOLDING, projectAt, temporaryProject, temporaryUser } from './project.fixture.js';
 import { transcript } from './transcripts.fixture.js';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { HOST_NAMES } from '../../src/adapters/hosts/hosts.js';
-import { importSessions } from '../../src/adapters/transcripts/import.js';
-import { openTrails } from '../../src/loop/open-trails.js';
+import { openTrails } from '../../src/app/open-trails.js';
+import { HOST_NAMES } from '../../src/hosts/hosts.js';
+import { importSessions } from '../../src/hosts/transcripts/import.js';
 import { settingsSchema } from '../../src/trails/settings.js';
 import { temporaryFolder } from '../support/folders.js';
 import { temporaryProject } from './project.fixture.js';

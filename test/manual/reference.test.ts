@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
-import { settingsSchema } from '../../src/loop/settings.js';
+import { settingsSchema } from '../../src/app/settings.js';
 import { allCommands } from './commands.js';
 
 const commands = await allCommands();

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
+import { serverSettingsSchema } from '../../src/app/server-settings.js';
 import { createClient } from '../../src/entries/client.js';
-import { serverSettingsSchema } from '../../src/loop/server-settings.js';
-import { locateProject } from '../../src/project/locate.js';
 import { startServer } from '../../src/server/server.js';
 import { issueToken } from '../../src/server/tokens.js';
 import { ROLES } from '../../src/stores/tokens/store.js';
-import { projectWith } from '../loop/project.js';
+import { locateProject } from '../../src/system/locate.js';
+import { projectWith } from '../app/project.js';
 import { worker } from '../support/council.js';
 
 /** A person must approve what is done with the capability `deploy`. */

@@ -9,7 +9,7 @@ import {
 } from '@modelcontextprotocol/client';
 import manifest from '../../../package.json' with { type: 'json' };
 import { FormicaryError, messageOf } from '../../base/errors.js';
-import { ProcessGroupTransport } from '../../project/mcp-transport.js';
+import { ProcessGroupTransport } from '../../system/mcp-transport.js';
 import { allowsTool, type McpServerSettings } from './settings.js';
 
 export const IDENTITY = { name: 'formicary', version: manifest.version };

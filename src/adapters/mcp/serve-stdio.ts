@@ -1,7 +1,7 @@
 import type { Client } from '@modelcontextprotocol/client';
 import { type ClientCapabilities, isInitializeRequest, type Server } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
-import { MAX_MESSAGE_BYTES } from '../../project/mcp-transport.js';
+import { MAX_MESSAGE_BYTES } from '../../system/mcp-transport.js';
 import { Errands } from './errands.js';
 import { tiedTo } from './forwarding.js';
 import { createFront, keepInformed, watchWhatIsListenedTo } from './front.js';

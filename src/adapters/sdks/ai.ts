@@ -1,7 +1,7 @@
 import { type LanguageModelMiddleware, wrapLanguageModel } from 'ai';
+import { beginExchange, type Exchange, type ModelReply } from './exchange.js';
 import { answerIn, appendHint, type Dialect, type Entry, textOf } from './history.js';
 import { type AdapterOptions, checkOptions } from './options.js';
-import { beginStep, type ModelReply, type Step } from './step.js';
 
 // Derived from the function, so that they follow whichever version of the SDK is installed.
 type AnyModel = Parameters<typeof wrapLanguageModel>[0]['model'];
@@ -18,7 +18,7 @@ export function withTrails(model: AnyModel, options: AdapterOptions): Model {
   checkOptions(options);
 
   const begin = ({ prompt, tools = [] }: Params) =>
-    beginStep(options, dialect, () => ({
+    beginExchange(options, dialect, () => ({
       messages: prompt,
       tools: tools.map((tool) =>
         tool.type === 'function'
@@ -31,18 +31,18 @@ export function withTrails(model: AnyModel, options: AdapterOptions): Model {
     specificationVersion: 'v3',
 
     async wrapGenerate({ model: inner, params }) {
-      const step = await begin(params);
-      const result = await inner.doGenerate({ ...params, prompt: step.withHints(params.prompt) });
+      const exchange = await begin(params);
+      const result = await inner.doGenerate({ ...params, prompt: exchange.withHints(params.prompt) });
 
-      await step.replied(() => readReply(result));
+      await exchange.replied(() => readReply(result));
       return result;
     },
 
     async wrapStream({ model: inner, params }) {
-      const step = await begin(params);
-      const result = await inner.doStream({ ...params, prompt: step.withHints(params.prompt) });
+      const exchange = await begin(params);
+      const result = await inner.doStream({ ...params, prompt: exchange.withHints(params.prompt) });
 
-      return { ...result, stream: result.stream.pipeThrough(watch(step)) };
+      return { ...result, stream: result.stream.pipeThrough(watch(exchange)) };
     },
   };
   return wrapLanguageModel({ model, middleware });
@@ -84,14 +84,14 @@ function readReply(reply: Pick<Generated, 'content' | 'usage' | 'finishReason'>)
   return { entries: entriesOf(reply.content), tokens: (inputTokens.total ?? 0) + (outputTokens.total ?? 0) };
 }
 
-function watch(step: Step<Message>): TransformStream<StreamPart, StreamPart> {
+function watch(exchange: Exchange<Message>): TransformStream<StreamPart, StreamPart> {
   const content: Generated['content'] = [];
 
   return new TransformStream({
     async transform(part, controller) {
       if (part.type === 'text-delta') content.push({ type: 'text', text: part.delta });
       if (part.type === 'tool-call') content.push(part);
-      if (part.type === 'finish') await step.replied(() => readReply({ ...part, content }));
+      if (part.type === 'finish') await exchange.replied(() => readReply({ ...part, content }));
       controller.enqueue(part);
     },
   });

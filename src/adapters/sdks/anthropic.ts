@@ -8,9 +8,9 @@ import type {
   ToolUnion,
 } from '@anthropic-ai/sdk/resources/messages';
 import type { Capability } from '../../trails/trails.js';
+import type { ModelReply } from './exchange.js';
 import { answerIn, type Dialect, type Entry, textOf } from './history.js';
 import { type AdapterOptions, checkOptions } from './options.js';
-import type { ModelReply } from './step.js';
 import { exchange, type WireApi } from './wire.js';
 
 /** The part of a client that is used, so that any copy of the SDK fits. */

@@ -12,9 +12,9 @@ import { convertToOpenAIFunction, isLangChainTool } from '@langchain/core/utils/
 import type { AgentMiddleware } from 'langchain';
 import { FormicaryError } from '../../base/errors.js';
 import type { Capability } from '../../trails/trails.js';
+import { beginExchange } from './exchange.js';
 import { answerIn, appendHint, type Dialect, type Entry, textOf } from './history.js';
 import { type AdapterOptions, checkOptions } from './options.js';
-import { beginStep } from './step.js';
 
 /** Middleware for `createAgent`. Unless one is given, the conversation is the run's `thread_id`. */
 export function trailsMiddleware(options: AdapterOptions): AgentMiddleware {
@@ -67,11 +67,14 @@ async function ask<Reply extends AIMessage>(
   send: (messages: BaseMessage[]) => Promise<Reply>,
 ): Promise<Reply> {
   const messages = history.map(coerceMessageLikeToMessage);
-  const step = await beginStep(options, dialect, () => ({ messages, tools: tools.flatMap(asCapability) }));
-  const reply = await send(step.withHints(messages));
+  const exchange = await beginExchange(options, dialect, () => ({
+    messages,
+    tools: tools.flatMap(asCapability),
+  }));
+  const reply = await send(exchange.withHints(messages));
 
   // With a response format, the handler gives the structured answer in place of a message.
-  await step.replied(() => ({
+  await exchange.replied(() => ({
     entries: AIMessage.isInstance(reply) ? dialect.read(reply) : [],
     tokens: reply.usage_metadata?.total_tokens,
   }));

@@ -1,8 +1,8 @@
 import type { AgentInputItem, Model, ModelProvider, ModelRequest } from '@openai/agents';
 import type { Capability } from '../../trails/trails.js';
+import { beginExchange } from './exchange.js';
 import { answerIn, appendHint, type Dialect, type Entry, textOf } from './history.js';
 import { type AdapterOptions, checkOptions } from './options.js';
-import { beginStep } from './step.js';
 
 /** The SDK turns a tool's exception or time-out into one of these, and marks it in no other way. */
 const SDK_FAILURE =
@@ -28,8 +28,12 @@ function wrapModel(model: Model, options: AdapterOptions): Model {
     const messages: AgentInputItem[] = typeof input === 'string' ? [{ role: 'user', content: input }] : input;
     const heldAs = previousResponseId ?? conversationId;
 
-    const step = await beginStep(options, dialect, () => ({ messages, heldAs, tools: toolsOf(request) }));
-    return { step, hinted: { ...request, input: step.withHints(messages) } };
+    const exchange = await beginExchange(options, dialect, () => ({
+      messages,
+      heldAs,
+      tools: toolsOf(request),
+    }));
+    return { exchange, hinted: { ...request, input: exchange.withHints(messages) } };
   }
 
   return {
@@ -37,21 +41,21 @@ function wrapModel(model: Model, options: AdapterOptions): Model {
     getRetryAdvice: model.getRetryAdvice?.bind(model),
 
     async getResponse(request) {
-      const { step, hinted } = await begin(request);
+      const { exchange, hinted } = await begin(request);
       const response = await model.getResponse(hinted);
       const { output, usage, responseId: id } = response;
 
-      await step.replied(() => ({ id, entries: output.flatMap(read), tokens: usage.totalTokens }));
+      await exchange.replied(() => ({ id, entries: output.flatMap(read), tokens: usage.totalTokens }));
       return response;
     },
 
     async *getStreamedResponse(request) {
-      const { step, hinted } = await begin(request);
+      const { exchange, hinted } = await begin(request);
 
       for await (const event of model.getStreamedResponse(hinted)) {
         if (event.type === 'response_done') {
           const { output, usage, id } = event.response;
-          await step.replied(() => ({ id, entries: output.flatMap(read), tokens: usage.totalTokens }));
+          await exchange.replied(() => ({ id, entries: output.flatMap(read), tokens: usage.totalTokens }));
         }
         yield event;
       }

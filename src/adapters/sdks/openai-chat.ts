@@ -5,8 +5,8 @@ import type {
   ChatCompletionMessageParam,
   ChatCompletionMessageToolCall,
 } from 'openai/resources/chat/completions';
+import type { ModelReply } from './exchange.js';
 import { answerIn, appendHint, type Entry, type ToolCall, textOf } from './history.js';
-import type { ModelReply } from './step.js';
 import type { WireApi } from './wire.js';
 
 export const chatApi: WireApi<

@@ -5,8 +5,8 @@ import type {
   ResponseOutputItem,
   ResponseStreamEvent,
 } from 'openai/resources/responses/responses';
+import type { ModelReply } from './exchange.js';
 import { answerIn, appendHint, type Entry, textOf } from './history.js';
-import type { ModelReply } from './step.js';
 import type { WireApi } from './wire.js';
 
 export const responsesApi: WireApi<ResponseCreateParams, ResponseInputItem, Response, ResponseStreamEvent> = {

@@ -1,7 +1,7 @@
 import type { Capability, Outcome } from '../../trails/trails.js';
+import { beginExchange } from './exchange.js';
 import { answerIn, appendHint, type Dialect, textOf } from './history.js';
 import { type AdapterOptions, checkOptions } from './options.js';
-import { beginStep } from './step.js';
 
 /** `content` is text, or a list of parts of which some hold `text`. Other keys are passed on as they are. */
 export interface PlainMessage {
@@ -30,14 +30,15 @@ export async function startTask({
   tools: readonly Capability[];
 }): Promise<Task> {
   checkOptions(options);
-  const step = await beginStep(options, dialect, () => ({ messages, tools }));
+  const exchange = await beginExchange(options, dialect, () => ({ messages, tools }));
 
   return {
-    withHints: <Message extends PlainMessage>(all: readonly Message[]) => step.withHints(all) as Message[],
+    withHints: <Message extends PlainMessage>(all: readonly Message[]) =>
+      exchange.withHints(all) as Message[],
 
     async call(capability, args, run) {
       const report = (ok: boolean) =>
-        step.tell((conversation) => conversation.returned({ capability, args, ok }));
+        exchange.tell((conversation) => conversation.returned({ capability, args, ok }));
 
       try {
         const result = await run();
@@ -49,12 +50,12 @@ export async function startTask({
       }
     },
 
-    deliver: ({ text, tokens } = {}) => step.replied(() => ({ entries: [answerIn(text)], tokens })),
+    deliver: ({ text, tokens } = {}) => exchange.replied(() => ({ entries: [answerIn(text)], tokens })),
 
     async verdict(outcome) {
       const { trails, scope } = options;
-      const { taskId } = step;
-      if (taskId) await step.tell(() => trails.verdict({ taskId, scope, outcome }));
+      const { taskId } = exchange;
+      if (taskId) await exchange.tell(() => trails.verdict({ taskId, scope, outcome }));
     },
   };
 }

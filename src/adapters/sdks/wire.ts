@@ -1,7 +1,7 @@
 import { jsonIn } from '../../base/json.js';
+import { beginExchange, type ModelReply, type ModelRequest } from './exchange.js';
 import type { Dialect } from './history.js';
 import type { AdapterOptions } from './options.js';
-import { beginStep, type ModelReply, type ModelRequest } from './step.js';
 
 /** One HTTP API of a model. */
 export interface WireApi<Body, Message, Whole, Event> {
@@ -33,13 +33,13 @@ export async function exchange<Body, Message, Whole, Event>(
   if (!body) return send(init);
 
   let messages: readonly Message[] = [];
-  const step = await beginStep(options, api.dialect, () => {
+  const exchange = await beginExchange(options, api.dialect, () => {
     const request = api.readRequest(body);
     messages = request.messages;
     return request;
   });
 
-  const hinted = step.withHints(messages);
+  const hinted = exchange.withHints(messages);
   const isChanged = hinted.some((message, index) => message !== messages[index]);
   const response = await send(
     isChanged ? { ...init, body: JSON.stringify(api.withMessages(body, hinted)) } : init,
@@ -47,8 +47,8 @@ export async function exchange<Body, Message, Whole, Event>(
   if (!response.ok || !response.body) return response;
 
   const watcher = response.headers.get('content-type')?.includes('text/event-stream')
-    ? watchEvents<Event>((events) => step.replied(() => api.readStream(events)))
-    : watchWhole((text) => step.replied(() => api.readReply(JSON.parse(text))));
+    ? watchEvents<Event>((events) => exchange.replied(() => api.readStream(events)))
+    : watchWhole((text) => exchange.replied(() => api.readReply(JSON.parse(text))));
 
   const watched = new Response(response.body.pipeThrough(watcher), response);
   return Object.defineProperty(watched, 'url', { value: response.url });

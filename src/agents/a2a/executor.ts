@@ -27,7 +27,7 @@ import {
 /** The key, in a call's context, of a signal that is aborted when the caller hangs up. */
 export const HANG_UP = 'hangUp';
 
-interface Outcome {
+interface Performed {
   answer: Answer;
   text: string;
   output?: unknown;
@@ -111,7 +111,7 @@ export class Executor implements AgentExecutor {
     end(statusOf(state, newMessage(Role.ROLE_AGENT, text, payload, { taskId, contextId })));
   }
 
-  async #perform(context: RequestContext, signal: AbortSignal): Promise<Outcome> {
+  async #perform(context: RequestContext, signal: AbortSignal): Promise<Performed> {
     try {
       const { method, request } = this.#callIn(context);
 

@@ -15,7 +15,7 @@ export interface ToolResult {
 }
 
 /** What the model said in one call. */
-export interface Step {
+export interface ModelReply {
   text: string;
   calls: ToolCall[];
   /** `input` includes `cached`, which was read from the provider's cache. */
@@ -35,4 +35,4 @@ export interface Opening {
 }
 
 /** Gives the model the results of its last calls (none at first), and returns what it says next. */
-export type Conversation = (results: ToolResult[]) => Promise<Step>;
+export type Conversation = (results: ToolResult[]) => Promise<ModelReply>;

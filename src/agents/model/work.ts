@@ -2,7 +2,7 @@ import { messageOf } from '../../base/errors.js';
 import { AgentFailure, type Call, type Spent } from '../../council/agent.js';
 import { rootCauseOf, secretIn } from '../faults.js';
 import type { ModelSettings } from '../settings.js';
-import type { Opening, Step, ToolCall, ToolResult } from './conversation.js';
+import type { ModelReply, Opening, ToolCall, ToolResult } from './conversation.js';
 import type { UsableTool } from './mcp-server.js';
 
 const DEFAULT_MAX_STEPS = 20;
@@ -48,7 +48,7 @@ export async function work(model: ModelSettings, job: Job): Promise<Done> {
   const next = await converseWith(model, key, job);
 
   const { maxSteps = DEFAULT_MAX_STEPS } = model;
-  const steps: Step[] = [];
+  const steps: ModelReply[] = [];
   const calls: Call[] = [];
   const fail = (cause: string, setupFault = false) => {
     const message = `${model.name} ${key ? cause.replaceAll(key, `$${keyEnv}`) : cause}`;
@@ -85,7 +85,7 @@ async function use(tool: UsableTool | undefined, { name, args }: ToolCall, signa
   return tool.call(args, signal).catch((error: unknown) => ({ ok: false, text: messageOf(error) }));
 }
 
-function spentOn(steps: readonly Step[], { usdPerMillionTokens: price }: ModelSettings): Spent {
+function spentOn(steps: readonly ModelReply[], { usdPerMillionTokens: price }: ModelSettings): Spent {
   let input = 0;
   let output = 0;
 

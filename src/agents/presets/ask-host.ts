@@ -1,7 +1,7 @@
-import { callsOf } from '../../adapters/hosts/capabilities.js';
-import { hosts, isEditTool } from '../../adapters/hosts/hosts.js';
 import type { Spent } from '../../council/agent.js';
-import type { StartOptions } from '../../project/process-group.js';
+import { callsOf } from '../../hosts/capabilities.js';
+import { hosts, isEditTool } from '../../hosts/hosts.js';
+import type { StartOptions } from '../../system/process-group.js';
 import { type Answer, failureOf, type Run, runWithPrompt } from '../program.js';
 import type { CommandSettings, PresetName } from '../settings.js';
 import type { Session } from './preset.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { claudeBlockSchema, claudeUsageSchema } from '../../adapters/hosts/log-schemas.js';
-import { textOf } from '../../adapters/hosts/messages.js';
+import { claudeBlockSchema, claudeUsageSchema } from '../../hosts/log-schemas.js';
+import { textOf } from '../../hosts/messages.js';
 import { emptySession, linesIn, type Preset, type Session } from './preset.js';
 
 const resultSchema = z.object({

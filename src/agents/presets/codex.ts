@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { mcpToolId } from '../../adapters/hosts/capabilities.js';
-import { homeOf, hosts } from '../../adapters/hosts/hosts.js';
-import { count } from '../../adapters/hosts/log-schemas.js';
+import { mcpToolId } from '../../hosts/capabilities.js';
+import { homeOf, hosts } from '../../hosts/hosts.js';
+import { count } from '../../hosts/log-schemas.js';
 import { emptySession, linesIn, type Preset, type Session } from './preset.js';
 
 const itemSchema = z.discriminatedUnion('type', [

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count } from '../../adapters/hosts/log-schemas.js';
+import { count } from '../../hosts/log-schemas.js';
 import { emptySession, linesIn, type Preset, type Session } from './preset.js';
 
 const EXIT = { notLoggedIn: 41, noPrompt: 42, badSettings: 52, untrustedFolder: 55 };

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { ToolUse } from '../../adapters/hosts/capabilities.js';
+import type { ToolUse } from '../../hosts/capabilities.js';
 
 /** How to run one coding host without a terminal. A preset grants no permission: those stand in the settings. */
 export interface Preset {

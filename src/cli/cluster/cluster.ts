@@ -1,4 +1,4 @@
-import { clusterOptionsFor } from '../../loop/cluster-settings.js';
+import { clusterOptionsFor } from '../../app/cluster-settings.js';
 import type { ClusterOptions } from '../../stores/cluster/cluster.js';
 import { type Recovery, recoverCluster } from '../../stores/cluster/recover.js';
 import { type ClusterStatus, clusterStatus } from '../../stores/cluster/status.js';

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { Option } from 'commander';
+import { clusterOptionsFor, postgresOptionsFor } from '../../app/cluster-settings.js';
+import { trailsFile } from '../../app/project-trails.js';
+import { councilFile } from '../../app/stores.js';
 import { FormicaryError } from '../../base/errors.js';
-import { clusterOptionsFor, postgresOptionsFor } from '../../loop/cluster-settings.js';
-import { trailsFile } from '../../loop/project-trails.js';
-import { councilFile } from '../../loop/stores.js';
-import type { Project } from '../../project/locate.js';
 import { tokensFile } from '../../server/backend.js';
 import { type Moved, migrate, type Sources } from '../../stores/cluster/migration.js';
+import type { Project } from '../../system/locate.js';
 import { type Define, examples, jsonOption } from '../command.js';
 import { configOption, type ProjectOptions, projectFor } from '../council/project.js';
 import { note, report, table } from '../output.js';

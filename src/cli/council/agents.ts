@@ -1,9 +1,9 @@
 import { kindOf } from '../../agents/settings.js';
+import { readSettings } from '../../app/settings.js';
+import { withRecords } from '../../app/stores.js';
 import type { Reputation } from '../../council/ledger/ledger.js';
 import { sameName } from '../../council/names.js';
 import { dollars } from '../../council/narrate.js';
-import { readSettings } from '../../loop/settings.js';
-import { withRecords } from '../../loop/stores.js';
 import { type Define, examples, jsonOption } from '../command.js';
 import { inert, note, report, table } from '../output.js';
 import { configOption, type ProjectOptions, projectFor } from './project.js';

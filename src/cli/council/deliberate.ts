@@ -1,6 +1,6 @@
+import { openLoop } from '../../app/loop.js';
 import type { Council } from '../../council/council.js';
 import type { Decision } from '../../council/deliberation/decision.js';
-import { openLoop } from '../../loop/loop.js';
 import { answerNo, note, print } from '../output.js';
 import { type ProjectOptions, projectFor } from './project.js';
 import { userName } from './ruling.js';

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
+import { withRecords } from '../../app/stores.js';
 import { FormicaryError } from '../../base/errors.js';
 import { type ExportFormat, exportFormats } from '../../council/evidence/formats.js';
-import { withRecords } from '../../loop/stores.js';
 import { type Define, examples } from '../command.js';
 import { configOption, type ProjectOptions, projectFor } from './project.js';
 import { projectKey } from './trusted-key.js';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { locateProject } from '../../project/locate.js';
+import { locateProject } from '../../system/locate.js';
 import { type Define, examples, jsonOption } from '../command.js';
 import { consents } from '../consent.js';
 import { note, report } from '../output.js';

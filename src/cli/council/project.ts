@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { Option } from 'commander';
-import { locateProject, type Project } from '../../project/locate.js';
+import { locateProject, type Project } from '../../system/locate.js';
 
 export interface ProjectOptions {
   config?: string;

@@ -1,11 +1,11 @@
 import { Option } from 'commander';
+import { withRecords } from '../../app/stores.js';
 import { constitutionSchema } from '../../council/constitution.js';
 import type { Decision } from '../../council/deliberation/decision.js';
 import { type PolicyInput, policySchema } from '../../council/policy.js';
 import { type QuorumRule, quorumRules } from '../../council/quorum.js';
 import type { Replay } from '../../council/replay.js';
-import { withRecords } from '../../loop/stores.js';
-import { readYamlFile } from '../../project/yaml-file.js';
+import { readYamlFile } from '../../system/yaml-file.js';
 import { type Define, examples, jsonOption, numberIn } from '../command.js';
 import { inert, report, table } from '../output.js';
 import { configOption, type ProjectOptions, projectFor } from './project.js';

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Option } from 'commander';
 import type { z } from 'zod';
+import { readSettings } from '../../app/settings.js';
 import { FormicaryError } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
 import type { Council } from '../../council/council.js';
 import { type Budget, subtasksSchema, type Task, taskInputSchema } from '../../council/task.js';
-import { readSettings } from '../../loop/settings.js';
-import { readYamlFile } from '../../project/yaml-file.js';
+import { readYamlFile } from '../../system/yaml-file.js';
 import { type Define, examples, jsonOption, numberIn } from '../command.js';
 import { note } from '../output.js';
 import { reportDecision, withCouncil } from './deliberate.js';

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
+import { withRecords } from '../../app/stores.js';
 import { statuses } from '../../council/records.js';
 import type { ListQuery, Summary } from '../../council/store.js';
-import { withRecords } from '../../loop/stores.js';
 import { type Define, examples, jsonOption, numberIn } from '../command.js';
 import { oneLine, report, table } from '../output.js';
 import { configOption, type ProjectOptions, projectFor } from './project.js';

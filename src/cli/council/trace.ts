@@ -1,4 +1,4 @@
-import { withRecords } from '../../loop/stores.js';
+import { withRecords } from '../../app/stores.js';
 import { type Define, examples, jsonOption } from '../command.js';
 import { report } from '../output.js';
 import { configOption, type ProjectOptions, projectFor } from './project.js';

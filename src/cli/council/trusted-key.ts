@@ -1,6 +1,6 @@
+import { hasCouncilStore, withRecords } from '../../app/stores.js';
 import { FormicaryError } from '../../base/errors.js';
-import { hasCouncilStore, withRecords } from '../../loop/stores.js';
-import type { Project } from '../../project/locate.js';
+import type { Project } from '../../system/locate.js';
 
 /** The public key, in PEM. */
 export async function projectKey(project: Project): Promise<string> {

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
+import { withRecords } from '../../app/stores.js';
 import { FormicaryError } from '../../base/errors.js';
 import { counted } from '../../base/phrases.js';
 import type { Audit } from '../../council/evidence/audit.js';
 import { verifyExport } from '../../council/evidence/formats.js';
 import type { Verification } from '../../council/evidence/verify.js';
-import { withRecords } from '../../loop/stores.js';
-import type { Project } from '../../project/locate.js';
+import type { Project } from '../../system/locate.js';
 import { type Define, examples, jsonOption } from '../command.js';
 import { answerNo, inert, report } from '../output.js';
 import { configOption, type ProjectOptions, projectFor } from './project.js';

@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { Argument, type Command } from 'commander';
 import { structuredPatch } from 'diff';
-import { HOST_NAMES } from '../../adapters/hosts/hosts.js';
-import { applyChange, type SettingsChange } from '../../adapters/hosts/settings-file.js';
+import { HOST_NAMES } from '../../hosts/hosts.js';
+import { applyChange, type SettingsChange } from '../../hosts/settings-file.js';
 import { jsonOption } from '../command.js';
 import { consents } from '../consent.js';
 import { answerNo, inert, note, paint, print } from '../output.js';

@@ -1,8 +1,8 @@
-import { hookCommand } from '../../adapters/hosts/hook-settings.js';
-import { type HostName, hosts, transcriptsOf } from '../../adapters/hosts/hosts.js';
-import { hookFileOf, hooksInFile, planConnection } from '../../adapters/hosts/settings-file.js';
 import { FormicaryError } from '../../base/errors.js';
-import { locateProject } from '../../project/locate.js';
+import { hookCommand } from '../../hosts/hook-settings.js';
+import { type HostName, hosts, transcriptsOf } from '../../hosts/hosts.js';
+import { hookFileOf, hooksInFile, planConnection } from '../../hosts/settings-file.js';
+import { locateProject } from '../../system/locate.js';
 import { type Define, examples } from '../command.js';
 import { note } from '../output.js';
 import { type ChangeOptions, offerChange, thisProgram, withChangeOptions } from './change-settings.js';

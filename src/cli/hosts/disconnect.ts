@@ -1,7 +1,7 @@
-import { type HostName, hosts } from '../../adapters/hosts/hosts.js';
-import { hookFileOf, hooksInFile, planDisconnection } from '../../adapters/hosts/settings-file.js';
-import { ask, socketOf, VERSION } from '../../adapters/hosts/socket.js';
-import { locateProject } from '../../project/locate.js';
+import { type HostName, hosts } from '../../hosts/hosts.js';
+import { hookFileOf, hooksInFile, planDisconnection } from '../../hosts/settings-file.js';
+import { ask, socketOf, VERSION } from '../../hosts/socket.js';
+import { locateProject } from '../../system/locate.js';
 import { type Define, examples } from '../command.js';
 import { note } from '../output.js';
 import { type ChangeOptions, offerChange, withChangeOptions } from './change-settings.js';

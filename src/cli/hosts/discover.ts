@@ -1,10 +1,10 @@
-import { discover, EDITOR_MCP_FILES } from '../../adapters/discovery/discover.js';
-import { hosts } from '../../adapters/hosts/hosts.js';
 import type { McpServerSettings } from '../../adapters/mcp/settings.js';
+import { openProjectTrails } from '../../app/project-trails.js';
 import { messageOf } from '../../base/errors.js';
 import { counted } from '../../base/phrases.js';
-import { openProjectTrails } from '../../loop/project-trails.js';
-import { locateProject } from '../../project/locate.js';
+import { discover, EDITOR_MCP_FILES } from '../../hosts/discovery/discover.js';
+import { hosts } from '../../hosts/hosts.js';
+import { locateProject } from '../../system/locate.js';
 import type { Capability } from '../../trails/trails.js';
 import { type Define, examples, jsonOption } from '../command.js';
 import { answerNo, inert, note, report, table } from '../output.js';
@@ -47,7 +47,7 @@ async function run(options: Options): Promise<void> {
 
 /** A server that fails adds to `problems`, and the others still count. */
 async function toolsOfAll(servers: McpServerSettings[], problems: string[]): Promise<Capability[]> {
-  const { toolsOf } = await import('../../adapters/discovery/server-tools.js');
+  const { toolsOf } = await import('../../hosts/discovery/server-tools.js');
   const results = await Promise.allSettled(servers.map(toolsOf));
 
   for (const result of results) if (result.status === 'rejected') problems.push(messageOf(result.reason));

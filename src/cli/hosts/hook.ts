@@ -1,5 +1,5 @@
 import { Argument } from 'commander';
-import { HOST_NAMES } from '../../adapters/hosts/hosts.js';
+import { HOST_NAMES } from '../../hosts/hosts.js';
 import { type Define, examples } from '../command.js';
 
 /** Only the help. The command itself starts in entries/bin.ts, before the frame loads. */

@@ -1,9 +1,9 @@
-import { type ImportSummary, importSessions } from '../../adapters/transcripts/import.js';
+import { openProjectTrails, trailsSettingsSchema } from '../../app/project-trails.js';
 import { FormicaryError } from '../../base/errors.js';
 import { counted } from '../../base/phrases.js';
-import { openProjectTrails, trailsSettingsSchema } from '../../loop/project-trails.js';
-import { locateProject } from '../../project/locate.js';
-import { readSection } from '../../project/yaml-file.js';
+import { type ImportSummary, importSessions } from '../../hosts/transcripts/import.js';
+import { locateProject } from '../../system/locate.js';
+import { readSection } from '../../system/yaml-file.js';
 import type { Trails } from '../../trails/trails.js';
 import { answerNo, note, report, table } from '../output.js';
 

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { ITEM_TYPES } from '../../pulse/artifacts/ids.js';
 import { statusToList } from '../../pulse/artifacts/statuses.js';
-import type { Listing } from '../../pulse/work/board.js';
+import { type Listing, matching } from '../../pulse/work/board.js';
 import type { Define } from '../command.js';
 import { inert, print, report, table } from '../output.js';
 import { common, type Options, openToList } from './session.js';
@@ -25,12 +25,6 @@ export const define: Define = (command) => {
       else report(options, listed, () => describe(listed, pulse.isSetUp()));
     });
 };
-
-export function matching(listed: Listing[], wanted: Pick<ListFlags, 'type' | 'status'>): Listing[] {
-  return listed.filter(
-    ({ type, status }) => (wanted.type ?? type) === type && (wanted.status ?? status) === status,
-  );
-}
 
 function describe(listed: Listing[], isSetUp: boolean): string {
   if (listed.length === 0)

@@ -1,8 +1,8 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { pulseServer } from '../../mcp/pulse-server.js';
 import { openPulse } from '../../pulse/pulse.js';
 import { type Define, examples } from '../command.js';
 import { inert, note } from '../output.js';
-import { pulseServer } from './mcp-server.js';
 import type { Options } from './session.js';
 
 export const define: Define = (command) => {

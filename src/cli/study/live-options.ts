@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { FormicaryError } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
-import { address } from '../../project/setting-types.js';
 import type { Endpoint, Usage } from '../../study/live/agent.js';
+import { address } from '../../system/setting-types.js';
 import { numberIn } from '../command.js';
 
 export interface LiveOptions {

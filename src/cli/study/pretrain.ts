@@ -1,7 +1,7 @@
 import { FormicaryError } from '../../base/errors.js';
-import { runToEnd } from '../../project/process-group.js';
 import { parseJson, readLines } from '../../study/json-lines.js';
 import { attemptedSchema, type Pretrained, pretrain } from '../../study/pretrain.js';
+import { runToEnd } from '../../system/process-group.js';
 import { type Define, examples, numberIn, wholeNumberIn } from '../command.js';
 import { answerNo, note, oneLine, report, table } from '../output.js';
 import { type CommonOptions, withCommonOptions, withTrails } from '../trails/session.js';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { openProjectTrails, sharedTrailStore, trailsFile } from '../../app/project-trails.js';
 import { counted } from '../../base/phrases.js';
-import { openProjectTrails, sharedTrailStore, trailsFile } from '../../loop/project-trails.js';
-import { locateProject } from '../../project/locate.js';
 import { memoryTrailStore } from '../../stores/memory/trail-store.js';
+import { locateProject } from '../../system/locate.js';
 import type { Trails } from '../../trails/trails.js';
 import { jsonOption } from '../command.js';
 import { inert, note } from '../output.js';

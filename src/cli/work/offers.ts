@@ -1,9 +1,9 @@
 import { stringify } from 'yaml';
-import { hosts } from '../../adapters/hosts/hosts.js';
 import type { Proposal } from '../../agents/presets/preset.js';
 import { presets } from '../../agents/presets/presets.js';
 import { isInstalled } from '../../agents/program.js';
 import { PRESET_NAMES, type PresetName } from '../../agents/settings.js';
+import { hosts } from '../../hosts/hosts.js';
 import type { Toolchain } from './toolchain.js';
 
 /** A coding host that could be an agent, with the permissions that it would get. */

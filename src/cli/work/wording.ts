@@ -1,8 +1,8 @@
+import type { Wait } from '../../app/work/plan.js';
+import type { DryRun, ReportedItem, WorkReport } from '../../app/work/work.js';
 import { counted, paragraphs } from '../../base/phrases.js';
 import type { DeliberationEvent } from '../../council/deliberation/events.js';
 import { dollars } from '../../council/narrate.js';
-import type { Wait } from '../../loop/work/plan.js';
-import type { DryRun, ReportedItem, WorkReport } from '../../loop/work/work.js';
 import { escalationText, eventLine } from '../council/wording.js';
 import { inert, oneLine, table } from '../output.js';
 

@@ -1,6 +1,6 @@
+import { dryRun, type WorkOptions, type WorkReport, work } from '../../app/work/work.js';
 import { FormicaryError } from '../../base/errors.js';
-import { dryRun, type WorkOptions, type WorkReport, work } from '../../loop/work/work.js';
-import { locateProject } from '../../project/locate.js';
+import { locateProject } from '../../system/locate.js';
 import { type Define, examples, jsonOption, numberIn, wholeNumberIn } from '../command.js';
 import { answerNo, inert, note, report } from '../output.js';
 import { dryRunText, progressLine, shiftText } from './wording.js';

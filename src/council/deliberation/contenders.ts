@@ -30,7 +30,11 @@ export function claimantsOf(state: Deliberation, part: Part): Contender[] {
   const claimsBySkill = (member: Member) =>
     state.task.kind === 'task' && !member.methods.includes('bid') && hasSkill(member, capability);
 
-  return describe(state, part, (member) => claiming.has(member.id) || claimsBySkill(member));
+  return describe(
+    state,
+    part,
+    (member) => !member.neverLeads && (claiming.has(member.id) || claimsBySkill(member)),
+  );
 }
 
 /** The claimants that are confident enough, and that the constitution has not barred. */
@@ -79,7 +83,7 @@ export function rank(state: Deliberation, part: Part, contenders: readonly Conte
     .sort((a, b) => b.strength - a.strength || b.tieBreak - a.tieBreak);
 }
 
-/** The ruling that bars a contender, if it crosses a boundary of the constitution. */
+/** The consequence that bars a contender, if it crosses a boundary of the constitution. */
 export function bar(state: Deliberation, part: Part, each: Contender, moment: Moment): Barred | undefined {
   const { constitution } = state.terms;
   const violation = constitution && findViolation(constitution, moment, factsAbout(state, part, each));

@@ -9,13 +9,13 @@ import type { Method } from '../replies.js';
 import type { Subtask, Task } from '../task.js';
 
 /**
- * The stored format. Inputs come from outside; rulings follow from them. Rulings are stored too, so a
+ * The stored format. Inputs come from outside; consequences follow from them. Consequences are stored too, so a
  * record reads the same after the rules that made it have changed.
  */
-export type DeliberationEvent = (Input | Ruling) & { at: number };
+export type DeliberationEvent = (Input | Consequence) & { at: number };
 
 export type Input = Opened | Answered | Absent | Intervention;
-export type Ruling =
+export type Consequence =
   Asked | Ignored | Barred | Elected | Started | Judged | Committed | Escalated | Concluded | Learned;
 
 export interface Member {
@@ -23,6 +23,8 @@ export interface Member {
   skills: string[];
   methods: Method[];
   costUsd?: number;
+  /** It may review, argue and vote, and is never elected. */
+  neverLeads?: true;
 }
 
 export interface Opened {
@@ -49,7 +51,7 @@ export interface Replies {
   review: Review;
   assess: { subtask: string; records: TrackRecord[] }[];
   hint: string | null;
-  check: { ok: boolean; reason?: string };
+  check: { ok: boolean; reason?: string; needsPerson?: boolean };
   announce: null;
 }
 
@@ -123,7 +125,8 @@ export type Reason =
   | 'execution_failed'
   | 'check_failed'
   | 'over_budget'
-  | 'policy_denied';
+  | 'policy_denied'
+  | 'question';
 
 /** `unjudged` says nothing of the leader: the set-up failed, reviewers were silent, or a person must decide. */
 export type Verdict =

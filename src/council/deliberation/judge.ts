@@ -1,6 +1,6 @@
 import { applyQuorum, needsReviewers, type QuorumRule, ruleFor } from '../quorum.js';
 import { contender } from './contenders.js';
-import type { Asked, Ruling, Verdict } from './events.js';
+import type { Asked, Consequence, Verdict } from './events.js';
 import {
   type Attempt,
   absencesFrom,
@@ -11,8 +11,8 @@ import {
   type Part,
 } from './state.js';
 
-/** Execution and validation: the next ruling on an attempt that has no verdict. */
-export function judge(state: Deliberation, part: Part, attempt: Attempt): Ruling {
+/** Execution and validation: the next consequence on an attempt that has no verdict. */
+export function judge(state: Deliberation, part: Part, attempt: Attempt): Consequence {
   const next =
     state.task.kind === 'question' ? ({ kind: 'accepted' } as const) : examine(state, part, attempt);
   const subtask = part.subtask.id;
@@ -35,6 +35,7 @@ function examine(
   if (isDue('execute')) return { method: 'execute', agents: [agent] };
 
   const [failure] = absencesFrom(part, 'execute', round);
+  if (failure?.isQuestion) return { kind: 'unjudged', reason: 'question', detail: failure.detail };
   if (failure) {
     const kind = failure.setupFault ? 'unjudged' : 'rejected';
     return { kind, reason: 'execution_failed', detail: `${agent} gave no result: ${failure.detail}` };
@@ -52,6 +53,12 @@ function examine(
   }
 
   const check = answersTo(part, 'check', round)[0]?.reply;
+  if (check?.needsPerson && !check.ok)
+    return {
+      kind: 'unjudged',
+      reason: 'requires_human_approval',
+      detail: check.reason ?? 'A person must approve it.',
+    };
   if (check && !check.ok)
     return { kind: 'rejected', reason: 'check_failed', detail: check.reason ?? 'The check failed.' };
 

@@ -1,13 +1,13 @@
 import { type Ballot, countBallots, pathFor } from '../election/ballot.js';
 import { sameName } from '../names.js';
 import { bar, type Contender, claimantsOf, confidenceOf, contendersOf, rank } from './contenders.js';
-import type { Asked, Escalated, Member, Ruling } from './events.js';
+import type { Asked, Consequence, Escalated, Member } from './events.js';
 import { answersTo, type Deliberation, findAsked, membersWith, type Part } from './state.js';
 
 export const MIN_POSITIONS = 3;
 
-/** Overlap, negotiation and election: the next rulings for a subtask that has no leader. */
-export function negotiate(state: Deliberation, part: Part): Ruling[] {
+/** Overlap, negotiation and election: the next consequences for a subtask that has no leader. */
+export function negotiate(state: Deliberation, part: Part): Consequence[] {
   const subtask = part.subtask.id;
   const isQuestion = state.task.kind === 'question';
   const contenders = contendersOf(state, part);

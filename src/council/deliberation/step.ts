@@ -4,11 +4,11 @@ import { contendersOf } from './contenders.js';
 import {
   type Absent,
   type Answered,
+  type Consequence,
   type DeliberationEvent,
   type Ignored,
   type Input,
   type Opened,
-  type Ruling,
   sameRequest,
 } from './events.js';
 import { judge } from './judge.js';
@@ -18,17 +18,17 @@ import { type Deliberation, findAsked, findPart, membersWith, type Part } from '
 import { nextAttempt } from './succession.js';
 
 /** The runner stores `events`, and only then performs the effects: the requests that are `waitingIn(state)`. */
-export interface Step {
+export interface Transition {
   state: Deliberation;
   events: DeliberationEvent[];
 }
 
-export function open(opened: Opened & { at: number }): Step {
+export function open(opened: Opened & { at: number }): Transition {
   return advance(begin(opened), [opened]);
 }
 
 /** Pure. An intervention comes from `intervene`; any reply is safe to give, at any time. */
-export function step(state: Deliberation, input: Exclude<Input, Opened> & { at: number }): Step {
+export function step(state: Deliberation, input: Exclude<Input, Opened> & { at: number }): Transition {
   const isReply = input.type === 'answered' || input.type === 'absent';
   const flaw = isReply ? flawIn(state, input) : undefined;
 
@@ -64,12 +64,12 @@ function flawIn(
 }
 
 /** Rules until there is nothing to do but wait. */
-function advance(from: Deliberation, given: readonly DeliberationEvent[]): Step {
+function advance(from: Deliberation, given: readonly DeliberationEvent[]): Transition {
   const events = [...given];
   let state = from;
 
-  for (let rulings = rule(state); rulings.length > 0; rulings = rule(state)) {
-    const timed = rulings.map((ruling) => ({ ...ruling, at: from.now }));
+  for (let consequences = rule(state); consequences.length > 0; consequences = rule(state)) {
+    const timed = consequences.map((consequence) => ({ ...consequence, at: from.now }));
     events.push(...timed);
     state = timed.reduce(apply, state);
   }
@@ -77,7 +77,7 @@ function advance(from: Deliberation, given: readonly DeliberationEvent[]): Step 
   return { state, events };
 }
 
-function rule(state: Deliberation): Ruling[] {
+function rule(state: Deliberation): Consequence[] {
   if (state.archived || state.waiting.length > 0) return [];
   if (state.status) return [learn(state)];
   if (state.stopped) return [{ type: 'concluded', status: state.stopped.status }];
@@ -86,8 +86,8 @@ function rule(state: Deliberation): Ruling[] {
   if (preparation.length > 0) return preparation;
 
   for (const part of state.parts) {
-    const rulings = ruleOnPart(state, part);
-    if (rulings.length > 0) return rulings;
+    const consequences = ruleOnPart(state, part);
+    if (consequences.length > 0) return consequences;
   }
 
   if (state.parts.some(({ waiting }) => waiting.length > 0)) return [];
@@ -100,7 +100,7 @@ function rule(state: Deliberation): Ruling[] {
 }
 
 /** Plan, then bid while the ledger is read: each once, for the task as a whole. */
-function prepare(state: Deliberation): Ruling[] {
+function prepare(state: Deliberation): Consequence[] {
   const { task, policy } = state.terms;
   if (findAsked(state, 'assess')) return [];
 
@@ -108,12 +108,12 @@ function prepare(state: Deliberation): Ruling[] {
     return [{ type: 'asked', method: 'plan', agents: [policy.planner] }];
   }
 
-  const assess: Ruling = { type: 'asked', method: 'assess' };
+  const assess: Consequence = { type: 'asked', method: 'assess' };
   const bidders = task.kind === 'task' ? membersWith(state, 'bid').map(({ id }) => id) : [];
   return bidders.length > 0 ? [assess, { type: 'asked', method: 'bid', agents: bidders }] : [assess];
 }
 
-function ruleOnPart(state: Deliberation, part: Part): Ruling[] {
+function ruleOnPart(state: Deliberation, part: Part): Consequence[] {
   if (part.committed || part.escalation || part.waiting.length > 0) return [];
 
   const attempt = part.attempts.at(-1);
@@ -129,7 +129,7 @@ function ruleOnPart(state: Deliberation, part: Part): Ruling[] {
   return inputsAreReady ? nextAttempt(state, part) : [];
 }
 
-function learn(state: Deliberation): Ruling {
+function learn(state: Deliberation): Consequence {
   if (state.terms.services.includes('announce') && !state.announced) {
     const earlier = state.asked.filter(({ method }) => method === 'announce');
     return { type: 'asked', method: 'announce', round: earlier.length + 1 };

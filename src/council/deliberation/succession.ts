@@ -1,11 +1,11 @@
 import { bar, type Contender, contender, contendersOf, rank } from './contenders.js';
-import type { Escalated, Ruling, Started, Verdict } from './events.js';
+import type { Consequence, Escalated, Started, Verdict } from './events.js';
 import { nobodyToLead } from './negotiate.js';
 import { budgetObjection, timeLeft } from './spending.js';
 import { absencesFrom, answersTo, type Deliberation, type Part } from './state.js';
 
 /** Starts the next attempt at a subtask whose inputs are ready, or escalates where no attempt may follow. */
-export function nextAttempt(state: Deliberation, part: Part): Ruling[] {
+export function nextAttempt(state: Deliberation, part: Part): Consequence[] {
   if (part.order?.kind === 'attempt')
     return carryOutOrder(state, part, contender(state, part, part.order.agent));
 
@@ -70,7 +70,7 @@ function escalateVerdict(part: Part, { reason, detail }: Refusal): Escalated {
 }
 
 /** A person may pass the round cap and the budget, but not the constitution. */
-function carryOutOrder(state: Deliberation, part: Part, named: Contender): Ruling[] {
+function carryOutOrder(state: Deliberation, part: Part, named: Contender): Consequence[] {
   const barred = bar(state, part, named, 'position') ?? bar(state, part, named, 'execution');
   if (!barred) return [start(part, named)];
 

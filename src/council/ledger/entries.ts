@@ -1,5 +1,5 @@
 /** How one attempt turned out. A later entry for the same attempt takes its place. */
-export interface Outcome extends Subject {
+export interface AttemptEntry extends Subject {
   kind: 'outcome';
   /** In [0, 1]. */
   quality: number;
@@ -28,7 +28,7 @@ interface Subject {
   attempt: number;
 }
 
-export type LedgerEntry = Outcome | Dissent;
+export type LedgerEntry = AttemptEntry | Dissent;
 
 /** A quality from here up counts as a success. */
 export const GOOD_ENOUGH = 0.5;

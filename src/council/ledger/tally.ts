@@ -1,5 +1,5 @@
 import { DAY_MS } from '../../base/time.js';
-import { EVEN_ODDS, GOOD_ENOUGH, type LedgerEntry, type Outcome } from './entries.js';
+import { type AttemptEntry, EVEN_ODDS, GOOD_ENOUGH, type LedgerEntry } from './entries.js';
 
 const NEUTRAL = 0.5;
 const SMOOTHING = 0.15;
@@ -101,7 +101,7 @@ export class Tally {
     this.lastAt = Math.max(at, this.lastAt ?? at);
   }
 
-  #count({ quality, confidence, attempt, costUsd, quotedUsd, tokens, endorsed }: Outcome): void {
+  #count({ quality, confidence, attempt, costUsd, quotedUsd, tokens, endorsed }: AttemptEntry): void {
     const succeeded = quality >= GOOD_ENOUGH;
     this.attempts += 1;
     if (succeeded) this.successes += 1;

@@ -27,7 +27,7 @@ function orAbstention<Reply>(schema: z.ZodType<Reply>): z.ZodType<Reply | null> 
 
 const checkResult = z.union([
   z.boolean().transform((ok) => ({ ok })),
-  z.object({ ok: z.boolean(), reason: prose.optional() }),
+  z.object({ ok: z.boolean(), reason: prose.optional(), needsPerson: z.boolean().optional() }),
 ]);
 
 const schemas: { [Name in keyof Replies]: z.ZodType<Replies[Name]> } = {

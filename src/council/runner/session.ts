@@ -11,7 +11,7 @@ import {
 } from '../deliberation/events.js';
 import { intervene, type Wish } from '../deliberation/interventions.js';
 import { type Deliberation, waitingIn } from '../deliberation/state.js';
-import { open, type Step, step } from '../deliberation/step.js';
+import { open, step, type Transition } from '../deliberation/step.js';
 import { type Sealer, sealer } from '../evidence/seal.js';
 import { type Append, type CouncilStore, isUnavailable } from '../store.js';
 import { perform, RETRY_MS, type Staff } from './perform.js';
@@ -138,7 +138,7 @@ export class Session {
     });
   }
 
-  async #change(next: (state: Deliberation) => Step, { asOwner = false } = {}): Promise<void> {
+  async #change(next: (state: Deliberation) => Transition, { asOwner = false } = {}): Promise<void> {
     while (this.#state && !this.#failure && (this.#owned || !asOwner)) {
       const taken = next(this.#state);
       if (taken.events.length === 0 || (await this.#commit(taken, asOwner))) return;
@@ -146,7 +146,7 @@ export class Session {
   }
 
   /** False if another process stored something first, or took the deliberation over; that has then been read. */
-  async #commit({ state, events }: Step, asOwner = false): Promise<boolean> {
+  async #commit({ state, events }: Transition, asOwner = false): Promise<boolean> {
     const startsRunning = this.#state?.archived ?? true;
 
     if (!(await this.#store.append({ ...this.#appendOf(state, events), asOwner }))) {
@@ -246,8 +246,8 @@ export class Session {
   }
 }
 
-function stepAll(from: Deliberation, replies: readonly (Answered | Absent)[], at: number): Step {
-  const all: Step = { state: from, events: [] };
+function stepAll(from: Deliberation, replies: readonly (Answered | Absent)[], at: number): Transition {
+  const all: Transition = { state: from, events: [] };
 
   for (const reply of replies) {
     const { state, events } = step(all.state, { ...reply, at });

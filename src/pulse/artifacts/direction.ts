@@ -13,7 +13,7 @@ export interface Statement {
   line: number;
 }
 
-export interface Outcome extends Statement {
+export interface Goal extends Statement {
   /** Such as OUT-1. An outcome with no id goes by its text. */
   id?: string;
   isCurrent: boolean;
@@ -37,13 +37,13 @@ export function goalsIn(tree: Tree): Statement[] {
 }
 
 /** The roadmap's list items and table rows. Those under a heading such as "Next" or "Done" are not current. */
-export function outcomesIn(tree: Tree): Outcome[] {
+export function outcomesIn(tree: Tree): Goal[] {
   return tree.all('roadmap').flatMap((roadmap) => {
     const { outline } = roadmap;
     const rows = new Set(tablesIn(outline).flatMap((table) => table.rows.map(({ line }) => line)));
     const entries = outline.prose.filter((line) => rows.has(line) || /^([-*+]|\d+[.)])\s/.test(line.text));
 
-    return statementsOf(roadmap, entries).flatMap((entry): Outcome[] => {
+    return statementsOf(roadmap, entries).flatMap((entry): Goal[] => {
       const heading = headingsAbove(outline, entry.line)[0]?.text ?? '';
       if (EXCLUSIONS.test(heading) || /learn|gelernt/i.test(heading)) return [];
 

@@ -1,4 +1,4 @@
-import { runToEnd } from '../../project/process-group.js';
+import { runToEnd } from '../../system/process-group.js';
 import type { Workspace } from '../workspace.js';
 
 export interface CommandResult {

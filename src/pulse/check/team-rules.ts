@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { DAY_MS, HOUR_MS } from '../../base/time.js';
-import { ledgerFile } from '../artifacts/ledger.js';
 import { isFinal } from '../artifacts/statuses.js';
+import { syncStateFile } from '../artifacts/sync-state.js';
 import type { PulseSettings } from '../settings.js';
 import type { Board, Item } from '../work/board.js';
 import { commitsOf, mainRef, pathsOfWork, TRAILER } from '../work/history.js';
@@ -76,7 +76,7 @@ function unconfirmedWork({ events }: Board): Finding[] {
 }
 
 /** An append-only file never loses a line, in any commit or in the working tree. */
-async function rewrittenLogs({ contextGit: git }: Workspace, { tree, ledger }: Board): Promise<Finding[]> {
+async function rewrittenLogs({ contextGit: git }: Workspace, { tree, syncState }: Board): Promise<Finding[]> {
   if (!git) return [];
 
   const findings: Finding[] = [];
@@ -87,7 +87,7 @@ async function rewrittenLogs({ contextGit: git }: Workspace, { tree, ledger }: B
     '--ignore-space-at-eol',
     '--ignore-blank-lines',
   ];
-  const since = ledger.adoptedAt ? [`--since=${ledger.adoptedAt}`] : [];
+  const since = syncState.adoptedAt ? [`--since=${syncState.adoptedAt}`] : [];
   const files = tree.all('handoffs').map(({ file }) => file);
 
   for (const file of files.length ? files : [tree.pathOf('context/30_handoffs.md')]) {
@@ -119,10 +119,16 @@ function firstLostLine(patch: string): number | undefined {
 /** A commit that is already on main cannot be reworded, so it is a warning, and for two weeks only. */
 async function commitsWithoutItem(workspace: Workspace, board: Board): Promise<Finding[]> {
   const { git } = workspace;
-  const { adoptedAt } = board.ledger;
+  const { adoptedAt } = board.syncState;
   if (!git || !adoptedAt) return [];
 
-  const [adoption] = await git.lines('log', '--diff-filter=A', '--format=%H', '--', ledgerFile(board.tree));
+  const [adoption] = await git.lines(
+    'log',
+    '--diff-filter=A',
+    '--format=%H',
+    '--',
+    syncStateFile(board.tree),
+  );
   if (!adoption && git === workspace.contextGit) return [];
 
   const paths = pathsOfWork(board.tree);

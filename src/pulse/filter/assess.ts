@@ -1,5 +1,5 @@
 import { dayOf } from '../../base/time.js';
-import { exclusionsIn, goalsIn, type Outcome, outcomesIn, type Statement } from '../artifacts/direction.js';
+import { exclusionsIn, type Goal, goalsIn, outcomesIn, type Statement } from '../artifacts/direction.js';
 import type { Board } from '../work/board.js';
 import { type Idea, ideasOf } from './ideas.js';
 import { likenessWithin } from './likeness.js';
@@ -24,7 +24,7 @@ export interface Assessment {
   /** What is close, short of a repeat. */
   near: Neighbour[];
   goals: Statement[];
-  outcomes: Outcome[];
+  outcomes: Goal[];
 }
 
 export type AssessedIdea = Idea & Assessment;

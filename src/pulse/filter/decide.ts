@@ -7,7 +7,7 @@ import { checkedFacts, type Planning } from '../work/planning.js';
 import { type Recorded, record } from '../work/record.js';
 import { requirePerson, type Workspace } from '../workspace.js';
 import { type Assessment, assessorOf } from './assess.js';
-import { type Idea, ideasOf, type Verdict } from './ideas.js';
+import { type Idea, type IdeaAnswer, ideasOf } from './ideas.js';
 
 export interface PostedIdea extends Assessment {
   id: string;
@@ -22,9 +22,9 @@ export interface Acceptance extends Planning {
   title?: string;
 }
 
-export interface Decision {
+export interface DecidedIdea {
   id: string;
-  verdict: Verdict;
+  verdict: IdeaAnswer;
   /** The backlog item, after acceptance. */
   item?: string;
 }
@@ -44,12 +44,12 @@ export function accept(
   workspace: Workspace,
   mention: string,
   acceptance: Acceptance,
-): Promise<Recorded<Decision>> {
+): Promise<Recorded<DecidedIdea>> {
   requirePerson(workspace, 'accept an idea');
   const { reason = '', type = 'feature', title, ...planning } = acceptance;
   const verdict = 'accepted';
 
-  return record<Decision>(workspace, (board) => {
+  return record<DecidedIdea>(workspace, (board) => {
     const facts = checkedFacts(board, planning);
     const typed = board.find(mention);
     if (typed) {
@@ -83,7 +83,7 @@ export function decline(
   workspace: Workspace,
   mention: string,
   decision: { verdict: 'rejected' | 'deferred'; reason: string; until?: string },
-): Promise<Recorded<Decision>> {
+): Promise<Recorded<DecidedIdea>> {
   requirePerson(workspace, 'decide on an idea');
 
   return record(workspace, (board) => {

@@ -10,12 +10,12 @@ import { appended, spliced } from '../markdown/splice.js';
 import { rowText, tablesIn } from '../markdown/tables.js';
 import type { Board } from '../work/board.js';
 
-export type Verdict = EventOf<'decide'>['verdict'];
+export type IdeaAnswer = EventOf<'decide'>['verdict'];
 
 export interface Idea {
   id: string;
   text: string;
-  status: 'open' | Verdict;
+  status: 'open' | IdeaAnswer;
   by?: string;
   /** The day it was posted. */
   date?: string;
@@ -27,9 +27,9 @@ export interface Idea {
   unsynced: boolean;
 }
 
-const VERDICTS: readonly Verdict[] = ['accepted', 'rejected', 'deferred'];
+const VERDICTS: readonly IdeaAnswer[] = ['accepted', 'rejected', 'deferred'];
 const DECISIONS =
-  '## Decisions\n\n| Date | Verdict | By | Reason | Item | Until |\n|---|---|---|---|---|---|';
+  '## Decisions\n\n| Date | IdeaAnswer | By | Reason | Item | Until |\n|---|---|---|---|---|---|';
 
 export function ideasOf({ tree, unsynced }: Board): Idea[] {
   const ideas = new Map(

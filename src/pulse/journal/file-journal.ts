@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { ensureDataDir, type Project } from '../../project/locate.js';
+import { ensureDataDir, type Project } from '../../system/locate.js';
 import { editFile, readText } from '../artifacts/files.js';
 import { decode, encode } from './events.js';
 import type { Journal } from './journal.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FormicaryError } from '../../base/errors.js';
+import type { Git } from '../../system/git.js';
 import { decode, encode, type PulseEvent } from './events.js';
-import type { Git } from './git.js';
 import type { Decide, Journal } from './journal.js';
 import { settle } from './settle.js';
 

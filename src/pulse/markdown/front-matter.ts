@@ -1,4 +1,4 @@
-import { yaml } from '../../project/yaml.js';
+import { yaml } from '../../system/yaml.js';
 import type { Field, Metadata } from './field.js';
 import { keyOf, listIn } from './inline.js';
 import type { Line } from './outline.js';

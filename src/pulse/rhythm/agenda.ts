@@ -1,5 +1,5 @@
 import { dayOf, daysBefore } from '../../base/time.js';
-import { goalsIn, type Outcome, outcomesIn } from '../artifacts/direction.js';
+import { type Goal, goalsIn, outcomesIn } from '../artifacts/direction.js';
 import { isFinal } from '../artifacts/statuses.js';
 import { slowReviews } from '../check/team-rules.js';
 import { type AssessedIdea, assessorOf, triage } from '../filter/assess.js';
@@ -27,7 +27,7 @@ export interface Agenda {
   topics: Topic[];
 }
 
-export interface OutcomeProgress extends Outcome {
+export interface OutcomeProgress extends Goal {
   /** The items that serve it, leaving out those that were dropped. */
   items: string[];
   done: number;

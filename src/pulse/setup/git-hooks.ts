@@ -1,5 +1,5 @@
+import type { Git } from '../../system/git.js';
 import { readText } from '../artifacts/files.js';
-import type { Git } from '../journal/git.js';
 import type { Board } from '../work/board.js';
 import { claimsOfCheckout, renew } from '../work/claims.js';
 import { commitsOf, isOnMain, mainRef, pathsOfWork, TRAILER } from '../work/history.js';

@@ -4,7 +4,7 @@ import { FormicaryError } from '../../base/errors.js';
 import { quoteForShell } from '../../base/quoting.js';
 import { createFile, editFile } from '../artifacts/files.js';
 import { slugOf } from '../artifacts/ids.js';
-import { ledgerFile, writeLedger } from '../artifacts/ledger.js';
+import { syncStateFile, writeSyncState } from '../artifacts/sync-state.js';
 import { inActualCase, Tree } from '../artifacts/tree.js';
 import { appended } from '../markdown/splice.js';
 import { PHASES } from '../settings.js';
@@ -69,12 +69,12 @@ async function addRules(root: string, name: string, rules: string): Promise<Init
 
 /** The items that are there now need nobody's acceptance. */
 async function adopt(workspace: Workspace): Promise<InitStep> {
-  const { tree, ledger, entries, now } = await readBoard(workspace);
-  const file = ledgerFile(tree);
-  if (ledger.adoptedAt) return { file, action: 'kept' };
+  const { tree, syncState, entries, now } = await readBoard(workspace);
+  const file = syncStateFile(tree);
+  if (syncState.adoptedAt) return { file, action: 'kept' };
 
   const accepted = [...new Set(entries.filter(({ backlog }) => backlog).map(({ id }) => id))];
-  await writeLedger(tree, { ...ledger, adoptedAt: new Date(now).toISOString(), accepted });
+  await writeSyncState(tree, { ...syncState, adoptedAt: new Date(now).toISOString(), accepted });
   return { file, action: 'created' };
 }
 

@@ -3,8 +3,8 @@ import { nearest } from '../../base/spelling.js';
 import { backlogRows, cellOf } from '../artifacts/backlog.js';
 import { type Fact, NAMES } from '../artifacts/document.js';
 import { idsIn, leadingId, resolverOf, spelled, typeOf } from '../artifacts/ids.js';
-import type { Ledger } from '../artifacts/ledger.js';
 import { isFinal, isInForce, mayStart, type Status, statusOf } from '../artifacts/statuses.js';
+import type { SyncState } from '../artifacts/sync-state.js';
 import type { Tree } from '../artifacts/tree.js';
 import type { PulseEvent } from '../journal/events.js';
 import { isMint } from '../journal/settle.js';
@@ -42,9 +42,15 @@ export interface Item extends Listing {
   unsynced: boolean;
 }
 
+export function matching(listed: Listing[], wanted: { type?: string; status?: string }): Listing[] {
+  return listed.filter(
+    ({ type, status }) => (wanted.type ?? type) === type && (wanted.status ?? status) === status,
+  );
+}
+
 export interface Sources {
   tree: Tree;
-  ledger: Ledger;
+  syncState: SyncState;
   events: readonly PulseEvent[];
   landings: readonly Commit[];
   now: number;
@@ -53,7 +59,7 @@ export interface Sources {
 /** The files, with the journal and the main branch applied. Building one does no I/O but reading files. */
 export class Board {
   readonly tree: Tree;
-  readonly ledger: Ledger;
+  readonly syncState: SyncState;
   readonly events: readonly PulseEvent[];
   /** The events that the files do not hold yet. */
   readonly unsynced: readonly PulseEvent[];
@@ -70,14 +76,14 @@ export class Board {
   readonly #accepted: Set<string>;
   readonly #reviewedAt = new Map<string, string>();
 
-  constructor({ tree, ledger, events, landings, now }: Sources) {
+  constructor({ tree, syncState, events, landings, now }: Sources) {
     this.tree = tree;
-    this.ledger = ledger;
+    this.syncState = syncState;
     this.events = events;
-    this.unsynced = unsyncedOf(events, ledger);
+    this.unsynced = unsyncedOf(events, syncState);
     this.now = now;
     this.leases = leasesOf(events);
-    this.#accepted = new Set([...ledger.accepted, ...acceptedIn(events)]);
+    this.#accepted = new Set([...syncState.accepted, ...acceptedIn(events)]);
 
     this.entries = entriesOf(tree, this.unsynced, events);
     for (const entry of this.entries.toReversed()) this.#byId.set(entry.id, entry);
@@ -119,7 +125,7 @@ export class Board {
 
   /** Whether a person let the item into the backlog. Before `init`, every item counts as accepted. */
   isAccepted(id: string): boolean {
-    return !this.ledger.adoptedAt || typeOf(id) === 'adr' || this.#accepted.has(id);
+    return !this.syncState.adoptedAt || typeOf(id) === 'adr' || this.#accepted.has(id);
   }
 
   /** Every id that stands for something, in the files or in the journal. */

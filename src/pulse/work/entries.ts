@@ -2,7 +2,7 @@ import { type BacklogRow, backlogRows } from '../artifacts/backlog.js';
 import type { Facts } from '../artifacts/backlog-edits.js';
 import type { Document } from '../artifacts/document.js';
 import { resolverOf } from '../artifacts/ids.js';
-import type { Ledger } from '../artifacts/ledger.js';
+import type { SyncState } from '../artifacts/sync-state.js';
 import type { Tree } from '../artifacts/tree.js';
 import type { PulseEvent } from '../journal/events.js';
 import { isMint } from '../journal/settle.js';
@@ -21,7 +21,7 @@ export interface Entry {
 /** The events after the last that was written into these files, which may be an old branch's. */
 export function unsyncedOf(
   events: readonly PulseEvent[],
-  { syncedThrough, syncedAt = '' }: Ledger,
+  { syncedThrough, syncedAt = '' }: SyncState,
 ): readonly PulseEvent[] {
   if (!syncedThrough) return events;
 

@@ -1,6 +1,6 @@
+import type { Git } from '../../system/git.js';
 import { leadingId } from '../artifacts/ids.js';
 import type { Tree } from '../artifacts/tree.js';
-import type { Git } from '../journal/git.js';
 import type { Workspace } from '../workspace.js';
 
 export const TRAILER = 'Pulse-Item';

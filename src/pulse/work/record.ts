@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { FormicaryError } from '../../base/errors.js';
 import { readText } from '../artifacts/files.js';
-import { readLedger } from '../artifacts/ledger.js';
+import { readSyncState } from '../artifacts/sync-state.js';
 import { Tree } from '../artifacts/tree.js';
 import type { Change } from '../journal/events.js';
 import type { Workspace } from '../workspace.js';
@@ -16,7 +16,7 @@ export async function readBoard(workspace: Workspace): Promise<Board> {
   const [events, landings] = await Promise.all([workspace.journal.read(), landingsOf(workspace)]);
   const tree = new Tree(workspace.contextRoot);
 
-  return new Board({ tree, ledger: readLedger(tree), events, landings, now: workspace.now() });
+  return new Board({ tree, syncState: readSyncState(tree), events, landings, now: workspace.now() });
 }
 
 /**
@@ -35,7 +35,9 @@ export async function record<Result extends object>(
   const { confirmed } = await workspace.journal.append((events) => {
     const tree = new Tree(workspace.contextRoot);
     const now = workspace.now();
-    const { changes, result } = decide(new Board({ tree, ledger: readLedger(tree), events, landings, now }));
+    const { changes, result } = decide(
+      new Board({ tree, syncState: readSyncState(tree), events, landings, now }),
+    );
 
     decided = result;
     return changes.map((change) => ({

@@ -1,9 +1,9 @@
 import { basename, join, relative } from 'node:path';
+import type { Git } from '../../system/git.js';
 import { Document } from '../artifacts/document.js';
 import { editFile } from '../artifacts/files.js';
 import { withIdReplaced } from '../artifacts/ids.js';
 import type { Tree } from '../artifacts/tree.js';
-import type { Git } from '../journal/git.js';
 import { type Line, linesOf, linesOutsideCode, outlineOf } from '../markdown/outline.js';
 import { withLinesChanged } from '../markdown/splice.js';
 import type { Workspace } from '../workspace.js';

@@ -87,7 +87,7 @@ async function reserve(
     // A file that shared another's row needs one of its own.
     if (!row && document?.kind === 'spec' && board.find(id)) {
       changes[0] = { kind: 'add', id: to, facts: { title: document.title, status: 'planned' } };
-    } else if (row && board.ledger.adoptedAt && board.isAccepted(id)) {
+    } else if (row && board.syncState.adoptedAt && board.isAccepted(id)) {
       changes.push({ kind: 'decide', id: to, verdict: 'accepted', reason: `It was ${id}.` });
     }
     return { changes, result: { to } };

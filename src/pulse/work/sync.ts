@@ -6,8 +6,8 @@ import { type Document, NAMES } from '../artifacts/document.js';
 import { withField } from '../artifacts/document-edits.js';
 import { editFile, fingerprint, withLock } from '../artifacts/files.js';
 import { slugOf, typeOf } from '../artifacts/ids.js';
-import { ledgerFile, readLedger, writeLedger } from '../artifacts/ledger.js';
 import { isFinal, statusOf } from '../artifacts/statuses.js';
+import { readSyncState, syncStateFile, writeSyncState } from '../artifacts/sync-state.js';
 import { withTotalsKept } from '../artifacts/totals.js';
 import { Tree } from '../artifacts/tree.js';
 import { ideasOf, ideaText, withDecision } from '../filter/ideas.js';
@@ -54,27 +54,27 @@ export async function sync(
   return { ...written, commit: await git.ask('rev-parse', 'HEAD') };
 }
 
-/** Each edit can be repeated without harm, and the ledger moves last, so a sync that dies is run again. */
+/** Each edit can be repeated without harm, and the sync state moves last, so a sync that dies is run again. */
 export function writeJournalToFiles({ contextRoot, journal, now }: Workspace): Promise<Synced> {
   return withLock(join(contextRoot, '.pulse-sync'), async () => {
     const known = await journal.read();
     const events = known.filter(({ unconfirmed }) => !unconfirmed);
     const tree = new Tree(contextRoot);
-    const board = new Board({ tree, ledger: readLedger(tree), events, landings: [], now: now() });
+    const board = new Board({ tree, syncState: readSyncState(tree), events, landings: [], now: now() });
 
     const files = new Set<string>();
     for (const [file, change] of editsFor(board)) {
       if (await editFile(join(contextRoot, file), change)) files.add(file);
     }
 
-    const { ledger } = board;
-    const accepted = ledger.adoptedAt
-      ? [...new Set([...ledger.accepted, ...acceptedIn(board.unsynced)])]
+    const { syncState } = board;
+    const accepted = syncState.adoptedAt
+      ? [...new Set([...syncState.accepted, ...acceptedIn(board.unsynced)])]
       : [];
     if (board.unsynced.some(({ kind }) => !NOT_IN_FILES.includes(kind))) {
       const syncedAt = new Date(board.now).toISOString();
-      await writeLedger(tree, { ...ledger, accepted, syncedThrough: events.at(-1)?.nonce, syncedAt });
-      files.add(ledgerFile(tree));
+      await writeSyncState(tree, { ...syncState, accepted, syncedThrough: events.at(-1)?.nonce, syncedAt });
+      files.add(syncStateFile(tree));
     }
     return { files: [...files], unconfirmed: known.length - events.length };
   });

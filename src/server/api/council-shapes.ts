@@ -25,6 +25,7 @@ const reason = z.enum([
   'check_failed',
   'over_budget',
   'policy_denied',
+  'question',
 ]);
 
 const request = z.object({
@@ -64,6 +65,7 @@ const task = shape<Task>(
     id: z.string(),
     kind,
     description: z.string(),
+    venue: z.string().optional(),
     subtasks: z.array(
       z.object({
         id: z.string(),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { STATUSES } from '../../pulse/artifacts/statuses.js';
 import type { AssessedIdea } from '../../pulse/filter/assess.js';
-import type { Decision, PostedIdea } from '../../pulse/filter/decide.js';
+import type { DecidedIdea, PostedIdea } from '../../pulse/filter/decide.js';
 import type { Idea } from '../../pulse/filter/ideas.js';
 import type { GateResult } from '../../pulse/gates/gate.js';
 import type { OutcomeProgress } from '../../pulse/rhythm/agenda.js';
@@ -86,7 +86,7 @@ export const postedIdea = shape<Recorded<PostedIdea>>(
   z.object({ id, text, flagged: z.boolean(), ...assessment, confirmed }),
 );
 
-export const ideaDecision = shape<Recorded<Decision>>(
+export const ideaDecision = shape<Recorded<DecidedIdea>>(
   'IdeaDecision',
   z.object({ id, verdict, item: text.optional(), confirmed }),
 );

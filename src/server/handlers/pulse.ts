@@ -2,8 +2,8 @@ import { PHASES, type Phase, type PulseSettings } from '../../pulse/settings.js'
 import type { pulseRoutes } from '../api/pulse-routes.js';
 import type { Call, Handlers } from '../context.js';
 
-const acting = ({ team, caller }: Call) => team.actingAs(caller);
-const reading = ({ team, caller }: Call) => team.readBy(caller);
+const acting = ({ pulses, caller }: Call) => pulses.actingAs(caller);
+const reading = ({ pulses, caller }: Call) => pulses.readBy(caller);
 
 export const pulseHandlers: Handlers<typeof pulseRoutes> = {
   async board(_, call) {

@@ -24,8 +24,8 @@ const stepSchema = z.object({
 const recordedSchema = z.object({ key: z.string(), steps: z.array(stepSchema) });
 
 export type Usage = z.output<typeof usageSchema>;
-type Step = z.output<typeof stepSchema>;
-type Next = (results: ToolResult[]) => Promise<Step>;
+type RecordedReply = z.output<typeof stepSchema>;
+type Next = (results: ToolResult[]) => Promise<RecordedReply>;
 type Job = Pick<Opening, 'system' | 'prompt' | 'tools'>;
 
 export interface Endpoint {
@@ -50,7 +50,7 @@ export function usdOf({ input, cached, output }: Usage, prices: Usage): number {
 /** A model at work on one task at a time. A task that was put to it in the same way before is played back. */
 export class Agent {
   readonly #endpoint: Endpoint;
-  readonly #recorded: Map<string, Step[]>;
+  readonly #recorded: Map<string, RecordedReply[]>;
   #spentUsd = 0;
 
   constructor(endpoint: Endpoint) {
@@ -120,7 +120,7 @@ async function ask(
   next: Conversation,
   results: ToolResult[],
   model: { name: string; key?: string },
-): Promise<Step> {
+): Promise<RecordedReply> {
   const { text, calls, usage } = await next(results).catch((error: unknown) => {
     const cause = model.key ? rootCauseOf(error).replaceAll(model.key, '…') : rootCauseOf(error);
     throw new FormicaryError(
@@ -138,7 +138,7 @@ async function ask(
   );
 }
 
-function playBack(steps: readonly Step[], file: string): Next {
+function playBack(steps: readonly RecordedReply[], file: string): Next {
   const left = [...steps];
 
   return async () => {
@@ -153,9 +153,9 @@ function playBack(steps: readonly Step[], file: string): Next {
 }
 
 /** Ends when the goal is met, when the model calls nothing, or when its steps run out. */
-async function work(reference: Attempt, next: Next): Promise<{ episode: Episode; steps: Step[] }> {
+async function work(reference: Attempt, next: Next): Promise<{ episode: Episode; steps: RecordedReply[] }> {
   const world = worldOf(reference);
-  const steps: Step[] = [];
+  const steps: RecordedReply[] = [];
   const calls: Episode['calls'] = [];
   const usage = { input: 0, cached: 0, output: 0 };
   let results: ToolResult[] = [];

@@ -3,10 +3,10 @@ import type { Scored } from './confidence.js';
 import type { Knowledge } from './experience.js';
 import { type Exponents, scoreOf, startingExponents } from './exponents.js';
 import { TERMINUS } from './field.js';
+import { NextCall } from './next-call.js';
 import type { Recall } from './recall.js';
 import { sayOfVote } from './rivalry.js';
 import { SIGNALS, SOURCES } from './signals.js';
-import { Step } from './step.js';
 
 const STARTS = SIGNALS.map(({ start }) => start);
 
@@ -28,7 +28,7 @@ export function exponentsOf({ experience }: Knowledge): Exponents {
 
 /** The probability of each way to go on from `soFar`. They sum to 1. */
 export function predict(recall: Recall, soFar: readonly string[]): Option[] {
-  const step = new Step(recall, soFar);
+  const step = new NextCall(recall, soFar);
   const unlisted = recall.presentCount - step.candidates.length - Number(recall.isPresent(step.last));
 
   const options = step.candidates.map((id) => {

@@ -1,6 +1,6 @@
 import { TERMINUS } from './field.js';
+import type { NextCall } from './next-call.js';
 import type { Fit } from './recall.js';
-import type { Step } from './step.js';
 
 /** The logarithm of one factor of the score. */
 interface Signal {
@@ -8,27 +8,31 @@ interface Signal {
   /** Its exponent before anything is learned. */
   start: number;
   /** For a capability. */
-  ofCall?(step: Step, id: string, fit: Fit): number;
+  ofCall?(step: NextCall, id: string, fit: Fit): number;
   /** For END. */
-  ofEnd?(step: Step): number;
+  ofEnd?(step: NextCall): number;
   /** For all the capabilities that are not on the shortlist. */
-  ofRest?(step: Step, count: number): number;
+  ofRest?(step: NextCall, count: number): number;
 }
 
 const { log, log1p, sqrt } = Math;
 
 /** A signal for capabilities alone. */
-function ofCall(name: string, start: number, measure: (fit: Fit, step: Step, id: string) => number): Signal {
+function ofCall(
+  name: string,
+  start: number,
+  measure: (fit: Fit, step: NextCall, id: string) => number,
+): Signal {
   return { name, start, ofCall: (step, id, fit) => measure(fit, step, id) };
 }
 
 /** A signal that treats END as it does a capability. */
-function ofEither(name: string, start: number, measure: (step: Step, id: string) => number): Signal {
+function ofEither(name: string, start: number, measure: (step: NextCall, id: string) => number): Signal {
   return { name, start, ofCall: measure, ofEnd: (step) => measure(step, TERMINUS) };
 }
 
 /** The odds of leaving the last call by an edge never taken: low where the same few keep being taken. */
-function novelty({ junction: { edges, successes, failures } }: Step): number {
+function novelty({ junction: { edges, successes, failures } }: NextCall): number {
   return Math.min(0, log((edges.size + 1) / (successes + failures + 1)));
 }
 

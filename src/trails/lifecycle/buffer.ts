@@ -10,7 +10,7 @@ import { inferredFor, type OpenTask, openTaskIn, type Resolution, runOf } from '
 
 const SWEEP_INTERVAL_MS = 1000;
 
-export type Decision<Result> = Pick<Change, 'erase' | 'append'> & { result: Result };
+export type Write<Result> = Pick<Change, 'erase' | 'append'> & { result: Result };
 
 /**
  * Reads a conversation's open task, and writes what `decide` makes of it. If another process wrote in between,
@@ -19,7 +19,7 @@ export type Decision<Result> = Pick<Change, 'erase' | 'append'> & { result: Resu
 export async function updateBuffer<Result>(
   scope: Scope,
   stream: string,
-  decide: (task: OpenTask | undefined) => Promise<Decision<Result>> | Decision<Result>,
+  decide: (task: OpenTask | undefined) => Promise<Write<Result>> | Write<Result>,
 ): Promise<Result> {
   const { store } = scope.around;
 

@@ -17,7 +17,7 @@ import {
 import { cleaned, type Scope } from '../scope.js';
 import type { Entry } from '../store.js';
 import type { Conversation, Turn, VerdictResult } from '../trails.js';
-import { type Decision, giveVerdict, leaving, resolveIdleTasks, resolving, updateBuffer } from './buffer.js';
+import { giveVerdict, leaving, resolveIdleTasks, resolving, updateBuffer, type Write } from './buffer.js';
 import { classifyFollowUp } from './follow-up.js';
 import { inferredFor, type OpenTask } from './open-task.js';
 
@@ -83,7 +83,7 @@ class ConversationTasks {
     await resolveIdleTasks(scope);
     await expire(scope);
 
-    const decide = async (task: OpenTask | undefined): Promise<Decision<Turn | undefined>> => {
+    const decide = async (task: OpenTask | undefined): Promise<Write<Turn | undefined>> => {
       const earlier = key && (await this.turns()).find((each) => each.key === key);
       if (earlier) return { result: earlier };
 
@@ -126,11 +126,7 @@ class ConversationTasks {
     return entries.flatMap(({ fact }) => (fact.type === 'turn' ? [{ ...fact.turn }] : []));
   }
 
-  async #start(
-    text: string,
-    key: string | undefined,
-    available: Prompt['available'],
-  ): Promise<Decision<Turn>> {
+  async #start(text: string, key: string | undefined, available: Prompt['available']): Promise<Write<Turn>> {
     const scope = this.#scope;
     const task = { id: scope.around.newId(), user: this.#user };
     const hinted = await hintEntry(scope, { ...task, task: text, available });
@@ -146,11 +142,7 @@ class ConversationTasks {
   }
 
   /** A new topic only resolves the open task here, so that the next task's hint can draw on it. */
-  async #followUp(
-    task: OpenTask,
-    text: string,
-    key: string | undefined,
-  ): Promise<Decision<Turn | undefined>> {
+  async #followUp(task: OpenTask, text: string, key: string | undefined): Promise<Write<Turn | undefined>> {
     const { iterationSimilarity, readWording } = this.#scope.around.settings.lifecycle;
     const isNear = (await this.#nearness(task, text)) >= iterationSimilarity;
     const byNearness = isNear ? 'correction' : 'new-topic';

@@ -23,9 +23,10 @@ const REASONS: Record<Reason, string> = {
   check_failed: 'The check failed',
   over_budget: 'Over budget',
   policy_denied: 'Barred by the constitution',
+  question: 'The agent has a question',
 };
 
-type Ruling = 'approve' | 'reassign' | 'reject';
+type RulingKind = 'approve' | 'reassign' | 'reject';
 
 interface Props {
   escalation: Escalation;
@@ -37,7 +38,7 @@ interface Props {
 
 export function EscalationCard({ escalation, agents, task }: Props) {
   const { mayOperate } = useSession();
-  const [ruling, setRuling] = useState<Ruling>();
+  const [ruling, setRuling] = useState<RulingKind>();
   const { taskId, subtaskId, reason, detail, target, absent, onApproval } = escalation;
 
   return (
@@ -97,7 +98,12 @@ function effectOf({ onApproval }: Escalation): string {
     : `Approval lets ${onApproval.agent} make one attempt.`;
 }
 
-function RulingDialog({ ruling, escalation, agents, onClose }: Props & { ruling: Ruling; onClose(): void }) {
+function RulingDialog({
+  ruling,
+  escalation,
+  agents,
+  onClose,
+}: Props & { ruling: RulingKind; onClose(): void }) {
   const { api } = useSession();
   const { taskId, subtaskId } = escalation;
 

@@ -1,19 +1,19 @@
 import type { Input } from '../../../src/entries/client.js';
-import type { Outcome } from '../../../src/pulse/artifacts/direction.js';
+import type { Goal } from '../../../src/pulse/artifacts/direction.js';
 import type { AssessedIdea } from '../../../src/pulse/filter/assess.js';
 import { useSession } from '../data/session.js';
 import { type Entries, Field, FormDialog } from '../parts/form.js';
 
 export const DECISIONS = ['Accept', 'Defer', 'Reject'] as const;
-export type Decision = (typeof DECISIONS)[number];
+export type IdeaChoice = (typeof DECISIONS)[number];
 
 export const unlessConfirmed = (confirmed: boolean) =>
   confirmed ? '' : ' The remote was not reached, so only this clone knows.';
 
 interface Props {
   idea: AssessedIdea;
-  decision: Decision;
-  outcomes: readonly Outcome[];
+  decision: IdeaChoice;
+  outcomes: readonly Goal[];
   onClose(): void;
 }
 
@@ -67,7 +67,7 @@ export function IdeaDecision({ idea, decision, outcomes, onClose }: Props) {
 }
 
 function Planning({ idea, outcomes }: Pick<Props, 'idea' | 'outcomes'>) {
-  const keyOf = ({ id, text }: Outcome) => id ?? text;
+  const keyOf = ({ id, text }: Goal) => id ?? text;
   const served = idea.outcomes.map(keyOf);
   const choices = outcomes.toSorted(
     (a, b) => Number(served.includes(keyOf(b))) - Number(served.includes(keyOf(a))),
@@ -91,7 +91,7 @@ function Planning({ idea, outcomes }: Pick<Props, 'idea' | 'outcomes'>) {
         </Field>
       </div>
       {choices.length > 0 && (
-        <Field label="Outcome">
+        <Field label="Goal">
           <select name="outcome">
             {served.length === 0 && <option value="">none</option>}
             {choices.map((outcome) => (

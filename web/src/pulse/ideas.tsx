@@ -1,6 +1,6 @@
 import { Fragment } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Outcome, Statement } from '../../../src/pulse/artifacts/direction.js';
+import type { Goal, Statement } from '../../../src/pulse/artifacts/direction.js';
 import type { AssessedIdea, Neighbour } from '../../../src/pulse/filter/assess.js';
 import type { Idea } from '../../../src/pulse/filter/ideas.js';
 import { useSession } from '../data/session.js';
@@ -11,11 +11,11 @@ import { entriesOf } from '../parts/form.js';
 import { Card } from '../parts/layout.js';
 import { Empty, Failure, Loaded } from '../parts/states.js';
 import { POLLED } from './freshness.js';
-import { DECISIONS, type Decision, IdeaDecision, unlessConfirmed } from './idea-decision.js';
+import { DECISIONS, type IdeaChoice, IdeaDecision, unlessConfirmed } from './idea-decision.js';
 
 const DECIDED_SHOWN = 30;
 
-export function Ideas({ outcomes }: { outcomes: readonly Outcome[] }) {
+export function Ideas({ outcomes }: { outcomes: readonly Goal[] }) {
   const { api, maySubmit } = useSession();
   const all = useLoad(() => api.ideas(), [], POLLED);
 
@@ -72,9 +72,9 @@ function PostIdea() {
 }
 
 /** An idea beside what bears on it, with what speaks against it first. */
-function OpenIdea({ idea, outcomes }: { idea: AssessedIdea; outcomes: readonly Outcome[] }) {
+function OpenIdea({ idea, outcomes }: { idea: AssessedIdea; outcomes: readonly Goal[] }) {
   const { mayOperate } = useSession();
-  const [decision, setDecision] = useState<Decision>();
+  const [decision, setDecision] = useState<IdeaChoice>();
   const { id, text, by, date, exclusions, repeats, near, goals } = idea;
 
   const bearings = Object.entries<(Statement | Neighbour)[]>({

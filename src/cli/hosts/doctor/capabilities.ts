@@ -1,8 +1,8 @@
-import { discover, EDITOR_MCP_FILES } from '../../../adapters/discovery/discover.js';
-import { hosts } from '../../../adapters/hosts/hosts.js';
 import type { McpServerSettings } from '../../../adapters/mcp/settings.js';
 import { isInstalled } from '../../../agents/program.js';
 import { counted } from '../../../base/phrases.js';
+import { discover, EDITOR_MCP_FILES } from '../../../hosts/discovery/discover.js';
+import { hosts } from '../../../hosts/hosts.js';
 import { type Finding, ok, warning } from './finding.js';
 
 /** Skills and MCP servers, judged from their files alone. */

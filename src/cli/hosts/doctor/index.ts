@@ -1,11 +1,11 @@
-import { HOST_NAMES, hosts } from '../../../adapters/hosts/hosts.js';
-import { lastFault } from '../../../adapters/hosts/last-fault.js';
-import { ask, socketOf, VERSION } from '../../../adapters/hosts/socket.js';
+import { trailsSettingsSchema } from '../../../app/project-trails.js';
 import { eitherOf, messageOf } from '../../../base/errors.js';
-import { trailsSettingsSchema } from '../../../loop/project-trails.js';
-import { locateProject, type Project } from '../../../project/locate.js';
-import { readSection } from '../../../project/yaml-file.js';
+import { HOST_NAMES, hosts } from '../../../hosts/hosts.js';
+import { lastFault } from '../../../hosts/last-fault.js';
+import { ask, socketOf, VERSION } from '../../../hosts/socket.js';
 import { startContext } from '../../../pulse/host-guard.js';
+import { locateProject, type Project } from '../../../system/locate.js';
+import { readSection } from '../../../system/yaml-file.js';
 import { type Define, examples, jsonOption } from '../../command.js';
 import { answerNo, inert, paint, report } from '../../output.js';
 import { examineCapabilities } from './capabilities.js';

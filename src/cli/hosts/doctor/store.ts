@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { DatabaseSync } from '@photostructure/sqlite';
+import { sharedTrailStore, trailsFile } from '../../../app/project-trails.js';
 import { messageOf } from '../../../base/errors.js';
 import { counted } from '../../../base/phrases.js';
-import { sharedTrailStore, trailsFile } from '../../../loop/project-trails.js';
-import type { Project } from '../../../project/locate.js';
 import { sqliteTrailStore } from '../../../stores/sqlite/trail-store.js';
+import type { Project } from '../../../system/locate.js';
 import { streams } from '../../../trails/facts.js';
 import type { TrailStore } from '../../../trails/store.js';
 import { type Finding, ok, problem, warning } from './finding.js';

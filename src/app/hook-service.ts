@@ -1,0 +1,79 @@
+import { setTimeout } from 'node:timers/promises';
+import { FormicaryError, messageOf, suggest } from '../base/errors.js';
+import type { HookService } from '../hosts/daemon.js';
+import { type HostEvent, readEvent } from '../hosts/events.js';
+import { HOST_NAMES, type Host, hosts, isHostName } from '../hosts/hosts.js';
+import { recordFault } from '../hosts/last-fault.js';
+import { formatReply, type Reply } from '../hosts/replies.js';
+import { judgeEdit, startContext } from '../pulse/host-guard.js';
+import { locateProject, type Project } from '../system/locate.js';
+import { heldTrails } from './held-trails.js';
+
+const REPLY_MS = 5;
+
+/** Joins a host's events to trails and pulse. A fault in one part leaves the other working. */
+export function hookService(project: Project): HookService {
+  const trails = heldTrails(project);
+  let warmingUp: Promise<unknown> = Promise.resolve();
+
+  function noteFault(error: unknown): undefined {
+    recordFault(project, messageOf(error));
+  }
+
+  async function replyTo(host: Host, cwd: string, event: HostEvent): Promise<Reply | undefined> {
+    const learn = () => trails.learn(host, locateProject(cwd).root, event).catch(noteFault);
+
+    if (event.moment === 'edit') return guardEdit(cwd, event.files);
+    if (event.moment === 'start') {
+      const context = await startContext(cwd).catch(noteFault);
+
+      // A large store takes a while to load, so that waits until the reply has left.
+      warmingUp = warmingUp.then(() => setTimeout(REPLY_MS)).then(learn);
+      return asContext(context);
+    }
+
+    await warmingUp;
+    const hint = await learn();
+
+    // Before an edit, Gemini CLI shows a warning to the user alone. The model can be told only afterwards.
+    const isLateWarning = host.name === 'gemini' && event.moment === 'result' && !event.use.failed;
+    return asContext(isLateWarning ? (await guardEdit(cwd, event.files))?.text : hint);
+  }
+
+  return {
+    async serve({ host: name, cwd, payload }) {
+      try {
+        const host = hostNamed(name);
+        const event = readEvent(host, payload, cwd);
+        const reply = event && (await replyTo(host, cwd, event));
+        return reply && formatReply(host, event, reply);
+      } catch (error) {
+        return noteFault(error);
+      }
+    },
+    close: () => warmingUp.then(trails.close),
+  };
+}
+
+function hostNamed(name: string): Host {
+  if (isHostName(name)) return hosts[name];
+  throw new FormicaryError(
+    'unknown_host',
+    `A hook names "${name}", which is no host.`,
+    suggest(name, HOST_NAMES),
+  );
+}
+
+function asContext(text: string | undefined): Reply | undefined {
+  return text ? { kind: 'context', text } : undefined;
+}
+
+async function guardEdit(cwd: string, files: readonly string[]): Promise<Reply | undefined> {
+  let warning: Reply | undefined;
+  for (const file of files) {
+    const verdict = await judgeEdit(cwd, file);
+    if (verdict.kind === 'refuse') return { kind: 'refusal', text: verdict.reason };
+    if (verdict.kind === 'warn') warning ??= { kind: 'warning', text: verdict.reason };
+  }
+  return warning;
+}

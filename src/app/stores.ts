@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Records } from '../council/records.js';
+import type { CouncilStore } from '../council/store.js';
+import { SqliteCouncilStore } from '../stores/sqlite/council-store.js';
+import { ensureDataDir, type Project } from '../system/locate.js';
+import { clusterOptionsFor, isClustered } from './cluster-settings.js';
+
+export function councilFile({ dataDir }: Project): string {
+  return join(dataDir, 'council.db');
+}
+
+export function hasCouncilStore(project: Project): boolean {
+  return isClustered(project) || existsSync(councilFile(project));
+}
+
+export async function openCouncilStore(project: Project): Promise<CouncilStore> {
+  const cluster = clusterOptionsFor(project);
+  ensureDataDir(project);
+  if (!cluster) return new SqliteCouncilStore(councilFile(project));
+
+  const { openClusterStore } = await import('../stores/cluster/council-store.js');
+  return openClusterStore(cluster);
+}
+
+/** Reads what the project's council has stored. It starts no agent and creates no store. */
+export async function withRecords<Result>(
+  project: Project,
+  read: (records: Records) => Promise<Result>,
+): Promise<Result> {
+  const store = hasCouncilStore(project)
+    ? await openCouncilStore(project)
+    : new SqliteCouncilStore(':memory:');
+
+  try {
+    return await read(new Records(store, Date.now));
+  } finally {
+    await store.close();
+  }
+}
