@@ -4,7 +4,7 @@ import type { Council } from '../../council/council.js';
 import type { Decision, Escalation } from '../../council/deliberation/decision.js';
 import { Pulse } from '../../pulse/pulse.js';
 import { isSamePerson } from '../../pulse/work/leases.js';
-import { baseFor } from './backlog.js';
+import { baseFor } from './old-backlog.js';
 import { briefFor } from './briefs.js';
 import { commitAt } from './commits.js';
 import { type Handover, handOver } from './handover.js';

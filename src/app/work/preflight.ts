@@ -4,7 +4,7 @@ import { FormicaryError, messageOf } from '../../base/errors.js';
 import { needsReviewers } from '../../council/quorum.js';
 import { runCommands } from '../../pulse/check/commands.js';
 import { commandCheck } from '../check.js';
-import { mainOf } from './backlog.js';
+import { mainOf } from './old-backlog.js';
 import { changedFiles } from './commits.js';
 import { prepare } from './prepare.js';
 import { whyNoPullRequests } from './pull-request.js';

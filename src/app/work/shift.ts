@@ -1,6 +1,6 @@
 import type { Council } from '../../council/council.js';
 import { Assignments, type ItemResult } from './assignments.js';
-import { readBacklog } from './backlog.js';
+import { readBacklog } from './old-backlog.js';
 import type { Job } from './jobs.js';
 import { type PlanOptions, planOf, type Wait } from './plan.js';
 import { preflight } from './preflight.js';

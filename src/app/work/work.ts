@@ -9,7 +9,7 @@ import { ensureDataDir, type Project } from '../../system/locate.js';
 import { openLoop } from '../loop.js';
 import { readSettings } from '../settings.js';
 import type { ItemResult } from './assignments.js';
-import { mainOf, readBacklog } from './backlog.js';
+import { mainOf, readBacklog } from './old-backlog.js';
 import { forecast, type Wait } from './plan.js';
 import { faultsOfSettings } from './preflight.js';
 import { Shift, type ShiftOptions, type ShiftReport } from './shift.js';
