@@ -31,12 +31,10 @@ export class Owners {
   isAlive(name: string): boolean {
     if (!this.#folder || !existsSync(join(this.#folder, name))) return false;
 
-    try {
-      lock(join(this.#folder, name)).close();
-    } catch (error) {
-      if (messageOf(error).includes('locked')) return true;
-      throw error;
-    }
+    const free = tryLock(join(this.#folder, name));
+    if (!free) return true;
+
+    free.close();
     rmSync(join(this.#folder, name), { force: true });
     return false;
   }
@@ -45,6 +43,16 @@ export class Owners {
     this.#lock?.close();
     this.#lock = undefined;
     if (this.#folder) rmSync(join(this.#folder, this.#name), { force: true });
+  }
+}
+
+/** A lock on `file` that lasts until it is closed or its process ends. Nothing while another holds it. */
+export function tryLock(file: string): { close(): void } | undefined {
+  try {
+    return lock(file);
+  } catch (error) {
+    if (messageOf(error).includes('locked')) return undefined;
+    throw error;
   }
 }
 
