@@ -7,6 +7,7 @@ import type { Project } from '../system/locate.js';
 import type { Route } from './api/route.js';
 import type { Backend } from './backend.js';
 import type { Feed } from './feed.js';
+import type { GateRuns } from './gate-runs.js';
 import type { Intake } from './intake.js';
 import type { PulseAccess } from './pulse-access.js';
 import type { Roster } from './roster.js';
@@ -19,6 +20,7 @@ export interface Services extends Pick<Loop, 'council' | 'trails'> {
   backend: Backend;
   roster: Roster;
   pulses: PulseAccess;
+  gateRuns: GateRuns;
   intake: Intake;
   feed: Feed;
   metrics: Metrics;
@@ -26,7 +28,7 @@ export interface Services extends Pick<Loop, 'council' | 'trails'> {
 }
 
 export interface Caller extends Pick<Token, 'name' | 'role'> {
-  /** For a stream, which outlasts the check at its start. */
+  /** Or expired. For a stream, which outlasts the check at its start. */
   isRevoked(): Promise<boolean>;
 }
 

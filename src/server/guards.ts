@@ -6,7 +6,7 @@ import { FormicaryError } from '../base/errors.js';
 import { MINUTE_MS } from '../base/time.js';
 import { ROLES, type Role, type TokenStore } from '../stores/tokens/store.js';
 import type { Caller, Env } from './context.js';
-import { findToken } from './tokens.js';
+import { checkSecret } from './tokens.js';
 
 /** Stops a web page that points a name of its own at this server. It cannot do that with an IP address. */
 export function checkHost({ host, publicUrl, allowedHosts }: ServerSettings): MiddlewareHandler {
@@ -56,13 +56,12 @@ export function authenticate(tokens: TokenStore, perMinute: number): MiddlewareH
 
   return async (c, next) => {
     const secret = c.req.header('authorization')?.match(/^Bearer +(\S+)$/i)?.[1];
-    const token = secret && (await findToken(tokens, secret));
+    if (!secret) throw tokenNeeded('The request has no bearer token.');
 
-    if (!token) {
-      throw tokenNeeded(secret ? 'The token is unknown or revoked.' : 'The request has no bearer token.');
-    }
+    const token = await checkSecret(tokens, secret);
+    if ('refusal' in token) throw tokenNeeded(token.refusal);
 
-    const isRevoked = async () => !(await findToken(tokens, secret));
+    const isRevoked = async () => 'refusal' in (await checkSecret(tokens, secret));
     c.set('caller', { name: token.name, role: token.role, isRevoked });
     spend(token.name);
     await next();

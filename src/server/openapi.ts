@@ -9,7 +9,11 @@ type Components = Record<string, Schema>;
 
 const refusal = z
   .object({
-    error: z.object({ code: z.string(), message: z.string().describe('The cause and the remedy.') }),
+    error: z.object({
+      code: z.string(),
+      message: z.string().describe('The cause and the remedy.'),
+      field: z.string().optional().describe('The field at fault, such as `subtasks.0.id`.'),
+    }),
   })
   .meta({ title: 'Refusal' });
 

@@ -15,10 +15,16 @@ export class PulseAccess {
   readonly #root: string;
   readonly #log: Logger;
   #lastFetch = { at: Number.NEGATIVE_INFINITY, ended: Promise.resolve<unknown>(undefined) };
+  #behindSince: number | undefined;
 
   constructor(root: string, log: Logger) {
     this.#root = root;
     this.#log = log;
+  }
+
+  /** When the remote first failed to answer, unless it has answered since. */
+  get behindSince(): number | undefined {
+    return this.#behindSince;
   }
 
   async actingAs({ name, role }: Actor): Promise<Pulse> {
@@ -34,11 +40,19 @@ export class PulseAccess {
     const pulse = await this.actingAs(actor);
 
     if (Date.now() - this.#lastFetch.at > FETCH_EVERY_MS) {
-      const fetched = pulse.refresh().catch((error) => this.#log.warn({ err: error }, 'pulse did not fetch'));
-      const ended = Promise.race([fetched, sleep(FETCH_PATIENCE_MS, undefined, { ref: false })]);
+      const ended = Promise.race([this.#fetch(pulse), sleep(FETCH_PATIENCE_MS, undefined, { ref: false })]);
       this.#lastFetch = { at: Date.now(), ended };
     }
     await this.#lastFetch.ended;
     return pulse;
+  }
+
+  async #fetch(pulse: Pulse): Promise<void> {
+    const startedAt = Date.now();
+    const isReached = await pulse
+      .refresh()
+      .catch((error) => this.#log.warn({ err: error }, 'pulse did not fetch'));
+
+    this.#behindSince = isReached ? undefined : (this.#behindSince ?? startedAt);
   }
 }

@@ -34,7 +34,7 @@ const CONFLICT = 409;
 export interface Refusal {
   status: Status;
   headers: Record<string, string>;
-  error: { code: string; message: string };
+  error: { code: string; message: string; field?: string };
 }
 
 /** What a caller is told. Our own faults keep their details for the log. */
@@ -53,5 +53,7 @@ export function refusalOf(thrown: unknown, log: Logger): Refusal {
   if (status === 401) headers['www-authenticate'] = 'Bearer';
   if (status === 405) headers.allow = String(fields.allow);
   if (status === 429 || status === 503) headers['retry-after'] = String(fields.retryAfterSeconds ?? 1);
-  return { status, headers, error: { code, message } };
+
+  const field = (Array.isArray(fields.path) && fields.path.join('.')) || undefined;
+  return { status, headers, error: { code, message, field } };
 }

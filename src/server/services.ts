@@ -7,6 +7,7 @@ import type { Project } from '../system/locate.js';
 import { openBackend } from './backend.js';
 import type { Services } from './context.js';
 import { Feed } from './feed.js';
+import { GateRuns } from './gate-runs.js';
 import { Intake } from './intake.js';
 import { PulseAccess } from './pulse-access.js';
 import { Roster } from './roster.js';
@@ -50,12 +51,28 @@ export async function openServices(
   const feed = new Feed(council, settings.limits.streams);
   const roster = new Roster(agents, members, council);
   const pulses = new PulseAccess(project.root, log);
+  const gateRuns = new GateRuns(project.dataDir);
 
   async function close(): Promise<void> {
     feed.close();
+    gateRuns.close();
     deliberations.close();
     await loop.close().finally(() => backend.close());
   }
 
-  return { project, settings, council, trails, backend, roster, pulses, intake, feed, metrics, log, close };
+  return {
+    project,
+    settings,
+    council,
+    trails,
+    backend,
+    roster,
+    pulses,
+    gateRuns,
+    intake,
+    feed,
+    metrics,
+    log,
+    close,
+  };
 }

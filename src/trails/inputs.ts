@@ -114,6 +114,7 @@ export const pinSchema = scopedSchema.extend({
 export const forgettingSchema = z.union([
   z.strictObject({ ...scopedSchema.shape, taskId: idSchema }),
   z.strictObject({ ...scopedSchema.shape, user: idSchema }),
+  z.strictObject({ ...scopedSchema.shape, capability: idSchema }),
   z.strictObject({ ...scopedSchema.shape, all: z.literal(true) }),
 ]);
 

@@ -1,8 +1,9 @@
-import { describe } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { postgresStore } from '../../src/entries/stores/postgres.js';
 import { councilStoreContract } from '../../src/stores/council-store.contract.js';
 import { trailStoreContract } from '../../src/stores/memory/trail-store.contract.js';
-import { PostgresTokenStore } from '../../src/stores/postgres/token-store.js';
+import { Postgres } from '../../src/stores/postgres/database.js';
+import { PostgresTokenStore, tokensFormat } from '../../src/stores/postgres/token-store.js';
 import { tokenStoreContract } from '../../src/stores/tokens/store.contract.js';
 import { openStore, startStores } from './stores.js';
 
@@ -22,4 +23,18 @@ describe('PostgreSQL as a trail store', () => {
 tokenStoreContract('PostgreSQL', async () => {
   const url = await postgres.createDatabase();
   return () => new PostgresTokenStore({ url });
+});
+
+test('the tokens of the first format are kept, and never expire', async () => {
+  const url = await postgres.createDatabase();
+  const released = new Postgres(
+    { url },
+    { ...tokensFormat, migrations: tokensFormat.migrations.slice(0, 1) },
+  );
+  await released.query("INSERT INTO formicary.tokens VALUES ('ci', 'agent', 1, 'hash')");
+  await released.close();
+
+  const store = new PostgresTokenStore({ url });
+  const token = await store.find('hash').finally(() => store.close());
+  expect(token).toStrictEqual({ name: 'ci', role: 'agent', createdAt: 1 });
 });

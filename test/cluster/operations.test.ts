@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { findProgram } from '../../deploy/local/programs.js';
 import { openCouncil } from '../../src/entries/council.js';
 import { openTrails } from '../../src/entries/trails.js';
-import { findToken } from '../../src/server/tokens.js';
+import { checkSecret } from '../../src/server/tokens.js';
 import { PostgresTokenStore } from '../../src/stores/postgres/token-store.js';
 import { never, task, worker } from '../support/council.js';
 import { temporaryFolder } from '../support/folders.js';
@@ -89,7 +89,7 @@ describe('migrate', () => {
     expect(JSON.stringify(trace)).not.toContain('raft');
 
     const tokens = new PostgresTokenStore(cluster.postgres);
-    expect(await findToken(tokens, token).finally(() => tokens.close())).toMatchObject({ name: 'tester' });
+    expect(await checkSecret(tokens, token).finally(() => tokens.close())).toMatchObject({ name: 'tester' });
     expect((await (await councilOn(cluster, [])).reputation('ada')).score).toBe(reputation.score);
     await expectToGoOn(cluster);
   });

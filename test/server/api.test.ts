@@ -153,7 +153,7 @@ describe('trails', () => {
     expect((await api.hint({ id: 'next', task: job })).route).toContain('read');
     expect(await api.unpin({ name: '12' })).toEqual({ removed: true });
 
-    await expect(api.forget({})).rejects.toThrow('Give one of taskId, user and all');
+    await expect(api.forget({})).rejects.toThrow('Give one of taskId, user, capability and all');
     expect(await api.forget({ taskId: 'the-operator/r' })).toEqual({ tasks: 1 });
     expect((await api.graph()).runs).toBe(0);
   });

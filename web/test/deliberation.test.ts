@@ -62,7 +62,7 @@ test('a question shows its answer, a refused task keeps its form, and a running 
   await page.getByLabel('Capability of subtask 1').fill('risk');
   await page.getByLabel('Inputs of subtask 1').fill('nowhere');
   await press(page, 'Submit');
-  await textOf(page.getByRole('alert')).toContain('Name one of the subtasks');
+  await textOf(page.getByRole('alert')).toMatch(/^ ?Inputs of subtask 1 .*Name one of the subtasks/);
 
   await page.getByLabel('A question').check();
   await press(page, 'Submit');

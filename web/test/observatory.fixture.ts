@@ -126,3 +126,16 @@ export async function expectAccessible(page) {
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(width);
   }
 }
+
+/** The next POST there is carried out by the server, and its answer never arrives. */
+export async function loseNextAnswer(page, address) {
+  let isLost = false;
+
+  await page.route(address, async (route) => {
+    if (isLost || route.request().method() !== 'POST') return route.fallback();
+
+    isLost = true;
+    await route.fetch();
+    return route.abort();
+  });
+}

@@ -116,10 +116,7 @@ test('trails draw edges as thick as their pheromone, explain a hint, pin and for
   await press(page, 'Unpin ledger-first');
   await textOf(region(page, 'Pins')).toContain('Nothing is pinned');
 
-  await press(
-    region(page, 'Latest runs').getByRole('listitem').filter({ hasText: 'Extract the sums' }),
-    'Forget',
-  );
+  await press(region(page, 'Runs').getByRole('listitem').filter({ hasText: 'Extract the sums' }), 'Forget');
   await press(dialog, 'Forget');
   await textOf(region(page, 'The field')).toContain('4 runs');
   expect(await page.locator('.trail', { hasText: 'read_ledger' }).count()).toBe(0);

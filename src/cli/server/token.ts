@@ -1,11 +1,11 @@
 import { Option } from 'commander';
 import { FormicaryError, suggest } from '../../base/errors.js';
-import { dayOf } from '../../base/time.js';
+import { dayOf, minuteOf } from '../../base/time.js';
 import { nameKey } from '../../council/names.js';
 import { openTokenStore } from '../../server/backend.js';
-import { issueToken } from '../../server/tokens.js';
+import { hasExpired, issueToken } from '../../server/tokens.js';
 import { ROLES, type Role, type Token, type TokenStore } from '../../stores/tokens/store.js';
-import { type Define, examples, jsonOption } from '../command.js';
+import { type Define, examples, jsonOption, numberIn } from '../command.js';
 import { configOption, type ProjectOptions, projectFor } from '../council/project.js';
 import { note, report, table } from '../output.js';
 
@@ -17,9 +17,10 @@ export const define: Define = (token) => {
 
   examples(token, 'formicary token create ci --role agent');
 
-  add('create', 'Make a token, and print it once', 'formicary token create ci --role agent')
+  add('create', 'Make a token, and print it once', 'formicary token create ci --role agent --days 90')
     .argument('<name>', 'whom it speaks as, in every record')
     .addOption(new Option('--role <role>', 'what it may do').choices(ROLES).default('viewer'))
+    .option('--days <number>', 'how long it lasts (default: until it is revoked)', numberIn(0))
     .action((name: string, options) => withTokens(options, (store) => create(store, name, options)));
 
   add('list', 'List the tokens, without their secrets', 'formicary token list').action((options) =>
@@ -31,8 +32,12 @@ export const define: Define = (token) => {
     .action((name: string, options) => withTokens(options, (store) => revoke(store, name, options)));
 };
 
-async function create(store: TokenStore, name: string, options: ProjectOptions & { role: Role }) {
-  const { secret, ...token } = await issueToken(store, { name, role: options.role });
+async function create(
+  store: TokenStore,
+  name: string,
+  options: ProjectOptions & { role: Role; days?: number },
+) {
+  const { secret, ...token } = await issueToken(store, { name, role: options.role, days: options.days });
 
   report(options, { ...token, token: secret }, () => secret);
   note(`Made for ${token.name}, with the ${token.role} role. Only its hash is kept, so copy it now.`);
@@ -52,9 +57,14 @@ function describe(tokens: Token[]): string {
   if (tokens.length === 0) return 'There are no tokens. The first `formicary serve` makes one.';
 
   return table(
-    ['name', 'role', 'made'],
-    tokens.map(({ name, role, createdAt }) => [name, role, dayOf(createdAt)]),
+    ['name', 'role', 'made', 'expires'],
+    tokens.map((token) => [token.name, token.role, dayOf(token.createdAt), expiryOf(token)]),
   );
+}
+
+function expiryOf(token: Token): string {
+  if (token.expiresAt === undefined) return 'never';
+  return hasExpired(token) ? `expired ${dayOf(token.expiresAt)}` : minuteOf(token.expiresAt);
 }
 
 async function withTokens(options: ProjectOptions, work: (store: TokenStore) => Promise<void>) {

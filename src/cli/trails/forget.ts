@@ -1,8 +1,11 @@
 import { FormicaryError } from '../../base/errors.js';
 import { counted } from '../../base/phrases.js';
+import type { Forgetting } from '../../trails/inputs.js';
 import { type Define, examples } from '../command.js';
 import { answerNo, report } from '../output.js';
 import { type CommonOptions, withCommonOptions, withTrails } from './session.js';
+
+type Choices = Partial<Record<'taskId' | 'user' | 'capability', string>>;
 
 export const define: Define = (command) => {
   examples(command, 'formicary trails forget 3k9x0c1m2p7q', 'formicary trails forget --user u-17');
@@ -10,8 +13,9 @@ export const define: Define = (command) => {
   withCommonOptions(command)
     .argument('[task-id]', 'from "formicary trails log"')
     .option('--user <id>', 'all the tasks of this user')
-    .action(async (taskId: string | undefined, options: CommonOptions & { user?: string }) => {
-      const what = choiceOf(taskId, options.user);
+    .option('--capability <id>', 'a tool, with all the tasks that called it')
+    .action(async (taskId: string | undefined, options: CommonOptions & Choices) => {
+      const what = choiceOf({ taskId, user: options.user, capability: options.capability });
       const result = await withTrails((trails) => trails.forget({ ...what, scope: options.scope }));
 
       report(options, result, ({ tasks }) =>
@@ -21,16 +25,13 @@ export const define: Define = (command) => {
     });
 };
 
-function choiceOf(
-  taskId: string | undefined,
-  user: string | undefined,
-): { taskId: string } | { user: string } {
-  if (taskId !== undefined && user === undefined) return { taskId };
-  if (user !== undefined && taskId === undefined) return { user };
+function choiceOf(choices: Choices): Forgetting {
+  const given = Object.entries(choices).filter(([, value]) => value !== undefined);
+  if (given.length === 1) return Object.fromEntries(given) as Forgetting;
 
   throw new FormicaryError(
     'invalid_input',
-    'Give either a task id or --user.',
+    'Give one of a task id, --user and --capability.',
     'To erase all, use "formicary trails reset".',
   );
 }

@@ -3,7 +3,7 @@ import { exportFormats } from '../../council/evidence/formats.js';
 import { policySchema } from '../../council/policy.js';
 import { nameSchema, taskInputSchema } from '../../council/task.js';
 import * as shapes from './council-shapes.js';
-import { nothing, type Route } from './route.js';
+import { nothing, type Route, time } from './route.js';
 
 const MAX_PAGE = 500;
 
@@ -27,6 +27,9 @@ export const councilRoutes = {
     summary: 'List tasks and questions, newest first',
     input: z.strictObject({
       status: shapes.status.optional(),
+      search: z.string().max(200).optional().describe("Words of a task's id or title."),
+      since: time.optional().describe('Only those opened then or later.'),
+      until: time.optional().describe('Only those opened before then.'),
       before: z.int().optional().describe('The `next` of the page before.'),
       limit: z.int().min(1).max(MAX_PAGE).default(50),
     }),

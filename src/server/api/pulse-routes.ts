@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { inputs } from '../../pulse/inputs.js';
 import * as shapes from './pulse-shapes.js';
-import { nothing, type Route, texts } from './route.js';
+import { nothing, type Route, texts, time } from './route.js';
 
 const named = { id: inputs.name };
 const atGate = z.strictObject({
@@ -23,6 +23,7 @@ export const pulseRoutes = {
       outcomes: z.array(shapes.progress),
       hats: z.array(shapes.hat),
       faults: z.array(shapes.fault).describe('The files that cannot be read as their authors meant.'),
+      behindSince: time.optional().describe('Since when the remote has not been reached.'),
     }),
   },
   claim: {
@@ -110,6 +111,16 @@ export const pulseRoutes = {
       gates: z.array(shapes.gate),
       notRun: z.array(inputs.phase).describe('The gates that would run a command. An operator can run them.'),
       signed: z.array(inputs.phase).describe('The gates that need a signature.'),
+      runs: z
+        .array(
+          z.object({
+            phase: inputs.phase,
+            by: z.string(),
+            startedAt: time,
+            result: shapes.gate.optional().describe('Missing while it runs.'),
+          }),
+        )
+        .describe('The latest run of each gate that an operator started on this server.'),
     }),
   },
   runGate: {

@@ -36,8 +36,12 @@ export const trailsRoutes = {
     path: '/trails/runs',
     role: 'viewer',
     summary: 'List the latest runs that trails learned from',
-    input: scoped.extend({ limit: z.int().min(1).max(500).default(20) }),
-    output: z.object({ runs: z.array(shapes.loggedTask) }),
+    input: scoped.extend({
+      search: z.string().max(200).optional().describe("Words of a run's id, task, user or calls."),
+      skip: z.int().min(0).default(0).describe('How many of the latest to leave out.'),
+      limit: z.int().min(1).max(500).default(20),
+    }),
+    output: z.object({ runs: z.array(shapes.loggedTask), total: z.int().describe('How many match.') }),
   },
   hint: {
     method: 'POST',
@@ -60,7 +64,9 @@ export const trailsRoutes = {
     path: '/trails/pins',
     role: 'operator',
     summary: 'Set the advice for a kind of task',
-    input: z.strictObject(pinSchema.shape),
+    input: z.strictObject(pinSchema.shape).extend({
+      replace: z.boolean().default(true).describe('Whether it may take the place of a pin of its name.'),
+    }),
     output: z.object({ name: z.string() }),
   },
   unpin: {
@@ -75,12 +81,17 @@ export const trailsRoutes = {
     method: 'POST',
     path: '/trails/forget',
     role: 'operator',
-    summary: "Erase one run, one user's runs, or all, and what was learned from them",
+    summary: 'Erase one run, those of one user or one tool, or all, and what was learned from them',
     input: scoped
-      .extend({ taskId: idSchema.optional(), user: idSchema.optional(), all: z.literal(true).optional() })
+      .extend({
+        taskId: idSchema.optional(),
+        user: idSchema.optional(),
+        capability: idSchema.optional(),
+        all: z.literal(true).optional(),
+      })
       .refine(
-        ({ taskId, user, all }) => [taskId, user, all].filter(Boolean).length === 1,
-        'Give one of taskId, user and all',
+        ({ taskId, user, capability, all }) => [taskId, user, capability, all].filter(Boolean).length === 1,
+        'Give one of taskId, user, capability and all',
       ),
     output: z.object({ tasks: z.int() }),
   },

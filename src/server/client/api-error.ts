@@ -6,17 +6,24 @@ export class ApiError extends Error {
   readonly code: string;
   /** When to try again, after a 429 or a 503. */
   readonly retryAfterSeconds: number | undefined;
+  /** The field at fault, such as `subtasks.0.id`. */
+  readonly field: string | undefined;
 
   constructor(
     status: number,
     code: string,
     message: string,
-    { retryAfterSeconds, ...options }: ErrorOptions & { retryAfterSeconds?: number } = {},
+    {
+      retryAfterSeconds,
+      field,
+      ...options
+    }: ErrorOptions & { retryAfterSeconds?: number; field?: string } = {},
   ) {
     super(message, options);
     this.status = status;
     this.code = code;
     this.retryAfterSeconds = retryAfterSeconds;
+    this.field = field;
   }
 }
 
@@ -30,5 +37,5 @@ export async function errorFrom(response: Response): Promise<ApiError> {
   const { code = 'bad_answer', message = `The server answered ${response.status}.` } = body?.error ?? {};
   const retryAfterSeconds = Number(response.headers.get('retry-after')) || undefined;
 
-  return new ApiError(response.status, code, message, { retryAfterSeconds });
+  return new ApiError(response.status, code, message, { retryAfterSeconds, field: body?.error?.field });
 }

@@ -1,16 +1,25 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { matcherOf } from '../../base/search.js';
 import type { Waiting } from '../../council/council.js';
 import { fold } from '../../council/deliberation/apply.js';
 import { type Decision, decisionOf } from '../../council/deliberation/decision.js';
-import type { ListQuery } from '../../council/store.js';
+import type { ListQuery, Summary } from '../../council/store.js';
 import type { councilRoutes } from '../api/council-routes.js';
 import type { Call, Handlers } from '../context.js';
 import { untilAtRest } from '../follow-task.js';
 import { streamEvents } from './events.js';
 
+/** More than any page holds. */
+const SEARCH_BATCH = 1000;
+
 export const councilHandlers: Handlers<typeof councilRoutes> = {
-  async tasks(query, call) {
+  async tasks({ search, since = 0, until = Number.POSITIVE_INFINITY, ...query }, call) {
     const position = await call.council.feedEnd();
-    return { ...(await page(query, call)), position };
+    const matches = matcherOf(search);
+    const isWanted = ({ id, title, openedAt }: Summary) =>
+      openedAt >= since && openedAt < until && matches(id, title);
+
+    return { ...(await page(query, call, isWanted)), position };
   },
 
   submit: ({ wait, ...task }, call) => start(call, wait, (waiting) => call.council.submit(task, waiting)),
@@ -46,8 +55,13 @@ export const councilHandlers: Handlers<typeof councilRoutes> = {
 
   async escalations(query, call) {
     const { tasks, next } = await page({ ...query, status: 'escalated' }, call);
-    const decisions = await Promise.all(tasks.map(({ id }) => call.council.decision(id)));
-    return { escalations: decisions.flatMap(({ escalations }) => escalations), tasks, next };
+
+    // One damaged record must not hide the others. Its task is still listed.
+    const decisions = await Promise.allSettled(tasks.map(({ id }) => call.council.decision(id)));
+    const escalations = decisions.flatMap((each) =>
+      each.status === 'fulfilled' ? each.value.escalations : [],
+    );
+    return { escalations, tasks, next };
   },
 
   approve: ({ wait, ...ruling }, call) =>
@@ -62,10 +76,22 @@ export const councilHandlers: Handlers<typeof councilRoutes> = {
     start(call, wait, (waiting) => call.council.reportOutcome(signed(outcome, call), waiting)),
 };
 
-async function page({ limit, ...query }: ListQuery & { limit: number }, { council }: Call) {
-  const found = await council.list({ ...query, limit: limit + 1 });
-  const tasks = found.slice(0, limit);
+/** Reads back through the store until the page is full. */
+async function page(
+  { limit, status, before }: ListQuery & { limit: number },
+  { council, ended }: Call,
+  isWanted = (_: Summary) => true,
+) {
+  let batch = await council.list({ status, before, limit: limit + 1 });
+  const found = batch.filter(isWanted);
 
+  while (found.length <= limit && batch.length > limit && !ended.aborted) {
+    await breathe();
+    batch = await council.list({ status, before: batch.at(-1)?.number, limit: SEARCH_BATCH });
+    found.push(...batch.filter(isWanted));
+  }
+
+  const tasks = found.slice(0, limit);
   return { tasks, next: found.length > limit ? tasks.at(-1)?.number : undefined };
 }
 

@@ -21,6 +21,7 @@ export const pulseHandlers: Handlers<typeof pulseRoutes> = {
       outcomes,
       hats: pulse.hats(),
       faults: pulse.faults(),
+      behindSince: call.pulses.behindSince,
     };
   },
 
@@ -46,12 +47,22 @@ export const pulseHandlers: Handlers<typeof pulseRoutes> = {
     const others = PHASES.filter((phase) => !notRun.includes(phase));
 
     const gates = await Promise.all(others.map((phase) => pulse.gate(phase, { item })));
-    return { gates, notRun, signed: pulse.settings.sign };
+    return { gates, notRun, signed: pulse.settings.sign, runs: await call.gateRuns.latest(item) };
   },
 
-  runGate: async ({ phase, item }, call) => (await acting(call)).gate(phase, { item, signal: call.ended }),
+  async runGate({ phase, item }, call) {
+    const pulse = await acting(call);
+    return call.gateRuns.run({ phase, item }, call.caller.name, (signal) =>
+      pulse.gate(phase, { item, signal }),
+    );
+  },
 
-  signGate: async ({ phase, item }, call) => (await acting(call)).sign(phase, { item, signal: call.ended }),
+  async signGate({ phase, item }, call) {
+    const pulse = await acting(call);
+    return call.gateRuns.run({ phase, item }, call.caller.name, (signal) =>
+      pulse.sign(phase, { item, signal }),
+    );
+  },
 
   digest: async (period, call) => (await reading(call)).digest(period),
 };

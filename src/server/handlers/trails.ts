@@ -1,4 +1,7 @@
-import type { Forgetting } from '../../trails/inputs.js';
+import { FormicaryError } from '../../base/errors.js';
+import { matcherOf } from '../../base/search.js';
+import { registerNew } from '../../hosts/learner.js';
+import { type Forgetting, isId } from '../../trails/inputs.js';
 import type { trailsRoutes } from '../api/trails-routes.js';
 import type { Caller, Handlers } from '../context.js';
 
@@ -6,16 +9,42 @@ export const trailsHandlers: Handlers<typeof trailsRoutes> = {
   graph: (where, { trails }) => trails.graph(where),
   explain: (question, { trails }) => trails.explain(question),
   trailsReport: (where, { trails }) => trails.report(where),
-  runs: async (query, { trails }) => ({ runs: await trails.log(query) }),
+
+  async runs({ scope, search, skip, limit }, { trails }) {
+    const matches = matcherOf(search);
+    const all = await trails.log({ scope, limit: Number.MAX_SAFE_INTEGER });
+    const found = all.filter(({ id, task, user, calls }) =>
+      matches(id, task, user, ...calls.map((call) => call.capability)),
+    );
+
+    return { runs: found.slice(skip, skip + limit), total: found.length };
+  },
 
   hint: (request, { trails, caller }) => trails.hint(ownedBy(caller, request)),
 
   async record(run, { trails, caller }) {
     const { added } = await trails.recordMany([ownedBy(caller, run)]);
+
+    // Only what is registered is hinted, and a caller of the API has no other way to register a tool.
+    const tools = run.calls.filter(({ capability, ok }) => ok && isId(capability));
+    if (added > 0)
+      await registerNew(
+        trails,
+        tools.map(({ capability }) => ({ capability, kind: 'tool' })),
+        run,
+      );
     return { added: added > 0 };
   },
 
-  async pin(pin, { trails }) {
+  async pin({ replace, ...pin }, { trails }) {
+    if (!replace && (await trails.graph({ scope: pin.scope })).pins.some(({ name }) => name === pin.name)) {
+      throw new FormicaryError(
+        'pin_exists',
+        `There is a pin named "${pin.name}" already.`,
+        'Choose another name, or replace it.',
+      );
+    }
+
     await trails.pin(pin);
     return { name: pin.name };
   },

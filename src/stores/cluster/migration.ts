@@ -161,8 +161,11 @@ async function moveTokens(path: string, query: Query): Promise<Moved['tokens']> 
 
   const source = new DatabaseSync(path, { readOnly: true });
   try {
-    const rows = source.prepare('SELECT name, role, created_at AS createdAt, hash FROM tokens').all();
-    for (const { hash, ...token } of rows) await addToken(query, token, hash);
+    // The file stays as it is, and one of the first format has no column for the expiry.
+    const rows = source.prepare('SELECT * FROM tokens').all();
+    for (const { name, role, created_at: createdAt, expires_at: expiresAt, hash } of rows) {
+      await addToken(query, { name, role, createdAt, expiresAt }, hash);
+    }
     return { tokens: rows.length };
   } finally {
     source.close();

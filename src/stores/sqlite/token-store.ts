@@ -1,13 +1,14 @@
-import type { Token, TokenStore } from '../tokens/store.js';
+import { type Token, type TokenStore, tokenOf } from '../tokens/store.js';
 import { closeDatabase, type Database, openDatabase } from './database.js';
 
 const migrations = [
   `CREATE TABLE tokens (
      name TEXT PRIMARY KEY, role TEXT NOT NULL, created_at INTEGER NOT NULL, hash TEXT NOT NULL UNIQUE
    );`,
+  'ALTER TABLE tokens ADD COLUMN expires_at INTEGER;',
 ];
 
-const TOKENS = 'SELECT name, role, created_at AS createdAt FROM tokens';
+const TOKENS = 'SELECT name, role, created_at AS createdAt, expires_at AS expiresAt FROM tokens';
 
 export class SqliteTokenStore implements TokenStore {
   readonly #database: Database;
@@ -19,19 +20,18 @@ export class SqliteTokenStore implements TokenStore {
     this.#byHash = this.#database.prepare(`${TOKENS} WHERE hash = ?`);
   }
 
-  async add({ name, role, createdAt }: Token, hash: string): Promise<boolean> {
-    const insert = this.#database.prepare('INSERT INTO tokens VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING');
-    return insert.run(name, role, createdAt, hash).changes > 0;
+  async add({ name, role, createdAt, expiresAt }: Token, hash: string): Promise<boolean> {
+    const insert = this.#database.prepare('INSERT INTO tokens VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING');
+    return insert.run(name, role, createdAt, hash, expiresAt ?? null).changes > 0;
   }
 
   async find(hash: string): Promise<Token | undefined> {
     const row = this.#byHash.get(hash);
-    return row && { ...row };
+    return row && tokenOf(row);
   }
 
   async list(): Promise<Token[]> {
-    const rows = this.#database.prepare(`${TOKENS} ORDER BY name`).all();
-    return rows.map((row) => ({ ...row }));
+    return this.#database.prepare(`${TOKENS} ORDER BY name`).all().map(tokenOf);
   }
 
   async revoke(name: string): Promise<boolean> {

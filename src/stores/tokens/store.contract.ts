@@ -1,7 +1,7 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
 
 const ada = { name: 'ada', role: 'operator', createdAt: 1_800_000_000_000 };
-const bot = { name: 'bot', role: 'agent', createdAt: 1_800_000_000_001 };
+const bot = { name: 'bot', role: 'agent', createdAt: 1_800_000_000_001, expiresAt: 1_900_000_000_000 };
 
 /** `newPlace` makes an empty store, and gives a function that opens a connection to it. */
 export function tokenStoreContract(name, newPlace) {

@@ -8,6 +8,14 @@ export interface Token {
   name: string;
   role: Role;
   createdAt: number;
+  /** From then on it is refused. Missing for a token that lasts until it is revoked. */
+  expiresAt?: number;
+}
+
+export type TokenRow = Omit<Token, 'expiresAt'> & { expiresAt: number | null };
+
+export function tokenOf({ expiresAt, ...token }: TokenRow): Token {
+  return expiresAt === null ? token : { ...token, expiresAt };
 }
 
 /** Where servers keep their tokens. It never sees a secret, only its hash. Several processes may share one. */

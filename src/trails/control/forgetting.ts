@@ -3,11 +3,15 @@ import { streams } from '../facts.js';
 import type { Forgetting } from '../inputs.js';
 import type { Scope } from '../scope.js';
 import type { Selection } from '../store.js';
+import { latestTasks } from './history.js';
+import { retire } from './steering.js';
 
 const SWEEP_INTERVAL_MS = 3_600_000;
 
 /** Erases tasks and all that was learned from them. The catalogue stays, and so do pins unless `all` is set. */
 export async function forget(scope: Scope, what: Forgetting): Promise<{ tasks: number }> {
+  if ('capability' in what) return forgetCapability(scope, what.capability);
+
   const { name, around } = scope;
   const filter = {
     ...('taskId' in what && { task: what.taskId }),
@@ -30,6 +34,22 @@ export async function forget(scope: Scope, what: Forgetting): Promise<{ tasks: n
   const hints = 'user' in what ? [...tasks].map((task) => ({ stream: streams.hints(name), task })) : [];
   await rewrite(scope, [...names.map((stream) => ({ stream, ...filter })), ...hints]);
   return { tasks: tasks.size };
+}
+
+/** Erases every task that called it, and retires it, so that nothing names it until it is registered again. */
+async function forgetCapability(scope: Scope, id: string): Promise<{ tasks: number }> {
+  const { name, around } = scope;
+  const all = await latestTasks(scope, Number.POSITIVE_INFINITY);
+  const tasks = all.filter(({ calls }) => calls.some(({ capability }) => capability === id));
+  const open = await around.store.streams(streams.open(name));
+  const names = [...open, ...(await streamsOfTasks(scope)), streams.texts(name)];
+
+  await retire(scope, [id]);
+  await rewrite(
+    scope,
+    tasks.flatMap((task) => names.map((stream) => ({ stream, task: task.id }))),
+  );
+  return { tasks: tasks.length };
 }
 
 /** Applies the retention settings, at most once an hour. */

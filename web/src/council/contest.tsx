@@ -1,3 +1,4 @@
+import { percent } from '../../../src/base/phrases.js';
 import type { Position } from '../../../src/council/agent.js';
 import type { Contender } from '../../../src/council/deliberation/contenders.js';
 import { ballotsIn } from '../../../src/council/deliberation/negotiate.js';
@@ -54,7 +55,9 @@ function Case({ part, position, votes }: { part: Part; position: Position; votes
         )}
         {ranked && (
           <small class="push figure">
-            chance {figure(ranked.chance)} · standing {figure(ranked.standing)}
+            {percent(ranked.chance)} likely to succeed
+            {figure(ranked.standing) !== figure(ranked.chance) &&
+              ` · ${percent(ranked.standing)} after its price`}
           </small>
         )}
       </div>

@@ -1,11 +1,11 @@
-import { useState } from 'preact/hooks';
 import type { Escalation } from '../../../src/council/deliberation/decision.js';
 import type { Reason } from '../../../src/council/deliberation/events.js';
 import { headline } from '../../../src/council/narrate.js';
 import type { Summary } from '../../../src/council/store.js';
 import { useSession } from '../data/session.js';
 import { Badge } from '../parts/badge.js';
-import { type Entries, Field, FormDialog } from '../parts/form.js';
+import { FormDialog, useDialog } from '../parts/dialog.js';
+import { type Entries, Field } from '../parts/form.js';
 import { Output } from '../parts/output.js';
 import { Time } from '../parts/time.js';
 import { taskHref } from '../shell/address.js';
@@ -38,7 +38,9 @@ interface Props {
 
 export function EscalationCard({ escalation, agents, task }: Props) {
   const { mayOperate } = useSession();
-  const [ruling, setRuling] = useState<RulingKind>();
+  const show = useDialog();
+  const setRuling = (ruling: RulingKind) =>
+    show(<RulingDialog ruling={ruling} escalation={escalation} agents={agents} />);
   const { taskId, subtaskId, reason, detail, target, absent, onApproval } = escalation;
 
   return (
@@ -78,15 +80,6 @@ export function EscalationCard({ escalation, agents, task }: Props) {
         )}
         <small>{mayOperate ? effectOf(escalation) : 'Only an operator can rule on it.'}</small>
       </div>
-
-      {ruling && (
-        <RulingDialog
-          ruling={ruling}
-          escalation={escalation}
-          agents={agents}
-          onClose={() => setRuling(undefined)}
-        />
-      )}
     </section>
   );
 }
@@ -98,12 +91,7 @@ function effectOf({ onApproval }: Escalation): string {
     : `Approval lets ${onApproval.agent} make one attempt.`;
 }
 
-function RulingDialog({
-  ruling,
-  escalation,
-  agents,
-  onClose,
-}: Props & { ruling: RulingKind; onClose(): void }) {
+function RulingDialog({ ruling, escalation, agents }: Props & { ruling: RulingKind }) {
   const { api } = useSession();
   const { taskId, subtaskId } = escalation;
 
@@ -134,7 +122,7 @@ function RulingDialog({
       verb={verb}
       isDestructive={ruling === 'reject'}
       onSubmit={send}
-      onClose={onClose}
+      about={taskId}
     >
       <p>{effect}</p>
       {ruling === 'reassign' && (

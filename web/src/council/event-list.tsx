@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks';
 import { shortened } from '../../../src/base/phrases.js';
 import type { DeliberationEvent } from '../../../src/council/deliberation/events.js';
 import { narrate } from '../../../src/council/narrate.js';
+import { Badge } from '../parts/badge.js';
 import { Output } from '../parts/output.js';
 import { duration } from '../parts/words.js';
 
@@ -12,12 +13,14 @@ interface Props {
   withBookkeeping?: boolean;
   /** The number of the event at which verification failed. */
   faulty?: number;
+  /** How many events the seal covers. Those after them are marked. */
+  sealed?: number;
   /** Lines that this other record lacks are marked. */
   against?: readonly DeliberationEvent[];
 }
 
 /** Each event in words, under the number that verification calls it by. A line opens to the stored event. */
-export function EventList({ events, withBookkeeping, faulty, against }: Props) {
+export function EventList({ events, withBookkeeping, faulty, sealed = events.length, against }: Props) {
   const start = events[0]?.at ?? 0;
   const shared = against && new Set(against.map(gistOf));
 
@@ -31,7 +34,12 @@ export function EventList({ events, withBookkeeping, faulty, against }: Props) {
         const isMarked = shared && !shared.has(gistOf(event)) && narrate(event)?.verb !== 'hint';
         return (
           <li key={index} class={isFaulty ? 'faulty' : isMarked ? 'marked' : undefined}>
-            <EventLine event={event} number={index + 1} elapsedMs={event.at - start} />
+            <EventLine
+              event={event}
+              number={index + 1}
+              elapsedMs={event.at - start}
+              isSealed={index < sealed}
+            />
           </li>
         );
       })}
@@ -45,10 +53,12 @@ function EventLine({
   event,
   number,
   elapsedMs,
+  isSealed,
 }: {
   event: DeliberationEvent;
   number: number;
   elapsedMs: number;
+  isSealed: boolean;
 }) {
   const [isOpen, setOpen] = useState(false);
   const bookkeeping = { verb: event.type, text: 'method' in event ? event.method : '', tone: 'quiet' };
@@ -61,7 +71,7 @@ function EventLine({
         <code class={tone}>{verb}</code>
         <span>
           {'subtask' in event && event.subtask && <span class="chip">{event.subtask}</span>}{' '}
-          {shortened(text, LONGEST_LINE)}
+          {shortened(text, LONGEST_LINE)} {!isSealed && <Badge tone="warn">not sealed</Badge>}
         </span>
         <small class="figure elapsed">+{duration(elapsedMs)}</small>
       </summary>

@@ -8,7 +8,7 @@ import { EscalationCard } from './escalation.js';
 
 export function Inbox() {
   const { api } = useSession();
-  const agents = useContext(Roster);
+  const agents = useContext(Roster).map(({ id }) => id);
   const [before, setBefore] = useState<number>();
   const inbox = useLoad(() => api.escalations({ before, limit: 20 }), [before], { when: statusChanges });
 

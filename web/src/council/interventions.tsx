@@ -1,9 +1,9 @@
 import { useSession } from '../data/session.js';
-import { Field, FormDialog } from '../parts/form.js';
+import { FormDialog } from '../parts/dialog.js';
+import { Field } from '../parts/form.js';
 
 interface Props {
   taskId: string;
-  onClose(): void;
 }
 
 export function NoteField() {
@@ -14,7 +14,7 @@ export function NoteField() {
   );
 }
 
-export function CancelTask({ taskId, onClose }: Props) {
+export function CancelTask({ taskId }: Props) {
   const { api } = useSession();
 
   return (
@@ -22,7 +22,7 @@ export function CancelTask({ taskId, onClose }: Props) {
       title="Cancel the task"
       verb="Stop it"
       isDestructive
-      onClose={onClose}
+      about={taskId}
       onSubmit={async ({ text }) => {
         const { status } = await api.cancel({ taskId, note: text('note') });
         return `The task is ${status}.`;
@@ -34,14 +34,14 @@ export function CancelTask({ taskId, onClose }: Props) {
   );
 }
 
-export function ReportOutcome({ taskId, subtasks, onClose }: Props & { subtasks: string[] }) {
+export function ReportOutcome({ taskId, subtasks }: Props & { subtasks: string[] }) {
   const { api } = useSession();
 
   return (
     <FormDialog
       title="Report how it turned out"
       verb="Report"
-      onClose={onClose}
+      about={taskId}
       onSubmit={async ({ text, number }) => {
         await api.reportOutcome({
           taskId,

@@ -1,26 +1,29 @@
-import { createContext } from 'preact';
-import { useId, useState } from 'preact/hooks';
+import { useContext, useId } from 'preact/hooks';
 import { shortened } from '../../../src/base/phrases.js';
 import type { Subtask, Task } from '../../../src/council/task.js';
+import { randomKey, useDraft } from '../data/drafts.js';
 import { useSession } from '../data/session.js';
 import { useLoad } from '../data/use-load.js';
-import { commaSeparated, type Entries, Field, FormDialog } from '../parts/form.js';
+import { Roster } from '../parts/agent.js';
+import { FormDialog } from '../parts/dialog.js';
+import { commaSeparated, type Entries, Field } from '../parts/form.js';
 import { Icon } from '../parts/icon.js';
 import { taskHref } from '../shell/address.js';
 
-export const OpenNewTask = createContext(() => {});
+/** Drafts under this name end with the dialog's own. */
+const DRAFT = 'New task\n\n';
 
 /** `key` stays with a row while others are added and removed. */
-type Row = Partial<Subtask> & { key: number };
+type Row = Partial<Subtask> & { key: string };
 
-let rowsMade = 0;
-const rowFor = (subtask?: Subtask): Row => ({ ...subtask, key: rowsMade++ });
+const rowFor = (subtask?: Subtask): Row => ({ ...subtask, key: randomKey() });
 
-export function NewTask({ skills, onClose }: { skills: readonly string[]; onClose(): void }) {
+export function NewTask() {
   const { api } = useSession();
-  const [kind, setKind] = useState<Task['kind']>('task');
-  const [rows, setRows] = useState<Row[]>([]);
-  const [description, setDescription] = useState('');
+  const [kind, setKind] = useDraft<Task['kind']>(`${DRAFT}kind`, 'task');
+  const [rows, setRows] = useDraft<Row[]>(`${DRAFT}rows`, []);
+  const [description, setDescription] = useDraft(`${DRAFT}description`, '');
+  const skills = [...new Set(useContext(Roster).flatMap((agent) => agent.skills))];
   const skillList = useId();
 
   // Most tasks are split as an earlier one was.
@@ -34,11 +37,12 @@ export function NewTask({ skills, onClose }: { skills: readonly string[]; onClos
     setRows(subtasks.map(rowFor));
   }
 
-  async function send(entries: Entries) {
+  async function send(entries: Entries, key: string) {
     const usd = entries.number('budget');
     const { id } = await (kind === 'question'
-      ? api.ask({ question: description, capability: entries.text('capability') })
+      ? api.ask({ id: `q-${key}`, question: description, capability: entries.text('capability') })
       : api.submit({
+          id: `t-${key}`,
           description,
           subtasks: subtasksIn(entries),
           budget: usd === undefined ? undefined : { usd },
@@ -49,7 +53,7 @@ export function NewTask({ skills, onClose }: { skills: readonly string[]; onClos
   }
 
   return (
-    <FormDialog title="New task" verb="Submit" onSubmit={send} onClose={onClose}>
+    <FormDialog title="New task" verb="Submit" onSubmit={send}>
       <fieldset aria-label="Kind">
         <label class="choice">
           <input type="radio" name="kind" checked={kind === 'task'} onChange={() => setKind('task')} /> Work
@@ -68,6 +72,7 @@ export function NewTask({ skills, onClose }: { skills: readonly string[]; onClos
 
       <Field label={kind === 'task' ? 'Description' : 'Question'}>
         <textarea
+          name="description"
           rows={3}
           required
           value={description}
@@ -81,42 +86,42 @@ export function NewTask({ skills, onClose }: { skills: readonly string[]; onClos
         ))}
       </datalist>
 
-      {kind === 'question' ? (
+      {/* The other kind's fields are hidden and not removed, so that they keep what was typed. */}
+      <fieldset hidden={kind !== 'question'} disabled={kind !== 'question'}>
         <Field label="Capability" hint="optional; the record on it weighs each position">
           <input name="capability" list={skillList} />
         </Field>
-      ) : (
-        <>
-          <fieldset class="stack">
-            <legend>
-              Subtasks{' '}
-              <small>optional; without any, the task is one piece of work or a planner splits it</small>
-            </legend>
-            {rows.map((row, index) => (
-              <SubtaskRow
-                key={row.key}
-                row={row}
-                number={index + 1}
-                skillList={skillList}
-                onRemove={() => setRows(rows.filter((other) => other !== row))}
-              />
-            ))}
-            <div class="actions">
-              <button type="button" onClick={() => setRows([...rows, rowFor()])}>
-                <Icon name="plus" /> Add a subtask
+      </fieldset>
+      <fieldset class="stack" hidden={kind !== 'task'} disabled={kind !== 'task'}>
+        <fieldset class="stack">
+          <legend>
+            Subtasks{' '}
+            <small>optional; without any, the task is one piece of work or a planner splits it</small>
+          </legend>
+          {rows.map((row, index) => (
+            <SubtaskRow
+              key={row.key}
+              row={row}
+              number={index + 1}
+              skillList={skillList}
+              onRemove={() => setRows(rows.filter((other) => other !== row))}
+            />
+          ))}
+          <div class="actions">
+            <button type="button" onClick={() => setRows([...rows, rowFor()])}>
+              <Icon name="plus" /> Add a subtask
+            </button>
+            {model && rows.length === 0 && (
+              <button type="button" class="link" onClick={() => copy(model)}>
+                Start from “{shortened(model.description, 32)}”
               </button>
-              {model && rows.length === 0 && (
-                <button type="button" class="link" onClick={() => copy(model)}>
-                  Start from “{shortened(model.description, 32)}”
-                </button>
-              )}
-            </div>
-          </fieldset>
-          <Field label="Budget in dollars" hint="optional">
-            <input name="budget" type="number" min={0} step="any" />
-          </Field>
-        </>
-      )}
+            )}
+          </div>
+        </fieldset>
+        <Field label="Budget in dollars" hint="optional">
+          <input name="budget" type="number" min={0} step="any" />
+        </Field>
+      </fieldset>
     </FormDialog>
   );
 }

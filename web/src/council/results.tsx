@@ -1,6 +1,7 @@
 import { type Decision, finalsOf } from '../../../src/council/deliberation/decision.js';
 import { AgentName } from '../parts/agent.js';
 import { Card } from '../parts/layout.js';
+import { Markdown } from '../parts/markdown.js';
 import { Output } from '../parts/output.js';
 import { Empty } from '../parts/states.js';
 
@@ -19,7 +20,11 @@ export function Results({ decision }: { decision: Decision }) {
     <div class="stack result">
       {finals.map(({ id, leader, output }) => (
         <Card key={id} title={id} aside={leader && <AgentName id={leader} />}>
-          <Output value={output} label={`Result of ${id}`} />
+          {typeof output === 'string' ? (
+            <Markdown text={output} label={`Result of ${id}`} />
+          ) : (
+            <Output value={output} label={`Result of ${id}`} />
+          )}
         </Card>
       ))}
     </div>

@@ -1,33 +1,37 @@
-import { useMemo, useState } from 'preact/hooks';
+import { useErrorBoundary, useMemo } from 'preact/hooks';
 import { shortened } from '../../../src/base/phrases.js';
 import { fold } from '../../../src/council/deliberation/apply.js';
 import { type Decision, decisionOf } from '../../../src/council/deliberation/decision.js';
 import type { DeliberationEvent } from '../../../src/council/deliberation/events.js';
 import type { Deliberation } from '../../../src/council/deliberation/state.js';
 import { dollars, headline } from '../../../src/council/narrate.js';
+import { hasCode } from '../data/errors.js';
 import { useSession } from '../data/session.js';
 import { useLoad } from '../data/use-load.js';
 import { Status } from '../parts/badge.js';
+import { useDialog } from '../parts/dialog.js';
 import { Icon } from '../parts/icon.js';
 import { Tabs } from '../parts/layout.js';
-import { Output } from '../parts/output.js';
+import { Markdown } from '../parts/markdown.js';
 import { Loaded, Notice } from '../parts/states.js';
 import { Time } from '../parts/time.js';
 import { counted, duration } from '../parts/words.js';
-import { hrefOf, taskHref } from '../shell/address.js';
+import { type Address, hrefOf, type Query, taskHref } from '../shell/address.js';
 import { Chamber } from './chamber.js';
 import { EscalationCard } from './escalation.js';
 import { CancelTask, ReportOutcome } from './interventions.js';
 import { Results } from './results.js';
-import { Trace } from './trace.js';
+import { Damaged, Trace } from './trace.js';
 import { WhatIf } from './what-if.js';
 
 const TABS = { '': 'Deliberation', result: 'Result', trace: 'Trace', replay: 'What if' };
 /** A description that is longer, or has several lines, is also given in full under the heading. */
 const HEADLINE = 120;
 
-export function Task({ taskId, tab, onTouch }: { taskId: string; tab: string; onTouch(): void }) {
+export function Task({ taskId, tab, query, onTouch }: Address & { taskId: string; onTouch(): void }) {
   const { api } = useSession();
+  // A record that cannot be drawn leaves the list, and the other tasks, within reach.
+  const [damage] = useErrorBoundary();
 
   async function catchUp(known: DeliberationEvent[] = []) {
     const { events } = await api.trace({ taskId, after: known.length });
@@ -37,18 +41,22 @@ export function Task({ taskId, tab, onTouch }: { taskId: string; tab: string; on
 
   return (
     <article class="page" onFocusIn={onTouch} onPointerDown={onTouch}>
-      <a class="to-list" href={hrefOf('tasks')}>
+      <a class="to-list" href={hrefOf('tasks', '', { ...query, id: undefined })}>
         <Icon name="back" /> Deliberations
       </a>
-      {!trace.data && Boolean(trace.error) && <h1>This task cannot be shown</h1>}
-      <Loaded from={trace}>
-        {(events) => <Record events={events} tab={Object.hasOwn(TABS, tab) ? tab : ''} />}
-      </Loaded>
+      {Boolean(damage || (!trace.data && trace.error)) && <h1>This task cannot be shown</h1>}
+      {damage || hasCode(trace.error, 'internal') ? (
+        <Damaged taskId={taskId} />
+      ) : (
+        <Loaded from={trace}>
+          {(events) => <Record events={events} tab={Object.hasOwn(TABS, tab) ? tab : ''} query={query} />}
+        </Loaded>
+      )}
     </article>
   );
 }
 
-function Record({ events, tab }: { events: DeliberationEvent[]; tab: string }) {
+function Record({ events, tab, query }: { events: DeliberationEvent[]; tab: string; query: Query }) {
   const state = useMemo(() => fold(events), [events]);
   const decision = useMemo(() => decisionOf(state), [state]);
   const { stopped, terms } = state;
@@ -60,7 +68,7 @@ function Record({ events, tab }: { events: DeliberationEvent[]; tab: string }) {
         label="Views of this deliberation"
         tabs={Object.entries(TABS).map(([key, name]) => ({
           name,
-          href: taskHref(decision.id, key),
+          href: taskHref(decision.id, key, query),
           isCurrent: key === tab,
         }))}
       />
@@ -91,13 +99,12 @@ function Record({ events, tab }: { events: DeliberationEvent[]; tab: string }) {
 
 function Heading({ state, decision }: { state: Deliberation; decision: Decision }) {
   const { mayOperate } = useSession();
-  const [dialog, setDialog] = useState<'cancel' | 'outcome'>();
+  const show = useDialog();
   const { id, status, task, costUsd, tokens } = decision;
 
   const judged = state.parts
     .filter(({ attempts }) => attempts.at(-1)?.verdict)
     .map(({ subtask }) => subtask.id);
-  const close = () => setDialog(undefined);
 
   return (
     <header class="task-head">
@@ -110,13 +117,17 @@ function Heading({ state, decision }: { state: Deliberation; decision: Decision 
         {status !== 'running' && <span>cost {costUsd === undefined ? 'unknown' : dollars(costUsd)}</span>}
         {tokens ? <span>{counted(tokens, 'token')}</span> : null}
 
-        {mayOperate && status === 'running' && (
-          <button type="button" class="link push" onClick={() => setDialog('cancel')}>
+        {mayOperate && (status === 'running' || status === 'escalated') && (
+          <button type="button" class="link push" onClick={() => show(<CancelTask taskId={id} />)}>
             Cancel the task
           </button>
         )}
         {mayOperate && status === 'committed' && (
-          <button type="button" class="link push" onClick={() => setDialog('outcome')}>
+          <button
+            type="button"
+            class="link push"
+            onClick={() => show(<ReportOutcome taskId={id} subtasks={judged} />)}
+          >
             Report how it turned out
           </button>
         )}
@@ -125,11 +136,9 @@ function Heading({ state, decision }: { state: Deliberation; decision: Decision 
       {(task.description.length > HEADLINE || task.description.includes('\n')) && (
         <details class="more">
           <summary>The whole description</summary>
-          <Output value={task.description} label="Description" />
+          <Markdown text={task.description} label="Description" />
         </details>
       )}
-      {dialog === 'cancel' && <CancelTask taskId={id} onClose={close} />}
-      {dialog === 'outcome' && <ReportOutcome taskId={id} subtasks={judged} onClose={close} />}
     </header>
   );
 }

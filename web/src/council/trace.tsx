@@ -1,6 +1,8 @@
 import { useState } from 'preact/hooks';
 import type { DeliberationEvent } from '../../../src/council/deliberation/events.js';
 import type { Deliberation } from '../../../src/council/deliberation/state.js';
+import type { Verification } from '../../../src/council/evidence/verify.js';
+import { hasCode } from '../data/errors.js';
 import { useSession } from '../data/session.js';
 import { useAction } from '../data/use-action.js';
 import { useLoad } from '../data/use-load.js';
@@ -17,46 +19,13 @@ const FORMATS = [
 ] as const;
 
 export function Trace({ state, events }: { state: Deliberation; events: readonly DeliberationEvent[] }) {
-  const { api } = useSession();
   const [withBookkeeping, setWithBookkeeping] = useState(false);
-  const { archived, task } = state;
-
-  const verification = useLoad(
-    async () => (archived ? api.verify({ taskId: task.id }) : null),
-    [archived && events.length],
-  );
-  const faulty = verification.data?.ok === false ? verification.data.event : undefined;
+  const verification = useVerification(state.task.id, events.length);
+  const result = verification.data;
 
   return (
     <>
-      <Loaded from={verification}>
-        {(result) => {
-          if (!result)
-            return (
-              <Notice tone="quiet" icon="seal">
-                The record is sealed when the task comes to rest.
-              </Notice>
-            );
-          if (!result.ok) {
-            return (
-              <Notice tone="bad">
-                <b>The record does not match its seal.</b> {result.problem}
-              </Notice>
-            );
-          }
-
-          return (
-            <Notice tone="good" icon="seal">
-              <b>Verified.</b> The server checked all {counted(result.events, 'event')} against the signed
-              seal.
-              <p class="muted">
-                Merkle root <code>{result.root}</code>
-              </p>
-              <Exports taskId={task.id} />
-            </Notice>
-          );
-        }}
-      </Loaded>
+      <Loaded from={verification}>{(found) => <Verdict result={found} />}</Loaded>
 
       <Card
         title="Events"
@@ -71,9 +40,68 @@ export function Trace({ state, events }: { state: Deliberation; events: readonly
           </label>
         }
       >
-        <EventList events={events} withBookkeeping={withBookkeeping} faulty={faulty} />
+        <EventList
+          events={events}
+          withBookkeeping={withBookkeeping}
+          faulty={result?.ok === false ? result.event : undefined}
+          sealed={result?.ok ? result.events : undefined}
+        />
       </Card>
     </>
+  );
+}
+
+/** What can still be said of a task whose events make no sense. */
+export function Damaged({ taskId }: { taskId: string }) {
+  return (
+    <>
+      <p>Its stored record may be damaged. The other tasks are not affected.</p>
+      <Loaded from={useVerification(taskId, 0)}>{(found) => !found?.ok && <Verdict result={found} />}</Loaded>
+    </>
+  );
+}
+
+/** Null where there is no seal. Only the seals say so: events that were tampered with could say anything. */
+function useVerification(taskId: string, events: number) {
+  const { api } = useSession();
+  const unlessUnsealed = (error: unknown) => (hasCode(error, 'not_sealed') ? null : Promise.reject(error));
+
+  return useLoad(() => api.verify({ taskId }).catch(unlessUnsealed), [taskId, events]);
+}
+
+function Verdict({ result }: { result: Verification | null }) {
+  if (!result) {
+    return (
+      <Notice tone="quiet" icon="seal">
+        Nothing is sealed yet. The record is sealed when the task comes to rest.
+      </Notice>
+    );
+  }
+  if (!result.ok) {
+    return (
+      <Notice tone="bad">
+        <b>The record does not match its seal.</b> {result.problem}
+      </Notice>
+    );
+  }
+
+  return (
+    <Notice tone={result.unsealed ? 'warn' : 'good'} icon="seal">
+      {result.unsealed ? (
+        <>
+          <b>No seal covers the last {counted(result.unsealed, 'event')}.</b> Only the first {result.events}{' '}
+          match the signed seal.
+        </>
+      ) : (
+        <>
+          <b>Verified.</b> The server checked all {counted(result.events, 'event')} against the signed seal.
+        </>
+      )}
+      <p class="muted">
+        Their fingerprint (Merkle root) is <code>{result.root}</code>
+      </p>
+      <Exports taskId={result.taskId} />
+    </Notice>
   );
 }
 

@@ -2,7 +2,7 @@ import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Client, Output } from '../../../src/entries/client.js';
 
-const TOKEN_KEY = 'formicary-token';
+export const TOKEN_KEY = 'formicary-token';
 
 export interface Session {
   api: Client;

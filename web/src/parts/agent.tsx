@@ -4,14 +4,14 @@ import { useContext } from 'preact/hooks';
 /** Far apart, and clear of the red and green that carry verdicts. */
 const HUES = [255, 335, 195, 70, 295, 115, 35, 225];
 
-/** The agents' ids in the order of the settings, which gives each its colour in every view. */
-export const Roster = createContext<readonly string[]>([]);
+/** The agents in the order of the settings, which gives each its colour in every view. */
+export const Roster = createContext<readonly { id: string; skills: string[] }[]>([]);
 
 export function useTint(): (agent: string) => Record<string, number> {
   const roster = useContext(Roster);
 
   return (agent) => {
-    const seat = roster.indexOf(agent);
+    const seat = roster.findIndex(({ id }) => id === agent);
     const place = seat >= 0 ? seat : [...agent].reduce((sum, letter) => sum + letter.charCodeAt(0), 0);
     return { '--hue': HUES[place % HUES.length] ?? 0 };
   };

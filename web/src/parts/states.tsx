@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { messageOf } from '../../../src/base/errors.js';
+import { wordsFor } from '../data/errors.js';
 import type { Loading } from '../data/use-load.js';
 import type { Tone } from './badge.js';
 import { Icon, type IconName } from './icon.js';
@@ -46,7 +46,7 @@ export function Failure({ error, retry }: { error: unknown; retry?: () => void }
 
   return (
     <Notice tone="bad">
-      {messageOf(error)}{' '}
+      {wordsFor(error)}{' '}
       {retry && (
         <button type="button" class="link" onClick={retry}>
           Try again

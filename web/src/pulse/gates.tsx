@@ -4,15 +4,18 @@ import type { Condition } from '../../../src/pulse/gates/condition.js';
 import type { GateResult } from '../../../src/pulse/gates/gate.js';
 import type { Phase } from '../../../src/pulse/settings.js';
 import type { Item } from '../../../src/pulse/work/board.js';
+import type { GateRun } from '../../../src/server/gate-runs.js';
 import { useSession } from '../data/session.js';
 import { useAction } from '../data/use-action.js';
 import { useLoad } from '../data/use-load.js';
 import { Badge, Tick } from '../parts/badge.js';
 import { Icon } from '../parts/icon.js';
 import { Failure, Loaded } from '../parts/states.js';
+import { Time } from '../parts/time.js';
+import { refine } from '../shell/address.js';
 import { unlessConfirmed } from './idea-decision.js';
 
-const PROBLEMS_SHOWN = 8;
+const POLL_MS = 5000;
 const PHASE_NAMES: Record<Phase, string> = {
   analysis: 'Analysis',
   requirements: 'Requirements',
@@ -23,16 +26,15 @@ const PHASE_NAMES: Record<Phase, string> = {
   release: 'Release',
 };
 
-export function Gates({ items }: { items: readonly Item[] }) {
+export function Gates({ items, item }: { items: readonly Item[]; item: string | undefined }) {
   const { api } = useSession();
-  const [item, setItem] = useState<string>();
-  const all = useLoad(() => api.gates({ item }), [item]);
+  const all = useLoad(() => api.gates({ item }), [item], { everyMs: POLL_MS });
 
   return (
     <>
       <label class="row">
         <span class="muted">Each phase ends at a gate that code checks. Gates of</span>
-        <select onChange={({ currentTarget }) => setItem(currentTarget.value || undefined)}>
+        <select value={item ?? ''} onChange={({ currentTarget }) => refine({ item: currentTarget.value })}>
           <option value="">the whole project</option>
           {items
             .filter(({ type, status }) => type !== 'adr' && status !== 'done')
@@ -45,13 +47,14 @@ export function Gates({ items }: { items: readonly Item[] }) {
       </label>
 
       <Loaded from={all}>
-        {({ gates, signed }) =>
+        {({ gates, signed, runs }) =>
           (Object.keys(PHASE_NAMES) as Phase[]).map((phase) => (
             <Gate
               key={`${phase} ${item}`}
               phase={phase}
               item={item}
               read={gates.find((gate) => gate.phase === phase)}
+              last={runs.find((run) => run.phase === phase)}
               needsSignature={signed.includes(phase)}
               isNext={gates.find(({ ok }) => !ok)?.phase === phase}
             />
@@ -67,28 +70,27 @@ interface GateProps {
   item: string | undefined;
   /** Missing for a gate that runs the team's commands, which only an operator starts. */
   read: GateResult | undefined;
+  last: GateRun | undefined;
   needsSignature: boolean;
   /** The first gate that does not pass. */
   isNext: boolean;
 }
 
-function Gate({ phase, item, read, needsSignature, isNext }: GateProps) {
+function Gate({ phase, item, read, last, needsSignature, isNext }: GateProps) {
   const { api, mayOperate } = useSession();
-  const [ran, setRan] = useState<GateResult>();
   const [opensAtFirst] = useState(isNext);
   const action = useAction();
 
-  const gate = read ?? ran;
+  const gate = read ?? last?.result;
+  const isRunning = action.isBusy || Boolean(last && !last.result);
   const met = gate?.conditions.filter(({ problems }) => problems.length === 0).length;
 
   const run = async () => {
     const result = await api.runGate({ phase, item });
-    setRan(result);
     return `The ${phase} gate ${result.ok ? 'passes' : 'does not pass'}.`;
   };
   const sign = async () => {
     const result = await api.signGate({ phase, item });
-    setRan(result);
     return result.ok
       ? `Signed the ${phase} gate.${unlessConfirmed(result.confirmed)}`
       : 'Not signed: its other conditions must hold first.';
@@ -112,11 +114,17 @@ function Gate({ phase, item, read, needsSignature, isNext }: GateProps) {
           {gate ? (
             <Badge tone={gate.ok ? 'good' : 'warn'}>{gate.ok ? 'passes' : 'not yet'}</Badge>
           ) : (
-            <Badge>not run</Badge>
+            <Badge tone={isRunning ? 'live' : 'quiet'}>{isRunning ? 'running' : 'not run'}</Badge>
           )}
         </span>
       </summary>
 
+      {!read && last && (
+        <p class="muted">
+          {last.result ? 'As it was when' : 'Running since'} {last.by} started it,{' '}
+          <Time at={last.startedAt} />.
+        </p>
+      )}
       <ul class="entry">
         {gate?.conditions.map((condition) => (
           <ConditionLine key={condition.name} {...condition} />
@@ -128,7 +136,7 @@ function Gate({ phase, item, read, needsSignature, isNext }: GateProps) {
         <div class="actions">
           {!read && (
             <button type="button" aria-disabled={action.isBusy} onClick={() => action.run(run)}>
-              {action.isBusy ? 'Running…' : 'Run the gate'}
+              {isRunning ? 'Running…' : 'Run the gate'}
             </button>
           )}
           {needsSignature && (
@@ -149,12 +157,11 @@ function ConditionLine({ name, problems }: Condition) {
       <div>
         <span class="unseen">{problems.length === 0 ? 'Holds: ' : 'Does not hold: '}</span>
         {name}
-        {problems.slice(0, PROBLEMS_SHOWN).map(({ message, file, line }, index) => (
+        {problems.map(({ message, file, line }, index) => (
           <p key={index} class="prose muted">
             {message} {file && <code>{line ? `${file}:${line}` : file}</code>}
           </p>
         ))}
-        {problems.length > PROBLEMS_SHOWN && <p class="muted">and {problems.length - PROBLEMS_SHOWN} more</p>}
       </div>
     </li>
   );

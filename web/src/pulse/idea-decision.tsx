@@ -1,11 +1,13 @@
+import { DAY_MS, dayOf } from '../../../src/base/time.js';
 import type { Input } from '../../../src/entries/client.js';
 import type { Goal } from '../../../src/pulse/artifacts/direction.js';
 import type { AssessedIdea } from '../../../src/pulse/filter/assess.js';
 import { useSession } from '../data/session.js';
-import { type Entries, Field, FormDialog } from '../parts/form.js';
+import { FormDialog } from '../parts/dialog.js';
+import { type Entries, Field } from '../parts/form.js';
 
 export const DECISIONS = ['Accept', 'Defer', 'Reject'] as const;
-export type IdeaChoice = (typeof DECISIONS)[number];
+type IdeaChoice = (typeof DECISIONS)[number];
 
 export const unlessConfirmed = (confirmed: boolean) =>
   confirmed ? '' : ' The remote was not reached, so only this clone knows.';
@@ -14,10 +16,9 @@ interface Props {
   idea: AssessedIdea;
   decision: IdeaChoice;
   outcomes: readonly Goal[];
-  onClose(): void;
 }
 
-export function IdeaDecision({ idea, decision, outcomes, onClose }: Props) {
+export function IdeaDecision({ idea, decision, outcomes }: Props) {
   const { api } = useSession();
   const { id } = idea;
 
@@ -48,7 +49,6 @@ export function IdeaDecision({ idea, decision, outcomes, onClose }: Props) {
       verb={decision}
       isDestructive={decision === 'Reject'}
       onSubmit={send}
-      onClose={onClose}
     >
       {decision === 'Accept' ? <Planning idea={idea} outcomes={outcomes} /> : <p class="hint">{idea.text}</p>}
       <Field
@@ -59,7 +59,7 @@ export function IdeaDecision({ idea, decision, outcomes, onClose }: Props) {
       </Field>
       {decision === 'Defer' && (
         <Field label="Until" hint="optional; it then comes back">
-          <input name="until" type="date" />
+          <input name="until" type="date" min={dayOf(Date.now() + DAY_MS)} />
         </Field>
       )}
     </FormDialog>

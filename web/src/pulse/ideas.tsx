@@ -1,5 +1,4 @@
 import { Fragment } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Goal, Statement } from '../../../src/pulse/artifacts/direction.js';
 import type { AssessedIdea, Neighbour } from '../../../src/pulse/filter/assess.js';
 import type { Idea } from '../../../src/pulse/filter/ideas.js';
@@ -7,11 +6,12 @@ import { useSession } from '../data/session.js';
 import { useAction } from '../data/use-action.js';
 import { useLoad } from '../data/use-load.js';
 import { Badge, Status } from '../parts/badge.js';
+import { useDialog } from '../parts/dialog.js';
 import { entriesOf } from '../parts/form.js';
 import { Card } from '../parts/layout.js';
 import { Empty, Failure, Loaded } from '../parts/states.js';
 import { POLLED } from './freshness.js';
-import { DECISIONS, type IdeaChoice, IdeaDecision, unlessConfirmed } from './idea-decision.js';
+import { DECISIONS, IdeaDecision, unlessConfirmed } from './idea-decision.js';
 
 const DECIDED_SHOWN = 30;
 
@@ -74,7 +74,7 @@ function PostIdea() {
 /** An idea beside what bears on it, with what speaks against it first. */
 function OpenIdea({ idea, outcomes }: { idea: AssessedIdea; outcomes: readonly Goal[] }) {
   const { mayOperate } = useSession();
-  const [decision, setDecision] = useState<IdeaChoice>();
+  const show = useDialog();
   const { id, text, by, date, exclusions, repeats, near, goals } = idea;
 
   const bearings = Object.entries<(Statement | Neighbour)[]>({
@@ -115,19 +115,15 @@ function OpenIdea({ idea, outcomes }: { idea: AssessedIdea; outcomes: readonly G
       {mayOperate && (
         <div class="actions">
           {DECISIONS.map((each) => (
-            <button key={each} type="button" onClick={() => setDecision(each)}>
+            <button
+              key={each}
+              type="button"
+              onClick={() => show(<IdeaDecision idea={idea} decision={each} outcomes={outcomes} />)}
+            >
               {each}
             </button>
           ))}
         </div>
-      )}
-      {decision && (
-        <IdeaDecision
-          idea={idea}
-          decision={decision}
-          outcomes={outcomes}
-          onClose={() => setDecision(undefined)}
-        />
       )}
     </section>
   );

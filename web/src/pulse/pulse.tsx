@@ -13,7 +13,7 @@ import { Ideas } from './ideas.js';
 
 const TABS = { '': 'Board', ideas: 'Ideas', gates: 'Gates', digest: 'Digest' };
 
-export function Pulse({ tab }: Address) {
+export function Pulse({ tab, query }: Address) {
   const { api } = useSession();
   const board = useLoad(() => api.board(), [], POLLED);
   const page = (content: ComponentChildren) => (
@@ -47,7 +47,7 @@ export function Pulse({ tab }: Address) {
       <Loaded from={board}>
         {(data) => {
           if (tab === 'ideas') return <Ideas outcomes={data.outcomes} />;
-          if (tab === 'gates') return <Gates items={data.items} />;
+          if (tab === 'gates') return <Gates items={data.items} item={query.item} />;
           return tab === 'digest' ? <Digest hats={data.hats} /> : <Board {...data} />;
         }}
       </Loaded>

@@ -85,7 +85,10 @@ function Standings({ records }: { records: readonly Standing[] }) {
   const tint = useTint();
 
   return (
-    <Card title="Standings">
+    <Card
+      title="Standings"
+      lead="A score runs from 0 to 1 and favours recent results. Bid error is the Brier score: 0 is a perfect forecast."
+    >
       <Table
         label="Standings"
         columns={[
@@ -93,7 +96,7 @@ function Standings({ records }: { records: readonly Standing[] }) {
           'Score',
           '#Accepted',
           '#Its bids are',
-          '#Brier score',
+          '#Bid error',
           '#Mean cost',
           '#Dissents proved right',
         ]}

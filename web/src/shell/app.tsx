@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { ApiError, createClient } from '../../../src/entries/client.js';
-import { CurrentSession, keepToken, takeToken } from '../data/session.js';
+import { dropDrafts } from '../data/drafts.js';
+import { CurrentSession, keepToken, TOKEN_KEY, takeToken } from '../data/session.js';
 import { useLoad } from '../data/use-load.js';
 import { Failure } from '../parts/states.js';
 import { Shell } from './shell.js';
@@ -18,7 +19,22 @@ export function App() {
     return () => removeEventListener('hashchange', look);
   }, []);
 
+  // Signing out, or in as someone else, holds for every tab. Clearing the storage names no key.
+  useEffect(() => {
+    const follow = ({ key }: StorageEvent) => {
+      if (key !== null && key !== TOKEN_KEY) return;
+
+      dropDrafts();
+      setAccess({ token: takeToken() });
+    };
+    addEventListener('storage', follow);
+    return () => removeEventListener('storage', follow);
+  }, []);
+
   function change(token: string | undefined, refusal?: unknown) {
+    // Whose token has expired signs in again, and finds what they typed.
+    if (!token && !refusal) dropDrafts();
+
     keepToken(token);
     setAccess({ token, refusal });
   }

@@ -1,10 +1,11 @@
 import { useEffect, useErrorBoundary, useRef, useState } from 'preact/hooks';
-import { NewTask, OpenNewTask } from '../council/new-task.js';
+import { NewTask } from '../council/new-task.js';
 import { confirmations } from '../data/channel.js';
 import { useSession } from '../data/session.js';
 import { useConnection } from '../data/use-connection.js';
 import { useLoad } from '../data/use-load.js';
 import { Roster } from '../parts/agent.js';
+import { Dialogs, useDialog } from '../parts/dialog.js';
 import { Page } from '../parts/layout.js';
 import { Failure, Notice } from '../parts/states.js';
 import { type Address, hrefOf, useAddress } from './address.js';
@@ -16,59 +17,63 @@ import { VIEWS, type View } from './views.js';
 const CONFIRMATION_MS = 5000;
 
 export function Shell() {
-  const { api, maySubmit } = useSession();
+  const { api } = useSession();
+  const roster = useLoad(() => api.agents(), []).data?.agents.filter(({ kind }) => kind !== 'former') ?? [];
+
+  return (
+    <Roster.Provider value={roster}>
+      <Dialogs>
+        <Frame />
+      </Dialogs>
+    </Roster.Provider>
+  );
+}
+
+function Frame() {
+  const { maySubmit } = useSession();
+  const show = useDialog();
   const address = useAddress();
   const connection = useConnection();
-  const roster = useLoad(() => api.agents(), []).data?.agents.filter(({ kind }) => kind !== 'former') ?? [];
-  const [dialog, setDialog] = useState<'task' | 'keys'>();
   const main = useRef<HTMLElement>(null);
 
   const view = VIEWS.find(({ path }) => path === address.view);
-  const close = () => setDialog(undefined);
   const focusMain = () => main.current?.focus({ preventScroll: true });
+  const showKeys = () => show(<ShortcutList />);
 
   useShortcuts({
     ...Object.fromEntries(VIEWS.map(({ path }, index) => [index + 1, () => location.assign(hrefOf(path))])),
-    n: () => maySubmit && setDialog('task'),
+    n: () => maySubmit && show(<NewTask />),
     t: switchTheme,
-    '?': () => setDialog('keys'),
+    '?': showKeys,
   });
 
   // As after following a link to another page: the title changes, and reading starts from the top.
   const shownView = useRef(address.view);
   useEffect(() => {
-    document.title = `${view?.name ?? 'Not found'} · Formicary`;
+    document.title = [address.query.id, view?.name ?? 'Not found', 'Formicary'].filter(Boolean).join(' · ');
     if (shownView.current !== address.view) focusMain();
     shownView.current = address.view;
     scrollTo(0, 0);
-  }, [address.view, address.id]);
+  }, [address.view, address.query.id]);
 
   return (
-    <Roster.Provider value={roster.map(({ id }) => id)}>
-      <OpenNewTask.Provider value={() => setDialog('task')}>
-        <div class="shell">
-          <button type="button" class="skip" onClick={focusMain}>
-            Skip to the content
-          </button>
-          <Rail current={address.view} connection={connection} onHelp={() => setDialog('keys')} />
-          <main ref={main} tabIndex={-1}>
-            {connection === 'reconnecting' && (
-              <div class="offline">
-                <Notice tone="warn">
-                  The server cannot be reached, so this may be out of date. The page catches up by itself.
-                </Notice>
-              </div>
-            )}
-            <Content key={address.view} view={view} address={address} />
-            <Confirmation />
-          </main>
-        </div>
-        {dialog === 'task' && (
-          <NewTask skills={[...new Set(roster.flatMap(({ skills }) => skills))]} onClose={close} />
+    <div class="shell">
+      <button type="button" class="skip" onClick={focusMain}>
+        Skip to the content
+      </button>
+      <Rail current={address.view} connection={connection} onHelp={showKeys} />
+      <main ref={main} tabIndex={-1}>
+        {connection === 'reconnecting' && (
+          <div class="offline">
+            <Notice tone="warn">
+              The server cannot be reached, so this may be out of date. The page catches up by itself.
+            </Notice>
+          </div>
         )}
-        {dialog === 'keys' && <ShortcutList onClose={close} />}
-      </OpenNewTask.Provider>
-    </Roster.Provider>
+        <Content key={address.view} view={view} address={address} />
+        <Confirmation />
+      </main>
+    </div>
   );
 }
 

@@ -1,6 +1,6 @@
 import { Fragment } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { Dialog } from '../parts/form.js';
+import { Dialog } from '../parts/dialog.js';
 
 const OFF_KEY = 'formicary-shortcuts-off';
 
@@ -8,6 +8,7 @@ const LISTED = [
   ['1 to 6', 'Go to a view'],
   ['n', 'Submit a task'],
   ['j, k', 'Open the next or the previous deliberation'],
+  ['/', 'Search'],
   ['t', 'Switch between light and dark'],
   ['?', 'Show this list'],
   ['Ctrl+Enter', 'Send the form in a dialog'],
@@ -42,7 +43,7 @@ export function useShortcuts(actions: Record<string, () => void>): void {
   }, []);
 }
 
-export function ShortcutList({ onClose }: { onClose(): void }) {
+export function ShortcutList() {
   const [isOn, setOn] = useState(!localStorage.getItem(OFF_KEY));
 
   // Speech input and some screen readers send single keys that were not meant for the page.
@@ -52,7 +53,7 @@ export function ShortcutList({ onClose }: { onClose(): void }) {
   }
 
   return (
-    <Dialog title="Keyboard" onClose={onClose}>
+    <Dialog title="Keyboard">
       <div class="stack">
         <dl class="facts">
           {LISTED.map(([keys, effect]) => (

@@ -1,74 +1,76 @@
+import { Graph, layout } from '@dagrejs/dagre';
 import { shortened } from '../../../src/base/phrases.js';
-import type { Slot } from './layers.js';
 
 export const NODE_HEIGHT = 30;
 
 const LABEL = { letter: 7.3, letters: 22, padding: 22 };
 const MARGIN = 24;
-const LAYER_GAP = 44;
-const LANE = 26;
-const ROW = 70;
-/** A backward edge is set off to one side, or it would hide under the edge that it answers. */
-const BACKWARD_SHIFT = 11;
 
 export const labelOf = (id: string) => shortened(id.trim(), LABEL.letters);
 export const widthOf = (id: string) => labelOf(id).length * LABEL.letter + LABEL.padding;
 
-const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
+interface Link {
+  from: string;
+  to: string;
+  pheromone: number;
+}
 
-/**
- * Layers as pixels. The flow runs left to right where `available` has room for that, or else downward, so
- * places are worked out `along` the flow and `across` it.
- */
-export function drawingOf(layers: readonly Slot[][], available: number) {
-  const widths = layers.map((layer) => Math.max(...layer.map(({ id }) => (id ? widthOf(id) : 0))));
-  const roomyGap = (available - 2 * MARGIN - sum(widths)) / (layers.length - 1);
-  const isSideways = roomyGap >= LAYER_GAP;
+interface Point {
+  x: number;
+  y: number;
+}
 
-  const gap = isSideways ? roomyGap : LAYER_GAP;
-  const depths = isSideways ? widths : layers.map(() => NODE_HEIGHT);
-  const breadthOf = ({ id }: Slot) => (!id ? LANE : isSideways ? ROW : widthOf(id) + 14);
+/** The flow runs left to right where `available` pixels have room for that, or else downward. */
+export function drawingOf<Each extends Link>(links: readonly Each[], available: number) {
+  const sideways = laidOut(links, 'LR');
+  return sideways.width <= available ? sideways : laidOut(links, 'TB');
+}
 
-  const length = 2 * MARGIN + sum(depths) + gap * (layers.length - 1);
-  const breadth = Math.max(2 * ROW, ...layers.map((layer) => sum(layer.map(breadthOf)))) + MARGIN;
-  const point = (along: number, across: number) => (isSideways ? `${along} ${across}` : `${across} ${along}`);
+function laidOut<Each extends Link>(links: readonly Each[], rankdir: 'LR' | 'TB') {
+  const ids = [...new Set(links.flatMap(({ from, to }) => [from, to]))];
+  const graph = new Graph();
 
-  function placeOf(slot: Slot) {
-    const layer = layers[slot.layer] ?? [];
-    const start = MARGIN + sum(depths.slice(0, slot.layer)) + gap * slot.layer;
-    const end = start + (depths[slot.layer] ?? 0);
-    const before = sum(layer.slice(0, layer.indexOf(slot)).map(breadthOf)) + breadthOf(slot) / 2;
+  // The library keeps names as keys of plain objects, where a tool named `constructor` would not be safe.
+  const nameOf = (id: string) => String(ids.indexOf(id));
 
-    return {
-      start,
-      end,
-      along: (start + end) / 2,
-      across: (before * breadth) / sum(layer.map(breadthOf)),
-      reach: !slot.id ? 0 : (isSideways ? widthOf(slot.id) : NODE_HEIGHT) / 2,
-    };
+  graph.setGraph({
+    rankdir,
+    acyclicer: 'greedy',
+    nodesep: 32,
+    ranksep: 64,
+    marginx: MARGIN,
+    marginy: MARGIN,
+  });
+  for (const id of ids) graph.setNode(nameOf(id), { width: widthOf(id), height: NODE_HEIGHT });
+  for (const { from, to, pheromone } of links) {
+    graph.setEdge(nameOf(from), nameOf(to), { weight: 1 + Math.round(9 * pheromone) });
   }
+  layout(graph);
 
-  /** It bends only between layers, so it passes behind no node. */
-  function curveThrough(slots: readonly Slot[], isBackward: boolean): string {
-    const places = slots
-      .map(placeOf)
-      .map((place) => ({ ...place, across: place.across + (isBackward ? BACKWARD_SHIFT : 0) }));
-
-    const segments = places.map((to, step) => {
-      const from = places[step - 1];
-      if (!from) return `M${point(to.along + to.reach, to.across)}`;
-
-      const middle = (from.end + to.start) / 2;
-      const bend = [point(middle, from.across), point(middle, to.across), point(to.start, to.across)];
-      return `L${point(from.end, from.across)}C${bend.join(' ')}L${point(to.along - to.reach, to.across)}`;
-    });
-    return segments.join('');
-  }
+  const axis = rankdir === 'LR' ? 'x' : 'y';
+  const placeOf = (id: string): Point => graph.node(nameOf(id));
 
   return {
-    width: isSideways ? available : breadth,
-    height: isSideways ? breadth : length,
-    centreOf: (slot: Slot) => point(placeOf(slot).along, placeOf(slot).across),
-    curveThrough,
+    width: Math.max(0, graph.graph().width ?? 0),
+    height: Math.max(0, graph.graph().height ?? 0),
+    nodes: ids.map((id) => ({ id, ...placeOf(id) })),
+    paths: links.map((link) => ({
+      link,
+      curve: curveThrough(graph.edge(nameOf(link.from), nameOf(link.to)).points),
+      isBackward: placeOf(link.to)[axis] < placeOf(link.from)[axis],
+    })),
   };
+}
+
+/** From the first point to the last, rounding each corner between them. */
+function curveThrough(points: readonly Point[]): string {
+  const segments = points.map(({ x, y }, step) => {
+    const next = points[step + 1];
+    if (step === 0) return `M${x} ${y}`;
+    if (!next) return '';
+
+    const isLast = step === points.length - 2;
+    return isLast ? `Q${x} ${y} ${next.x} ${next.y}` : `Q${x} ${y} ${(x + next.x) / 2} ${(y + next.y) / 2}`;
+  });
+  return segments.join('');
 }

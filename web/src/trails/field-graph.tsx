@@ -3,7 +3,6 @@ import type { Graph } from '../../../src/trails/control/graph.js';
 import { Scroller, useWidth } from '../parts/layout.js';
 import { figure } from '../parts/words.js';
 import { drawingOf, labelOf, NODE_HEIGHT, widthOf } from './drawing.js';
-import { layOut } from './layers.js';
 
 /** No capability's id holds a line break. */
 const START = '\nstart';
@@ -18,8 +17,10 @@ export function FieldGraph({ graph, route }: { graph: Graph; route: readonly str
   const [box, available] = useWidth();
   const arrow = useId();
 
-  const { layers, paths } = useMemo(() => layOut(linksOf(graph), START, END), [graph]);
-  const { width, height, centreOf, curveThrough } = drawingOf(layers, available);
+  const { width, height, nodes, paths } = useMemo(
+    () => drawingOf(linksOf(graph), available),
+    [graph, available],
+  );
 
   const hinted = [START, ...route];
   const kindOf = ({ from, to, successes, failures }: (typeof paths)[number]['link']) => {
@@ -46,36 +47,31 @@ export function FieldGraph({ graph, route }: { graph: Graph; route: readonly str
             markerUnits="userSpaceOnUse"
             markerWidth="9"
             markerHeight="9"
-            orient="auto-start-reverse"
+            orient="auto"
           >
             <path d="M0 0 8 4 0 8z" />
           </marker>
 
-          {paths.map(({ link, slots, isBackward }) => (
+          {paths.map(({ link, curve, isBackward }) => (
             <path
               key={`${link.from} ${link.to}`}
               class={kindOf(link)}
-              d={curveThrough(slots, isBackward)}
+              d={curve}
               stroke-width={1 + 12 * link.pheromone}
               stroke-opacity={0.45 + 0.4 * link.pheromone}
-              marker-start={isBackward ? `url(#${arrow})` : undefined}
+              marker-end={isBackward ? `url(#${arrow})` : undefined}
             >
               <title>{`${link.from.trim()} to ${link.to.trim()}: pheromone ${figure(link.pheromone)}`}</title>
             </path>
           ))}
 
-          {layers
-            .flat()
-            .map(
-              (slot) =>
-                slot.id && (
-                  <Node key={slot.id} id={slot.id} at={centreOf(slot)} isHinted={route.includes(slot.id)} />
-                ),
-            )}
+          {nodes.map(({ id, x, y }) => (
+            <Node key={id} id={id} at={`${x} ${y}`} isHinted={route.includes(id)} />
+          ))}
         </svg>
       </Scroller>
       <ul class="legend" aria-hidden="true">
-        <li class="pheromone">pheromone</li>
+        <li class="pheromone">thicker: worked more, and more lately</li>
         <li class="failing">fails more than it works</li>
         {route.length > 0 && <li class="hinted">the hinted route</li>}
         {paths.some(({ isBackward }) => isBackward) && <li class="backward">a step back</li>}

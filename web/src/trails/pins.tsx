@@ -1,10 +1,12 @@
 import { useState } from 'preact/hooks';
 import type { Graph } from '../../../src/trails/control/graph.js';
 import type { Pin } from '../../../src/trails/inputs.js';
+import { hasCode } from '../data/errors.js';
 import { useSession } from '../data/session.js';
 import { useAction } from '../data/use-action.js';
 import { Badge, Route } from '../parts/badge.js';
-import { commaSeparated, type Entries, Field, FormDialog } from '../parts/form.js';
+import { FormDialog, useDialog } from '../parts/dialog.js';
+import { commaSeparated, type Entries, Field } from '../parts/form.js';
 import { Icon } from '../parts/icon.js';
 import { Card } from '../parts/layout.js';
 import { Failure } from '../parts/states.js';
@@ -23,7 +25,7 @@ interface Draft {
 
 export function Pins({ graph: { pins }, draft }: { graph: Graph; draft: Draft }) {
   const { api, mayOperate } = useSession();
-  const [isPinning, setPinning] = useState(false);
+  const show = useDialog();
   const action = useAction();
 
   const unpin = (name: string) =>
@@ -33,7 +35,7 @@ export function Pins({ graph: { pins }, draft }: { graph: Graph; draft: Draft })
     });
 
   const add = mayOperate && (
-    <button type="button" onClick={() => setPinning(true)}>
+    <button type="button" onClick={() => show(<NewPin draft={draft} />)}>
       <Icon name="pin" /> Pin a route
     </button>
   );
@@ -47,7 +49,7 @@ export function Pins({ graph: { pins }, draft }: { graph: Graph; draft: Draft })
           <li key={name} class="entry">
             <div class="row">
               <b>{name}</b>
-              <Badge>{mode}</Badge>
+              <Badge>{MODES[mode]}</Badge>
               {mayOperate && (
                 <button
                   type="button"
@@ -64,26 +66,33 @@ export function Pins({ graph: { pins }, draft }: { graph: Graph; draft: Draft })
           </li>
         ))}
       </ul>
-      {isPinning && <NewPin draft={draft} onClose={() => setPinning(false)} />}
     </Card>
   );
 }
 
-function NewPin({ draft, onClose }: { draft: Draft; onClose(): void }) {
+function NewPin({ draft }: { draft: Draft }) {
   const { api } = useSession();
+  const [taken, setTaken] = useState<string>();
 
   async function send({ text }: Entries) {
-    const { name } = await api.pin({
-      name: text('name') ?? '',
+    const name = text('name') ?? '';
+    const pin = {
+      name,
       mode: text('mode') as Pin['mode'],
       capabilities: commaSeparated(text('capabilities')),
       whenToUse: text('when') ?? '',
+      replace: text('replace') === name,
+    };
+
+    await api.pin(pin).catch((error: unknown) => {
+      if (hasCode(error, 'pin_exists')) setTaken(name);
+      throw error;
     });
     return `Pinned ${name}.`;
   }
 
   return (
-    <FormDialog title="Pin a route" verb="Pin" onSubmit={send} onClose={onClose}>
+    <FormDialog title="Pin a route" verb="Pin" onSubmit={send}>
       <div class="fields">
         <Field label="Name">
           <input name="name" required />
@@ -104,6 +113,11 @@ function NewPin({ draft, onClose }: { draft: Draft; onClose(): void }) {
       <Field label="For tasks like">
         <textarea name="when" rows={2} defaultValue={draft.whenToUse} required />
       </Field>
+      {taken && (
+        <label class="choice">
+          <input type="checkbox" name="replace" value={taken} /> Replace the pin “{taken}”
+        </label>
+      )}
     </FormDialog>
   );
 }

@@ -1,29 +1,52 @@
-import { useState } from 'preact/hooks';
 import { shortened } from '../../../src/base/phrases.js';
 import type { LoggedTask } from '../../../src/trails/control/history.js';
 import { useSession } from '../data/session.js';
+import { lessonsLearned, useLoad } from '../data/use-load.js';
 import { Route, Status } from '../parts/badge.js';
-import { Field, FormDialog } from '../parts/form.js';
+import { FormDialog, useDialog } from '../parts/dialog.js';
+import { Search } from '../parts/filters.js';
+import { type Entries, Field } from '../parts/form.js';
 import { Card } from '../parts/layout.js';
+import { Failure } from '../parts/states.js';
 import { Time } from '../parts/time.js';
 import { counted } from '../parts/words.js';
+import { type Query, refine } from '../shell/address.js';
 
 const LISTED_CALLS = 12;
+const PAGE = 10;
 
-export function Runs({ runs }: { runs: readonly LoggedTask[] }) {
-  const { mayOperate } = useSession();
-  const [doomed, setDoomed] = useState<LoggedTask | 'all'>();
-  if (runs.length === 0) return null;
+/** Coding hosts teach trails too, and send no event. */
+export const FRESH = { when: lessonsLearned, everyMs: 15_000 };
 
-  const forgetAll = mayOperate && (
-    <button type="button" onClick={() => setDoomed('all')}>
-      Forget everything
-    </button>
+export function Runs({ query, tools }: { query: Query; tools: readonly string[] }) {
+  const { api, mayOperate } = useSession();
+  const show = useDialog();
+
+  const { search } = query;
+  const page = Math.max(0, Math.floor(Number(query.page)) || 0);
+  const list = useLoad(() => api.runs({ search, skip: page * PAGE, limit: PAGE }), [search, page], FRESH);
+  const { runs = [], total = 0 } = list.data ?? {};
+  const turnTo = (other: number) => () => refine({ page: String(other || '') });
+
+  const forgetting = mayOperate && (
+    <div class="actions">
+      {tools.length > 0 && (
+        <button type="button" onClick={() => show(<ForgetTool tools={tools} />)}>
+          Forget a tool
+        </button>
+      )}
+      <button type="button" onClick={() => show(<Forget what="all" />)}>
+        Forget everything
+      </button>
+    </div>
   );
 
   return (
-    <Card title="Latest runs" aside={forgetAll}>
-      <ul class="divided">
+    <Card title="Runs" lead="What trails learned from, newest first." aside={forgetting}>
+      <Search name="search" label="Search the runs" query={query} />
+      <Failure error={list.error} retry={list.reload} />
+      <ul class="divided spaced">
+        {list.data && runs.length === 0 && <li class="muted">No run {search ? 'matches' : 'is stored'}.</li>}
         {runs.map((run) => (
           <li key={run.id} class="run">
             <div class="entry">
@@ -44,7 +67,7 @@ export function Runs({ runs }: { runs: readonly LoggedTask[] }) {
                 <Time at={run.at} />
               </small>
               {mayOperate && (
-                <button type="button" class="plain" onClick={() => setDoomed(run)}>
+                <button type="button" class="plain" onClick={() => show(<Forget what={run} />)}>
                   Forget
                 </button>
               )}
@@ -52,7 +75,18 @@ export function Runs({ runs }: { runs: readonly LoggedTask[] }) {
           </li>
         ))}
       </ul>
-      {doomed && <Forget what={doomed} onClose={() => setDoomed(undefined)} />}
+      <div class="actions end">
+        {page > 0 && (
+          <button type="button" onClick={turnTo(page - 1)}>
+            Newer
+          </button>
+        )}
+        {(page + 1) * PAGE < total && (
+          <button type="button" onClick={turnTo(page + 1)}>
+            Older
+          </button>
+        )}
+      </div>
     </Card>
   );
 }
@@ -61,7 +95,7 @@ function titleOf({ task, id }: LoggedTask): string {
   return task === undefined ? `Run ${id}, whose text is not kept` : shortened(task, 200);
 }
 
-function Forget({ what, onClose }: { what: LoggedTask | 'all'; onClose(): void }) {
+function Forget({ what }: { what: LoggedTask | 'all' }) {
   const { api } = useSession();
 
   async function send() {
@@ -75,7 +109,6 @@ function Forget({ what, onClose }: { what: LoggedTask | 'all'; onClose(): void }
       verb="Forget"
       isDestructive
       onSubmit={send}
-      onClose={onClose}
     >
       {what !== 'all' && <p class="hint">{titleOf(what)}</p>}
       <p>
@@ -89,6 +122,32 @@ function Forget({ what, onClose }: { what: LoggedTask | 'all'; onClose(): void }
           <input pattern="forget" autocomplete="off" required />
         </Field>
       )}
+    </FormDialog>
+  );
+}
+
+function ForgetTool({ tools }: { tools: readonly string[] }) {
+  const { api } = useSession();
+
+  async function send({ text }: Entries) {
+    const capability = text('tool') ?? '';
+    const { tasks } = await api.forget({ capability });
+    return `Forgot ${capability}, and ${counted(tasks, 'run')}.`;
+  }
+
+  return (
+    <FormDialog title="Forget a tool" verb="Forget" isDestructive onSubmit={send}>
+      <Field label="Tool">
+        <select name="tool" required>
+          <option value="">Choose one</option>
+          {tools.toSorted().map((id) => (
+            <option key={id} value={id}>
+              {id}
+            </option>
+          ))}
+        </select>
+      </Field>
+      <p>No hint names it any more, and every run that called it is erased. This cannot be undone.</p>
     </FormDialog>
   );
 }

@@ -1,25 +1,23 @@
 import { useState } from 'preact/hooks';
 import type { Graph } from '../../../src/trails/control/graph.js';
 import { useSession } from '../data/session.js';
-import { lessonsLearned, useLoad } from '../data/use-load.js';
+import { useLoad } from '../data/use-load.js';
 import { Bar } from '../parts/badge.js';
 import { Card, Page, Table } from '../parts/layout.js';
 import { Empty, Loaded, Notice } from '../parts/states.js';
 import { counted, figure } from '../parts/words.js';
+import type { Address } from '../shell/address.js';
 import { DRAWN_EDGES, FieldGraph } from './field-graph.js';
 import { HintReport } from './hint-report.js';
 import { Pins } from './pins.js';
-import { Runs } from './runs.js';
+import { FRESH, Runs } from './runs.js';
 import { Why } from './why.js';
 
 const LISTED_EDGES = 200;
 const LISTED_RUNS = 10;
 const SUGGESTED = 3;
 
-/** Coding hosts teach trails too, and send no event. */
-const FRESH = { when: lessonsLearned, everyMs: 15_000 };
-
-export function Trails() {
+export function Trails({ query }: Address) {
   const { api } = useSession();
   const [task, setTask] = useState<string>();
 
@@ -66,7 +64,7 @@ export function Trails() {
                 <Pins graph={graph} draft={{ whenToUse: task, capabilities: route }} />
                 <HintReport report={report} />
               </div>
-              <Runs runs={runs} />
+              <Runs query={query} tools={graph.nodes.map(({ id }) => id)} />
             </>
           );
         }}
@@ -150,7 +148,7 @@ function Field({ graph, route }: { graph: Graph; route: readonly string[] }) {
           <FieldGraph graph={graph} route={route} />
           <details class="more">
             <summary>The edges as a table</summary>
-            <Table label="Edges" columns={['From', 'To', 'Pheromone', '#Successes', '#Failures']}>
+            <Table label="Edges" columns={['From', 'To', 'Strength (pheromone)', '#Successes', '#Failures']}>
               {edges.slice(0, LISTED_EDGES).map(({ from, to, pheromone, successes, failures }) => (
                 <tr key={`${from}\n${to}`}>
                   <td>{from === null ? 'start' : <code>{from}</code>}</td>

@@ -7,6 +7,32 @@ import { counted, figure } from '../parts/words.js';
 
 const FACTORS = 3;
 
+/** What each signal of the ranking looks at. Several look at one thing in different ways. */
+const SIGNALS: [about: string, signals: string[]][] = [
+  [
+    'how its description fits the task',
+    ['description', 'best description', 'meaning', 'mentioned early', 'fits, mid-route'],
+  ],
+  ['the task names it', ['name']],
+  ['words of the task that no call has met yet', ['unmet words']],
+  ['it fits, and has been tried little', ['fits, little tried', 'fits, never tried']],
+  ['how like this task the ones are that it worked on', ['profile', 'best profile', 'profile meaning']],
+  [
+    'what similar tasks did at this step',
+    ['local trail', 'local share', 'strong local share', 'same route so far'],
+  ],
+  ['what loosely similar tasks used', ['wider trails', 'still to do']],
+  ['what all tasks did at this step', ['global trail', 'pheromone', 'new edge']],
+  ['how widely it is used', ['used everywhere', 'familiar']],
+  ['how often it failed', ['failures', 'failures nearby']],
+];
+
+function reasonFor(signal: string, factor: number): string {
+  const about = SIGNALS.find(([, signals]) => signals.includes(signal))?.[0] ?? signal;
+  const times = Number(Math.max(factor, 1 / factor).toPrecision(2));
+  return `${times} times ${factor > 1 ? 'more' : 'less'} likely: ${about}`;
+}
+
 export function Why({ explanation }: { explanation: Explanation }) {
   const { advice, pin, candidates, similar, failing, replaced } = explanation;
   const stop = describeStop(explanation);
@@ -34,7 +60,7 @@ export function Why({ explanation }: { explanation: Explanation }) {
 
       <div class="columns reasons">
         {candidates.length > 0 && (
-          <Table label="Likeliest first calls" columns={['First call', 'Probability', 'Strongest factors']}>
+          <Table label="Likeliest first calls" columns={['First call', 'Probability', 'Strongest reasons']}>
             {candidates.map(({ id, probability, factors }) => (
               <tr key={id}>
                 <th scope="row">
@@ -44,12 +70,11 @@ export function Why({ explanation }: { explanation: Explanation }) {
                   <Bar share={probability} /> {percent(probability)}
                 </td>
                 <td>
-                  <small>
-                    {factors
-                      .slice(0, FACTORS)
-                      .map(({ signal, factor }) => `${signal} ×${Number(factor.toPrecision(2))}`)
-                      .join(', ')}
-                  </small>
+                  {factors.slice(0, FACTORS).map(({ signal, factor }) => (
+                    <p key={signal}>
+                      <small>{reasonFor(signal, factor)}</small>
+                    </p>
+                  ))}
                 </td>
               </tr>
             ))}

@@ -1,0 +1,3 @@
+import { common, createLowlight } from 'lowlight';
+
+export const grammars = createLowlight(common);
