@@ -1,7 +1,7 @@
 /** What on a pull request asks for a change. A remark instructs an agent and spends money, so its author is checked. */
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
-import { compareText } from '../base/collections.js';
+import { compareText, entryIn } from '../base/collections.js';
 import { paragraphs } from '../base/phrases.js';
 import type { Remark } from '../work/ports/forge.js';
 import { type WriteAccess, writeAccess } from './github-access.js';
@@ -126,12 +126,13 @@ async function lineCommentsOn(gh: Gh, url: string): Promise<Comment[]> {
 /** The owner of a fork may write to its branch, whatever they may do in the repository that it proposes to. */
 async function trusted(access: WriteAccess, url: string, view: Conversation, comments: Comment[]) {
   const remarks: Remark[] = [];
+  const answers = new Map<string, Promise<boolean>>();
 
   for (const { key, by, association, place, body } of comments) {
     if (!by) continue;
 
     const isOwner = association === 'OWNER' || by === view.headRepositoryOwner?.login;
-    if (isOwner || (await access(url, by))) {
+    if (isOwner || (await entryIn(answers, by, () => access(url, by)))) {
       remarks.push({ key, kind: 'comment', by, text: place ? `${place}: ${body}` : body });
     }
   }
@@ -179,7 +180,7 @@ async function reasonFor(gh: Gh, url: string, head: string, result: CheckResult)
   };
 
   const job = result.detailsUrl?.match(/\/actions\/runs\/\d+\/job\/(\d+)/)?.[1];
-  if (job) return get(`actions/jobs/${job}/logs`, endOfFailure);
+  if (job) return endOfFailure(await logOf(gh, url, job));
 
   if (result.name) {
     return get(`commits/${head}/check-runs?check_name=${encodeURIComponent(result.name)}`, (answer) => {
@@ -190,6 +191,14 @@ async function reasonFor(gh: Gh, url: string, head: string, result: CheckResult)
   return get(`commits/${head}/status?per_page=100`, (answer) => {
     return answerIn(answer, statuses).statuses.find(({ context }) => context === result.context)?.description;
   });
+}
+
+/** Logs are coloured. A newer gh prints them only with a flag, which an older one does not know. */
+async function logOf(gh: Gh, url: string, job: string): Promise<string> {
+  const call = apiCall(url, `actions/jobs/${job}/logs`);
+  const first = await gh.attempt([...call, '--allow-escape-sequences']);
+  const { ok, stdout } = first.words.startsWith('unknown flag') ? await gh.attempt(call) : first;
+  return ok ? stdout : '';
 }
 
 /** A job's log goes on after its last error, with the steps that clean up. */
