@@ -1,19 +1,99 @@
+import { AGENT_MARKS, shortEnvironment } from '../system/environment.js';
 import type { StartOptions } from '../system/process-group.js';
+import { type HostNeeds, hostIn } from './host-needs.js';
 import type { AgentSettings } from './settings.js';
 
-/** The first keeps it from what is left to people. The second tells hooks that the verdict teaches trails. */
-const MARKS = { FORMICARY_AGENT: '1', FORMICARY_COUNCIL: '1' };
+/** What the caller decides about an agent's programs. */
+export interface Place extends Pick<StartOptions, 'confinement'> {
+  /** What every program gets. The short environment, if left out. */
+  env?: NodeJS.ProcessEnv;
+  /** Variables that the settings give to one agent. No other gets them unasked. */
+  reserved?: readonly string[];
+}
 
-export interface ConnectOptions {
+export interface ConnectOptions extends Place {
   /** The folder that programs run in. */
   root: string;
 }
 
-/** How each program of an agent is started: where, and with what environment. */
+/** How each program of an agent is started: where, with what environment, and how confined. */
 export function launchOptions(
-  _agent: AgentSettings,
-  { root }: ConnectOptions,
+  agent: AgentSettings,
+  { root, ...place }: ConnectOptions,
   { cwd = root, idempotencyKey }: { cwd?: string; idempotencyKey?: string } = {},
 ): StartOptions {
-  return { cwd, env: { ...process.env, ...MARKS, FORMICARY_IDEMPOTENCY_KEY: idempotencyKey } };
+  const env = { ...environmentOf(agent, place), FORMICARY_IDEMPOTENCY_KEY: idempotencyKey };
+  if (!place.confinement) return { cwd, env };
+
+  const rules = [...place.confinement.rules, ...(hostOf(agent)?.rules() ?? [])];
+  return { cwd, env, confinement: { rules, hasOwnSandbox: hasOwnSandbox(agent) } };
+}
+
+/** Whose money an agent spends, in words. Nothing where we cannot tell. */
+export function whoPays(agent: AgentSettings, place: Place = {}): string | undefined {
+  const [modelKey] = modelKeyOf(agent);
+  if (modelKey) return `the API key in ${modelKey}`;
+
+  const host = hostOf(agent);
+  if (!host) return undefined;
+
+  const env = environmentOf(agent, place);
+  const [, cloud] =
+    Object.entries(host.clouds ?? {}).find(([name]) => !/^(|0|false)$/.test(env[name] ?? '')) ?? [];
+  const key = host.keys.find((name) => env[name]);
+  const payer =
+    cloud ??
+    (key && `the API key in ${key}`) ??
+    host.subscription(env) ??
+    'the account that it is set up with';
+
+  const heldBack = host.keys.find((name) => process.env[name] && !env[name]);
+  return heldBack && !key
+    ? `${payer} (${heldBack} is held back: name it in the agent's env to pay with it)`
+    : payer;
+}
+
+/** The variables that the settings give to one agent or another. */
+export function reservedKeys(agents: readonly AgentSettings[]): string[] {
+  return agents.flatMap((agent) => [...modelKeyOf(agent), ...(agent.env ?? [])]);
+}
+
+function environmentOf(
+  agent: AgentSettings,
+  { env = shortEnvironment(), reserved = [] }: Place,
+): NodeJS.ProcessEnv {
+  const host = hostOf(agent);
+  const keys = host?.keys ?? [];
+
+  // A key that is there for something else would move a host from its subscription to billing by the token.
+  const isSubscribed = host?.subscription(process.env) !== undefined;
+  const isOwn = (name: string) =>
+    keys.includes(name) ? !isSubscribed && !reserved.includes(name) : host?.variables.test(name);
+
+  const shared = Object.entries(env).filter(([name]) => !(isSubscribed && keys.includes(name)));
+  const own = Object.entries(process.env).filter(([name]) => agent.env?.includes(name) || isOwn(name));
+  return { ...Object.fromEntries([...shared, ...own]), ...AGENT_MARKS };
+}
+
+function modelKeyOf({ model }: AgentSettings): string[] {
+  if (model?.keyEnv) return [model.keyEnv];
+  return model && !model.url ? [`${model.api.toUpperCase()}_API_KEY`] : [];
+}
+
+function hostOf(agent: AgentSettings): HostNeeds | undefined {
+  return hostIn(wordsOf(agent));
+}
+
+/** Codex confines its model's commands unless its command line says otherwise. */
+function hasOwnSandbox(agent: AgentSettings): boolean {
+  const line = wordsOf(agent).join(' ');
+  return (
+    /\bcodex\b/.test(line) && /(--sandbox|-s)[ =]workspace-write/.test(line) && !/danger|--yolo/.test(line)
+  );
+}
+
+/** Its preset, and then the words of its command line. */
+function wordsOf({ command }: AgentSettings): string[] {
+  if (!command || Array.isArray(command)) return command ?? [];
+  return [...(command.preset ? [command.preset] : []), ...command.run];
 }

@@ -66,6 +66,10 @@ const memberSchema = z.strictObject({
   skills: z.array(nameSchema).optional().describe('The capabilities that it may lead.'),
   costUsd: price.optional().describe('What an attempt usually costs.'),
   timeoutsMs: timeoutsSchema.optional(),
+  env: z
+    .array(variableName)
+    .optional()
+    .describe('The variables to pass on to its programs, such as its key.'),
 });
 
 const a2aSetting = z.union([address, a2aSchema]).describe('An agent that speaks A2A 1.0 or 0.3.');

@@ -1,6 +1,10 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { underBubblewrap } from './confinement/bubblewrap.js';
+import type { Confinement } from './confinement/confinement.js';
+import { underSeatbelt } from './confinement/seatbelt.js';
 
 const GRACE_MS = 2000;
 const POLL_MS = 20;
@@ -19,6 +23,8 @@ export interface StartOptions {
   cwd?: string;
   /** The child's whole environment. Ours, if left out. */
   env?: NodeJS.ProcessEnv;
+  /** Where the system cannot enforce it, the program is not started. A confined one that is missing exits 127. */
+  confinement?: Confinement;
   signal?: AbortSignal;
 }
 
@@ -38,14 +44,14 @@ export interface ProcessGroup {
 /**
  * Starts a program without a shell. It and all that it starts are ended (SIGTERM, then SIGKILL after 2 s)
  * on abort, on `close`, when the program itself exits, and when this process dies, even by SIGKILL.
- * Windows has no process groups, so there the program alone is ended.
+ * One that leaves the group is ended only under confinement on Linux. Windows has no process groups, so there the
+ * program alone is ended.
  */
-export function startProcessGroup(
-  [program = '', ...args]: readonly string[],
-  { cwd, env, signal }: StartOptions = {},
-): ProcessGroup {
+export function startProcessGroup(command: readonly string[], options: StartOptions = {}): ProcessGroup {
+  const { cwd, env, signal } = options;
   signal?.throwIfAborted();
 
+  const [program = '', ...args] = confined(command, options);
   const child = spawn(program, args, { cwd, env, detached: HAS_GROUPS });
   const watchdog = startWatchdog(child);
   // A program may exit without reading its input.
@@ -104,6 +110,15 @@ export async function runToEnd(command: readonly string[], options: RunOptions =
 
   signal?.throwIfAborted();
   return { ...ending, stdout: stdout.text(), stderr: stderr.text(), stdoutWasCut: stdout.wasCut() };
+}
+
+function confined(command: readonly string[], options: StartOptions): readonly string[] {
+  const { confinement, cwd = '.', env = process.env } = options;
+  if (!confinement) return command;
+
+  const { rules, hasOwnSandbox } = confinement;
+  if (process.platform === 'darwin') return hasOwnSandbox ? command : underSeatbelt(command, rules);
+  return underBubblewrap(command, rules, { cwd: resolve(cwd), env });
 }
 
 function startWatchdog({ pid }: ChildProcess): ChildProcess | undefined {

@@ -1,7 +1,7 @@
 import type { Council } from '../../council/council.js';
 import { Assignments, type ItemResult } from './assignments.js';
-import { readBacklog } from './old-backlog.js';
 import type { Job } from './jobs.js';
+import { readBacklog } from './old-backlog.js';
 import { type PlanOptions, planOf, type Wait } from './plan.js';
 import { preflight } from './preflight.js';
 import { type Limit, type Limits, Purse } from './purse.js';
