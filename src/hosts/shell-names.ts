@@ -1,4 +1,4 @@
-import { type SimpleCommand, splitShell } from './shell-split.js';
+import { type SimpleCommand, splitShell } from '../base/shell-split.js';
 
 export interface NamedCommand extends SimpleCommand {
   /** The program and its subcommand, such as `pnpm test`. Never an argument. */

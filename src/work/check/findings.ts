@@ -10,6 +10,8 @@ export interface CheckRun {
   ok: boolean;
   /** How it ended, with the end of its output. */
   failure?: string;
+  /** Failing is the good result of this run, as when a test was made to fail. */
+  shouldFail?: boolean;
 }
 
 /** An objection rejects an attempt. A flag is put before reviewers and the person. */
@@ -43,6 +45,8 @@ export interface Subject {
   protect: readonly string[] | undefined;
   /** The command lines that test a change, as shell text. They run in the project's folder. */
   testCommands: readonly string[];
+  /** The item's id, if a test command selects the item's own tests by it. */
+  selector?: string | undefined;
   /** The words of the reviewers' command lines, which run in a copy of the change. */
   reviewWords: readonly string[];
   /** Runs the test commands on a newly prepared copy of any commit, until one fails. Returns the last that ran. */

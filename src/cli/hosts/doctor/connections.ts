@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { parse } from 'jsonc-parser';
+import { splitShell } from '../../../base/shell-split.js';
 import { hookCommand } from '../../../hosts/hook-settings.js';
 import type { Host } from '../../../hosts/hosts.js';
 import { hookFileOf, hooksInFile, type Reach, readSettings } from '../../../hosts/settings-file.js';
-import { splitShell } from '../../../hosts/shell-split.js';
 import { thisProgram } from '../change-settings.js';
 import { type Finding, ok, problem, warning } from './finding.js';
 
