@@ -45,7 +45,7 @@ export function pulseServer({ root, as, offline }: ServerOptions): McpServer {
         offline,
         agent: true,
       });
-      if (pulse.isSetUp()) await pulse.refresh();
+      if (pulse.mayHaveItems()) await pulse.refresh();
 
       const result = await tool.run(pulse, input, mcpReq.signal);
       return {

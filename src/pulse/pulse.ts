@@ -1,4 +1,7 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { validate } from '../base/validate.js';
+import { SETTINGS_FILE } from '../system/locate.js';
 import { type Criterion, criteriaOf } from './artifacts/criteria.js';
 import { Tree } from './artifacts/tree.js';
 import { type CheckOptions, type CheckResult, check } from './check/check.js';
@@ -32,7 +35,7 @@ import type { Phase, PulseSettings } from './settings.js';
 import { type InitOptions, type InitStep, init } from './setup/init.js';
 import type { Board, Item, Listing } from './work/board.js';
 import * as claims from './work/claims.js';
-import { contextOf, type ItemContext } from './work/context.js';
+import { contextOf, type ItemContext, textOf } from './work/context.js';
 import { type Created, create, type NewItem, startSpec } from './work/create.js';
 import type { Claim } from './work/leases.js';
 import { type Recorded, readBoard, record } from './work/record.js';
@@ -41,7 +44,8 @@ import { type Changed, setField } from './work/set.js';
 import { type Synced, sync, writeJournalToFiles } from './work/sync.js';
 import { openWorkspace, type PulseOptions, type Workspace } from './workspace.js';
 
-export type Shown = ({ kind: 'item'; criteria: Criterion[] } & Item) | ({ kind: 'idea' } & AssessedIdea);
+export type Shown =
+  ({ kind: 'item'; text: string; criteria: Criterion[] } & Item) | ({ kind: 'idea' } & AssessedIdea);
 
 /** Opens a tree. It holds nothing open, so there is nothing to close. */
 export async function openPulse(options: PulseOptions = {}): Promise<Pulse> {
@@ -73,6 +77,11 @@ export class Pulse {
   /** Whether there is a backlog here. */
   isSetUp(): boolean {
     return new Tree(this.#workspace.contextRoot).first('backlog') !== undefined;
+  }
+
+  /** Whether the team may have recorded something: a task needs no backlog file, only the project's settings. */
+  mayHaveItems(): boolean {
+    return this.isSetUp() || existsSync(join(this.root, SETTINGS_FILE));
   }
 
   /** Fetches what others recorded, and publishes what was recorded offline. False if the remote was not reached. */
@@ -107,6 +116,7 @@ export class Pulse {
       return {
         kind: 'item',
         ...board.item(entry),
+        text: entry.document ? textOf(entry.document) : '',
         criteria: entry.document ? criteriaOf(entry.document) : [],
       };
     });

@@ -5,11 +5,13 @@ import { FormicaryError } from '../base/errors.js';
 import { Git } from '../system/git.js';
 import { locateProject, type Project, SETTINGS_FILE } from '../system/locate.js';
 import { readSection } from '../system/yaml-file.js';
+import type { Document } from './artifacts/document.js';
 import { fingerprint } from './artifacts/files.js';
 import { CONTEXT_FOLDER, inActualCase, isFolder } from './artifacts/tree.js';
 import { fileJournal } from './journal/file-journal.js';
 import { GitJournal } from './journal/git-journal.js';
 import type { Journal } from './journal/journal.js';
+import { MainBranch } from './main/main-branch.js';
 import { type PulseSettings, pulseSettingsSchema } from './settings.js';
 
 export interface PulseOptions {
@@ -38,6 +40,11 @@ export interface Workspace {
   /** The repository that tracks the shared context, if one does. */
   contextGit: Git | undefined;
   journal: Journal;
+  main: MainBranch;
+  /** Whether the context is read as main has it, where the checkout is behind. */
+  followsMain?: boolean;
+  /** The files as they were last read, so that one which has not changed is not parsed again. */
+  parsed: Map<string, Document>;
   actor: string;
   /** Whether the caller gave the actor's name, rather than git or the system. */
   isNamed: boolean;
@@ -80,6 +87,8 @@ export async function openWorkspace(options: PulseOptions): Promise<Workspace> {
       remote: settings.remote ?? (contextGit ? 'origin' : false),
       offline: options.offline ?? false,
     }),
+    main: new MainBranch(inRepository, settings),
+    parsed: new Map(),
     actor: name?.trim() || userInfo().username,
     isNamed: Boolean(givenName),
     isAgent: options.agent ?? !['', '0'].includes(process.env.FORMICARY_AGENT ?? ''),

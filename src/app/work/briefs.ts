@@ -3,8 +3,8 @@ import { redact } from '../../base/redaction.js';
 import { proseOf } from '../../pulse/artifacts/decisions.js';
 import { isInForce } from '../../pulse/artifacts/statuses.js';
 import { Tree } from '../../pulse/artifacts/tree.js';
+import { TRAILER } from '../../pulse/main/commits.js';
 import { Pulse } from '../../pulse/pulse.js';
-import { TRAILER } from '../../pulse/work/history.js';
 import type { Job } from './jobs.js';
 import { type Site, workspaceFor } from './site.js';
 

@@ -1,8 +1,10 @@
 import { isFinal, rankOf } from '../../pulse/artifacts/statuses.js';
 import type { Item } from '../../pulse/work/board.js';
+import { describeHalt } from '../../pulse/work/reports.js';
 import type { Define } from '../command.js';
-import { report, table } from '../output.js';
+import { inert, report, table } from '../output.js';
 import { common, type Options, openToList } from './session.js';
+import { section } from './wording.js';
 
 export const define: Define = (command) => {
   common(command, 'board').action(async (options: Options) => {
@@ -22,5 +24,10 @@ function describe(items: Item[]): string {
     const holder = claim ? claim.by + (claim.confirmed ? '' : ' (unconfirmed)') : '';
     return [id, status, priority, holder, waitingFor.join(', '), title];
   });
-  return table(['ID', 'Status', 'Priority', 'Held by', 'Waits for', 'Title'], rows);
+  const halts = items.flatMap(({ id, halt }) => (halt ? [inert(`${id}: ${describeHalt(halt)}`)] : []));
+
+  return [
+    table(['ID', 'Status', 'Priority', 'Held by', 'Waits for', 'Title'], rows),
+    ...section('Halted', halts),
+  ].join('\n\n');
 }

@@ -2,6 +2,7 @@ import { counted } from '../../base/phrases.js';
 import { minuteOf } from '../../base/time.js';
 import type { Digest } from '../../pulse/rhythm/digest.js';
 import type { Item } from '../../pulse/work/board.js';
+import { describeHalt } from '../../pulse/work/reports.js';
 import { type Define, numberIn } from '../command.js';
 import { common, type Options, openFresh, postable, posterFor, show } from './session.js';
 import { describeStatus, section } from './wording.js';
@@ -27,7 +28,12 @@ function describe(digest: Digest): string {
   const blockers = statuses.flatMap(({ by, blocked }) => (blocked ? [`${by}: ${blocked}`] : []));
 
   const sections = [
-    ...section('Blocked', [...blockers, ...digest.blocked.map(named)]),
+    ...section('Blocked', [
+      ...blockers,
+      ...digest.blocked.map((item) =>
+        item.halt ? `${item.id} ${item.title}, ${describeHalt(item.halt)}` : named(item),
+      ),
+    ]),
     ...section(
       'In review',
       digest.inReview.map((item) => named(item) + (item.overdue ? ' (overdue)' : '')),

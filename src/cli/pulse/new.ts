@@ -12,7 +12,7 @@ export const define: Define = (command) => {
       'new adr "Keep photos in object storage"',
     ),
   )
-    .addArgument(new Argument('<type>').choices(['epic', 'feature', 'adr', 'bug']))
+    .addArgument(new Argument('<type>').choices(['epic', 'feature', 'adr', 'bug', 'task']))
     .argument('<title>')
     .option('--note <text>', 'for a bug: what happens, and how to make it happen')
     .action(async (type: NewItem['type'], title: string, options: Options & Partial<NewItem>) => {

@@ -43,7 +43,7 @@ export function open({ dir, as, offline }: Options): Promise<Pulse> {
 export async function openFresh(options: Options): Promise<Pulse> {
   const pulse = await open(options);
 
-  if (!options.offline && pulse.isSetUp() && !(await pulse.refresh())) {
+  if (!options.offline && pulse.mayHaveItems() && !(await pulse.refresh())) {
     note('The remote did not answer, so this is what was last seen.');
   }
   return pulse;

@@ -1,5 +1,6 @@
 import { minuteOf } from '../../base/time.js';
 import type { Shown } from '../../pulse/pulse.js';
+import { describeHalt } from '../../pulse/work/reports.js';
 import type { Define } from '../command.js';
 import { common, type Options, openFresh, show } from './session.js';
 import { assessmentLines, section } from './wording.js';
@@ -34,6 +35,10 @@ function describe(shown: Shown): string {
   const facts = factLines({
     Status: shown.status,
     'Held by': claim && claim.by + (claim.expiresAt ? ` until ${minuteOf(claim.expiresAt)}` : ''),
+    Halted: shown.halt && describeHalt(shown.halt),
+    Branch: shown.branch,
+    'Pull request': shown.pullRequest,
+    From: shown.source,
     Priority: shown.priority,
     Outcome: shown.outcome,
     Epic: shown.epic,
@@ -45,6 +50,7 @@ function describe(shown: Shown): string {
   });
   return [
     [`${id}  ${title}`, ...facts].join('\n'),
+    ...(shown.text ? [shown.text] : []),
     ...section(
       'Criteria',
       criteria.map(({ text }) => text),
@@ -53,5 +59,5 @@ function describe(shown: Shown): string {
 }
 
 function factLines(facts: Record<string, string | undefined>): string[] {
-  return Object.entries(facts).flatMap(([name, value]) => (value ? [`  ${name.padEnd(10)} ${value}`] : []));
+  return Object.entries(facts).flatMap(([name, value]) => (value ? [`  ${name.padEnd(12)} ${value}`] : []));
 }

@@ -12,7 +12,9 @@ export function placed({ file, line }: { file?: string; line?: number }, text: s
 
 /** A title over its points, or nothing if there are none. */
 export function section(title: string, points: readonly string[]): string[] {
-  return points.length ? [[title, ...points.map((point) => `- ${point}`)].join('\n')] : [];
+  return points.length
+    ? [[title, ...points.map((point) => `- ${point.replaceAll('\n', '\n  ')}`)].join('\n')]
+    : [];
 }
 
 export function assessmentLines({ repeats, exclusions, near, goals, outcomes }: Assessment): string[] {

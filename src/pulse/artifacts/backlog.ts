@@ -39,7 +39,15 @@ const MENTION_COLUMNS: readonly string[] = [
   ],
 ];
 
+const ROWS = new WeakMap<Outline, BacklogRow[]>();
+
 export function backlogRows(outline: Outline): BacklogRow[] {
+  const rows = ROWS.get(outline) ?? rowsIn(outline);
+  ROWS.set(outline, rows);
+  return rows;
+}
+
+function rowsIn(outline: Outline): BacklogRow[] {
   const rows = tablesIn(outline).flatMap((table) => rowsOf(table, outline));
 
   // A table with no status that repeats ids, such as a release plan, mentions items and does not add any.

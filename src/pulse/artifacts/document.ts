@@ -75,12 +75,17 @@ export class Document {
   /** From the file's name, which is where a clash shows and what a link spells. */
   readonly id: string | undefined;
 
+  /** False for a file that only the journal or another commit holds. */
+  readonly isOnDisk: boolean;
+
   #text?: string;
   #unreadable?: string;
   #outline?: Outline;
   #metadata?: Metadata;
 
-  constructor(root: string, file: string, kind: DocumentKind) {
+  constructor(root: string, file: string, kind: DocumentKind, text?: string) {
+    this.isOnDisk = text === undefined;
+    this.#text = text;
     this.file = file;
     this.#root = root;
     this.kind = kind;
@@ -106,6 +111,12 @@ export class Document {
           : messageOf(error);
     }
     return this.#text;
+  }
+
+  /** Whether this has been parsed, and `other` would parse the same. */
+  standsFor(other: Document): boolean {
+    const isSame = this.#outline && this.isOnDisk === other.isOnDisk && this.#text === other.text;
+    return Boolean(isSame) && this.#unreadable === other.#unreadable;
   }
 
   get outline(): Outline {

@@ -5,6 +5,7 @@ const TYPES: Record<string, string> = {
   FIX: 'fix',
   IMP: 'improvement',
   BUG: 'bug',
+  TASK: 'task',
   BL: 'item',
   ADR: 'adr',
   IDEA: 'idea',
@@ -16,7 +17,7 @@ export const ITEM_TYPES = [...new Set(Object.values(TYPES))].filter((type) => ty
 const BEFORE = '(?<![a-z0-9À-ÖØ-öø-ÿ])';
 const AFTER = '(?![a-z0-9À-ÖØ-öø-ÿ])';
 const NUMBERS = String.raw`\d{1,9}(?:-\d{1,9}){0,3}[a-z]?`;
-const KNOWN = String.raw`(?:ADR|EPIC|IDEA)-\d{1,9}[a-z]?|(?:FEATURE|FEAT|FIX|IMP|BUG|BL)-${NUMBERS}`;
+const KNOWN = String.raw`(?:ADR|EPIC|IDEA)-\d{1,9}[a-z]?|(?:FEATURE|FEAT|FIX|IMP|BUG|BL|TASK)-${NUMBERS}`;
 const SHORTHAND = String.raw`(?:(?:/|\.\.\.?|…)\d{1,9}(?![a-z0-9-]))*`;
 
 const MENTION = new RegExp(`${BEFORE}(${KNOWN})${AFTER}(${SHORTHAND})`, 'gi');

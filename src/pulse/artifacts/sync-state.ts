@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { jsonIn } from '../../base/json.js';
 import { readYamlFile } from '../../system/yaml-file.js';
 import { FORMAT, newerFormat } from '../journal/events.js';
-import { editFile } from './files.js';
+import { editFile, readText } from './files.js';
 import type { Tree } from './tree.js';
 
 const syncStateSchema = z.object({
@@ -26,7 +27,9 @@ export function syncStateFile(tree: Tree): string {
 
 export function readSyncState(tree: Tree): SyncState {
   const file = join(tree.root, syncStateFile(tree));
-  const syncState = existsSync(file) ? readYamlFile(file, syncStateSchema) : syncStateSchema.parse({});
+  const text = tree.overlay.get(syncStateFile(tree)) ?? (existsSync(file) ? readText(file) : '{}');
+  // The slower reader names the line of a mistake.
+  const syncState = syncStateSchema.safeParse(jsonIn(text)).data ?? readYamlFile(file, syncStateSchema);
 
   if (syncState.format > FORMAT) throw newerFormat(syncStateFile(tree), syncState.format);
   return syncState;

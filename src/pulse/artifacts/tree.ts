@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { Document, type DocumentKind } from './document.js';
+import { looseForm, typeOf } from './ids.js';
 
 export const CONTEXT_FOLDER = '_devprocess';
 
@@ -14,6 +15,19 @@ const DECISION_FOLDERS = [
   'docs/decisions',
   'docs/architecture/decisions',
 ];
+
+const FOLDERS: Record<string, string> = {
+  epic: 'requirements/epics',
+  feature: 'requirements/features',
+  task: 'requirements/tasks',
+  adr: 'architecture',
+};
+
+/** Every path that may hold a file of the shared context, in any letter case. */
+export const CONTEXT_PATHS = [CONTEXT_FOLDER, ...DECISION_FOLDERS, 'BACKLOG.md'];
+
+/** Texts that stand in for the files on disk. Undefined is a file that is gone. */
+export type Overlay = ReadonlyMap<string, string | undefined>;
 
 /** By path inside the context folder; the first match counts. */
 const KINDS: [RegExp, DocumentKind][] = [
@@ -31,7 +45,7 @@ const KINDS: [RegExp, DocumentKind][] = [
   [/(^|\/)arc42[^/]*$/i, 'arc42'],
   [/(^|\/)adr[-_]?\d[^/]*$|(^|\/)(decisions|adrs?)\/\d+[-_][^/]*$/i, 'adr'],
   [
-    /^(?!analysis\/|context\/(?!fixes|improvements|bugs))(.*\/)?(epic|feature|feat|fix|imp|bug|bl)-\d[^/]*$/i,
+    /^(?!analysis\/|context\/(?!fixes|improvements|bugs))(.*\/)?(epic|feature|feat|fix|imp|bug|bl|task)-\d[^/]*$/i,
     'spec',
   ],
 ];
@@ -41,26 +55,56 @@ export class Tree {
   readonly root: string;
   readonly documents: Document[];
 
-  constructor(root: string) {
-    const folder = inActualCase(root, CONTEXT_FOLDER);
-    const context = markdownIn(root, folder).map((file) => {
-      const inside = file.slice(folder.length + 1);
-      return new Document(root, file, KINDS.find(([pattern]) => pattern.test(inside))?.[1] ?? 'other');
+  readonly overlay: Overlay;
+
+  /** `parsed` carries the documents from one tree to the next. */
+  constructor(root: string, overlay: Overlay = new Map(), parsed = new Map<string, Document>()) {
+    const filesIn = (folder: string) => {
+      const inside = `${folder.toLowerCase()}/`;
+      const onDisk = markdownIn(root, inActualCase(root, folder));
+      const others = [...overlay.keys()].filter(
+        (file) => file.toLowerCase().startsWith(inside) && /\.md$/i.test(file),
+      );
+      if (others.length === 0) return onDisk;
+
+      return [...new Set([...onDisk, ...others])]
+        .filter((file) => !overlay.has(file) || overlay.get(file) !== undefined)
+        .sort();
+    };
+    const open = (file: string, kind: DocumentKind) => {
+      const fresh = new Document(root, file, kind, overlay.get(file));
+      const earlier = parsed.get(file);
+      const document = earlier?.standsFor(fresh) ? earlier : fresh;
+
+      parsed.set(file, document);
+      return document;
+    };
+
+    const context = filesIn(CONTEXT_FOLDER).map((file) => {
+      const inside = file.slice(CONTEXT_FOLDER.length + 1);
+      return open(file, KINDS.find(([pattern]) => pattern.test(inside))?.[1] ?? 'other');
     });
-    const decisions = DECISION_FOLDERS.flatMap((each) => markdownIn(root, inActualCase(root, each)))
+    const decisions = DECISION_FOLDERS.flatMap(filesIn)
       .filter(
         (file) =>
           /\/(adr[-_]?)?\d+([-_][^/]*)?\.md$/i.test(file) && !/\/[\d_-]*(adr-)?template\.md$/i.test(file),
       )
-      .map((file) => new Document(root, file, 'adr'));
+      .map((file) => open(file, 'adr'));
 
     this.root = root;
+    this.overlay = overlay;
     this.documents = [...context, ...decisions];
 
     const atRoot = inActualCase(root, 'BACKLOG.md');
-    if (!this.first('backlog') && existsSync(join(root, atRoot))) {
-      this.documents.push(new Document(root, atRoot, 'backlog'));
-    }
+    const exists = overlay.has(atRoot) ? overlay.get(atRoot) !== undefined : existsSync(join(root, atRoot));
+    if (!this.first('backlog') && exists) this.documents.push(open(atRoot, 'backlog'));
+  }
+
+  /** Adds a file that the journal holds and `sync` has yet to write. */
+  expect(file: string, kind: DocumentKind, text: string): Document {
+    const document = new Document(this.root, file, kind, text);
+    this.documents.push(document);
+    return document;
   }
 
   all(...kinds: DocumentKind[]): Document[] {
@@ -69,6 +113,21 @@ export class Tree {
 
   first(kind: DocumentKind): Document | undefined {
     return this.documents.find((document) => document.kind === kind);
+  }
+
+  /** The file with the highest id of a type. */
+  lastOf(type: string): Document | undefined {
+    const numeric = new Intl.Collator('en', { numeric: true });
+    return this.all('spec', 'adr')
+      .filter((document) => typeOf(document.id ?? '') === type)
+      .sort((a, b) => numeric.compare(looseForm(a.id ?? ''), looseForm(b.id ?? '')))
+      .at(-1);
+  }
+
+  /** Where a new file of a type goes: beside the others. */
+  folderFor(type: string): string {
+    const sibling = this.lastOf(type)?.file;
+    return sibling ? posix.dirname(sibling) : this.pathOf(FOLDERS[type] ?? 'requirements/fixes');
   }
 
   /** A path inside the context folder, spelled as the folders on disk are. */

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { DAY_MS, HOUR_MS } from '../../base/time.js';
 import { isFinal } from '../artifacts/statuses.js';
 import { syncStateFile } from '../artifacts/sync-state.js';
+import { commitsOf, mainRef, pathsOfWork, TRAILER } from '../main/commits.js';
 import type { PulseSettings } from '../settings.js';
 import type { Board, Item } from '../work/board.js';
-import { commitsOf, mainRef, pathsOfWork, TRAILER } from '../work/history.js';
 import type { Workspace } from '../workspace.js';
 import { error, type Finding, warning } from './finding.js';
 

@@ -29,7 +29,7 @@ export interface Idea {
 
 const VERDICTS: readonly IdeaAnswer[] = ['accepted', 'rejected', 'deferred'];
 const DECISIONS =
-  '## Decisions\n\n| Date | IdeaAnswer | By | Reason | Item | Until |\n|---|---|---|---|---|---|';
+  '## Decisions\n\n| Date | Verdict | By | Reason | Item | Until |\n|---|---|---|---|---|---|';
 
 export function ideasOf({ tree, unsynced }: Board): Idea[] {
   const ideas = new Map(

@@ -1,14 +1,10 @@
-import { readdirSync } from 'node:fs';
-import { type Criterion, criteriaOf } from '../artifacts/criteria.js';
 import { statementsUnder } from '../artifacts/direction.js';
-import { Document } from '../artifacts/document.js';
 import { idsIn, typeOf } from '../artifacts/ids.js';
 import { isFinal, isInForce } from '../artifacts/statuses.js';
 import { check } from '../check/check.js';
 import { type CommandResult, runCommands } from '../check/commands.js';
 import type { Board } from '../work/board.js';
 import type { Entry } from '../work/entries.js';
-import type { Workspace } from '../workspace.js';
 import { unexcusedFindings } from './audit.js';
 import {
   CONDITIONS,
@@ -18,10 +14,9 @@ import {
   type Problem,
   unless,
 } from './condition.js';
+import { uncovered } from './coverage.js';
 
 const DIVERGENCES = /diverge|deviation|abweichung/i;
-const DEFERRED = /\b(deferred|zurückgestellt)\b\W+\p{L}/iu;
-const TEST_PATH = /(^|[/._-])(tests?|specs?|e2e)([/._-]|$)|\.feature$|Tests?\.\w+$/i;
 const NO_ITEM = 'No item is claimed here. Claim one, or name it with --item.';
 
 export async function codingGate(input: GateInput): Promise<Condition[]> {
@@ -53,28 +48,16 @@ export async function testingGate(input: GateInput): Promise<Condition[]> {
   const started = board.entries.filter((each) =>
     ['in progress', 'in review'].includes(board.listing(each).status),
   );
-  const tests = await testTexts(workspace);
-  const uncovered = (entry ? [entry] : started).flatMap(({ id, document }) =>
-    (document ? criteriaOf(document) : [])
-      .filter(
-        (criterion) => !DEFERRED.test(criterion.text) && !tests.some((text) => covers(text, id, criterion)),
-      )
-      .map(({ label, text, line }) => {
-        const how = label ? `Name ${id} and ${label} in a test` : 'Give a test these words as its title';
-        return {
-          message: `No test covers "${text}". ${how}, or add "deferred: <reason>".`,
-          file: document?.file,
-          line,
-        };
-      }),
-  );
+  const { git, root } = workspace;
+  const files = git && (() => git.lines('ls-files', '--cached', '--others', '--exclude-standard'));
+  const problems = await uncovered(entry ? [entry] : started, root, files);
 
   return [
     {
       name: CONDITIONS.tests,
       problems: [...unless(test, 'Set pulse.test in formicary.yaml to the command that runs them.'), ...run],
     },
-    { name: 'each criterion is covered or deferred', problems: uncovered },
+    { name: 'each criterion is covered or deferred', problems },
   ];
 }
 
@@ -140,27 +123,4 @@ function divergenceProblems({ tree }: Board, { id, document }: Entry): Problem[]
   const where = document ? 'its file' : `its file, which formicary pulse spec ${id} starts`;
   const message = `Say where ${id} left the plan, or "None", under "Divergences" in ${where}.`;
   return unless(inPlans || (document && statementsUnder(document, DIVERGENCES).length), message, document);
-}
-
-async function testTexts({ git, root }: Workspace): Promise<string[]> {
-  const files = git
-    ? await git.lines('ls-files', '--cached', '--others', '--exclude-standard')
-    : readdirSync(root, { recursive: true, encoding: 'utf8' });
-
-  return files
-    .filter((file) => TEST_PATH.test(file) && !/^_devprocess|node_modules|\.md$/i.test(file))
-    .map((file) => wordsOf(`${file} ${new Document(root, file, 'other').text}`));
-}
-
-function covers(test: string, id: string, { label, text }: Criterion): boolean {
-  const has = (words: string) => test.includes(wordsOf(words));
-  return has(text) || (label !== undefined && has(label) && has(id));
-}
-
-/** A test's name may spell a sentence with underscores. */
-function wordsOf(text: string): string {
-  return ` ${text
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, ' ')
-    .trim()} `;
 }

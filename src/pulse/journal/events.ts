@@ -17,9 +17,31 @@ const facts = z.partialRecord(
 /** `was` is the id that an offline clone chose and someone else took first; `file` still bears it. */
 const minted = { id, was: id.optional(), file: text.optional() };
 
+const commit = text.regex(/^[0-9a-f]{7,64}$/);
+
+/** `edit` stands for the lines that change, and `blob` for the file that results. */
+const fileChange = z.object({ path: text.regex(/^[^\n\0]+$/), edit: text, blob: text });
+
+const review = z.object({
+  branch: text,
+  base: commit,
+  commit,
+  pullRequest: text.optional(),
+  change: z.array(fileChange),
+});
+
+/** A reader passes over the kinds and fields that it does not know, so adding one needs no new format. */
 const changeSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('idea'), ...minted, text }),
-  z.object({ kind: z.literal('add'), ...minted, facts, idea: id.optional(), note: text.optional() }),
+  // `body` is the text of the item's file below its title, which `sync` writes.
+  z.object({
+    kind: z.literal('add'),
+    ...minted,
+    facts,
+    idea: id.optional(),
+    note: text.optional(),
+    body: text.optional(),
+  }),
   z.object({ kind: z.literal('reserve'), ...minted }),
   z.object({
     kind: z.literal('decide'),
@@ -30,10 +52,25 @@ const changeSchema = z.discriminatedUnion('kind', [
     until: z.iso.date().optional(),
   }),
   // `landed` is the newest commit on main that had finished the item, which then finishes it no more.
-  z.object({ kind: z.literal('set'), id, facts, wasOpen: z.boolean(), landed: text.optional() }),
+  // Likewise, `reverted` opens it no more.
+  z.object({
+    kind: z.literal('set'),
+    id,
+    facts,
+    wasOpen: z.boolean(),
+    landed: text.optional(),
+    reverted: text.optional(),
+    review: review.optional().catch(undefined),
+  }),
   z.object({ kind: z.literal('claim'), id, files: z.array(text), place: text, leaseMs: z.number() }),
-  z.object({ kind: z.literal('renew'), id }),
-  z.object({ kind: z.literal('release'), id, force: z.boolean() }),
+  z.object({ kind: z.literal('renew'), id, place: text.optional() }),
+  z.object({ kind: z.literal('release'), id, force: z.boolean(), place: text.optional() }),
+  z.object({
+    kind: z.literal('standing'),
+    id,
+    state: z.enum(['asking', 'stuck', 'paused', 'resumed', 'dropped']),
+    text,
+  }),
   z.object({ kind: z.literal('sign'), phase: z.enum(PHASES), covers: text }),
   z.object({
     kind: z.literal('handoff'),
@@ -48,6 +85,11 @@ const changeSchema = z.discriminatedUnion('kind', [
 ]);
 
 const stampSchema = z.object({ nonce: text, at: time, by: text });
+
+export type FileChange = z.output<typeof fileChange>;
+
+/** A change as it was put in review. */
+export type Review = z.output<typeof review>;
 
 /** What a command wants to record. */
 export type Change = z.output<typeof changeSchema>;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureDataDir, type Project } from '../../system/locate.js';
-import { editFile, readText } from '../artifacts/files.js';
+import { editFile, readText, withLock } from '../artifacts/files.js';
 import { decode, encode } from './events.js';
 import type { Journal } from './journal.js';
 
@@ -9,13 +9,18 @@ import type { Journal } from './journal.js';
 export function fileJournal(project: Project): Journal {
   const file = join(project.dataDir, 'pulse-journal.jsonl');
 
+  const read = async () => (existsSync(file) ? decode(readText(file)) : []);
+
   return {
-    read: async () => (existsSync(file) ? decode(readText(file)) : []),
+    read,
     refresh: async () => true,
 
     async append(decide) {
       ensureDataDir(project);
-      await editFile(file, (text) => text + encode(decide(decode(text))));
+      await withLock(`${file}.turn`, async () => {
+        const added = encode(await decide(await read()));
+        await editFile(file, (text) => text + added);
+      });
       return { confirmed: true };
     },
   };

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FormicaryError } from '../../base/errors.js';
 import type { Git } from '../../system/git.js';
+import { Chain } from './chain.js';
 import { decode, encode, type PulseEvent } from './events.js';
 import type { Decide, Journal } from './journal.js';
 import { settle } from './settle.js';
@@ -47,9 +48,13 @@ export class GitJournal implements Journal {
   readonly #offline: boolean;
   readonly #ref: string;
   readonly #sharedRef: string;
+  readonly #chain: Chain;
+  #wasReached = false;
+  #emptyTree?: string;
 
   constructor(git: Git, options: { namespace: string; remote?: string; offline: boolean }) {
     this.#git = git;
+    this.#chain = new Chain(git);
     this.#remote = options.remote;
     this.#offline = options.offline;
     this.#ref = `${options.namespace}/journal`;
@@ -72,7 +77,11 @@ export class GitJournal implements Journal {
     }
   }
 
-  async append(decide: Decide): Promise<{ confirmed: boolean }> {
+  async append(decide: Decide, { needsRemote = false } = {}): Promise<{ confirmed: boolean }> {
+    const guess = this.#wasReached ? await this.#appendUnasked(decide) : undefined;
+    if (guess?.kind === 'pushed') return { confirmed: true };
+    if (guess && (needsRemote || (await this.#keep(guess.tips, guess.added)))) return { confirmed: false };
+
     let isOnline = this.#remote !== undefined && !this.#offline;
     let refusals = 0;
 
@@ -83,7 +92,8 @@ export class GitJournal implements Journal {
 
       const tips = { ...known, shared: fetched ?? known.shared };
       const events = await this.#eventsAt(tips);
-      const added = decide(events);
+      const added = await decide(events);
+      const kept = needsRemote && this.#remote ? [] : added;
 
       if (isOnline) {
         const push = await this.#publish(tips, [
@@ -95,8 +105,8 @@ export class GitJournal implements Journal {
         refusals = push.kind === 'refused' ? refusals + 1 : 0;
         if (push.kind === 'refused' && refusals === MAX_REFUSALS) throw this.#refusal(push.reason);
         // The push may have arrived. The same nonces, kept here, make the next refresh find out.
-        if (push.kind === 'unreachable' && (await this.#keep(tips, added))) return { confirmed: false };
-      } else if (await this.#keep(tips, added)) {
+        if (push.kind === 'unreachable' && (await this.#keep(tips, kept))) return { confirmed: false };
+      } else if (await this.#keep(tips, kept)) {
         return { confirmed: this.#remote === undefined };
       }
       await sleep(Math.random() * Math.min(20 * 2 ** attempt, 500));
@@ -106,6 +116,25 @@ export class GitJournal implements Journal {
       `${this.#ref} could not be updated.`,
       'Check that git can write here, and try again.',
     );
+  }
+
+  /**
+   * Where the remote answered before, it has seldom moved since, and the push itself finds out if it has.
+   * Undefined if the remote must be asked first, as for an answer that records nothing.
+   */
+  async #appendUnasked(decide: Decide) {
+    const tips = await this.#tips();
+    const events = await this.#eventsAt(tips);
+    const added = await Promise.resolve(events)
+      .then(decide)
+      .catch(() => []);
+    if (added.length === 0) return undefined;
+
+    const { kind } = await this.#publish(tips, [
+      ...events.filter(({ unconfirmed }) => unconfirmed),
+      ...added,
+    ]);
+    return kind === 'pushed' || kind === 'unreachable' ? { kind, tips, added } : undefined;
   }
 
   async #tips(): Promise<Tips> {
@@ -121,23 +150,19 @@ export class GitJournal implements Journal {
   }
 
   async #eventsAt({ local, shared }: Tips): Promise<PulseEvent[]> {
-    const [confirmed, onlyHere] = await Promise.all([
-      shared ? this.#log(shared) : [],
-      local && local !== shared ? this.#log(shared ? `${shared}..${local}` : local) : [],
-    ]);
+    const confirmed = await this.#chain.eventsAt(shared);
+    const onlyHere = await this.#chain.eventsBetween(shared, local);
+    if (onlyHere.length === 0) return [...confirmed];
 
     const settled = settle(confirmed, onlyHere);
     return [...confirmed, ...(this.#remote ? settled : settled.map(({ unconfirmed: _, ...event }) => event))];
-  }
-
-  async #log(range: string): Promise<PulseEvent[]> {
-    return decode(await this.#git.run(['log', '--reverse', '--encoding=UTF-8', '--format=%b', range, '--']));
   }
 
   /** The remote's tip, with its commits fetched; undefined if the remote does not answer. */
   async #fetch(lastSeen: string): Promise<string | undefined> {
     const remote = this.#remote ?? '';
     const listed = await this.#git.attempt(['ls-remote', remote, this.#ref], NETWORK);
+    this.#wasReached = listed.ok;
     if (!listed.ok) return undefined;
 
     const tip =
@@ -198,13 +223,17 @@ export class GitJournal implements Journal {
   }
 
   async #commit(parent: string, events: readonly PulseEvent[]): Promise<string> {
-    const emptyTree = await this.#git.run(['mktree']);
+    this.#emptyTree ??= await this.#git.run(['mktree']);
     const subject = [...new Set(events.map(({ kind }) => kind))].join(', ');
 
-    return this.#git.run(['commit-tree', '--no-gpg-sign', emptyTree, ...(parent ? ['-p', parent] : [])], {
-      input: `${subject}\n\n${encode(events)}`,
-      env: AUTHOR,
-    });
+    const lines = encode(events);
+    const commit = await this.#git.run(
+      ['commit-tree', '--no-gpg-sign', this.#emptyTree, ...(parent ? ['-p', parent] : [])],
+      { input: `${subject}\n\n${lines}`, env: AUTHOR },
+    );
+
+    this.#chain.extend(parent, commit, decode(lines));
+    return commit;
   }
 
   async #swap(ref: string, expected: string, commit: string): Promise<boolean> {

@@ -7,6 +7,7 @@ import { ideasOf } from '../filter/ideas.js';
 import type { PulseSettings } from '../settings.js';
 import type { Board, Listing } from '../work/board.js';
 import { readyItems } from '../work/claims.js';
+import { describeHalt } from '../work/reports.js';
 import { finishedSince, statusesSince } from './digest.js';
 import { type Hat, hatsAt } from './hats.js';
 
@@ -61,7 +62,10 @@ function syncTopics(board: Board, settings: PulseSettings): Topic[] {
     ...statusesSince(board, daysBefore(board.now, 4)).flatMap(({ by, blocked }) =>
       blocked ? [`${by}: ${blocked}`] : [],
     ),
-    ...board.items().flatMap((item) => (item.status === 'blocked' ? [`${named(item)} is blocked`] : [])),
+    ...board.items().flatMap((item) => {
+      if (item.halt) return [`${named(item)}, ${describeHalt(item.halt)}`];
+      return item.status === 'blocked' ? [`${named(item)} is blocked`] : [];
+    }),
     ...slowReviews(board, settings).map(
       (item) => `${named(item)} has waited ${item.hours} hours for its review`,
     ),

@@ -5,9 +5,9 @@ import type { Document } from '../artifacts/document.js';
 import { statusOf } from '../artifacts/statuses.js';
 import { slowReviews } from '../check/team-rules.js';
 import { triage } from '../filter/assess.js';
+import { arrivalsSince, type Commit } from '../main/commits.js';
 import { plain } from '../markdown/inline.js';
 import type { Board, Item } from '../work/board.js';
-import { arrivalsSince, type Commit } from '../work/history.js';
 import { isSamePerson } from '../work/leases.js';
 import type { Workspace } from '../workspace.js';
 
@@ -28,6 +28,7 @@ export interface Digest {
   finished: Item[];
   inProgress: Item[];
   inReview: (Item & { overdue: boolean })[];
+  /** Those that are marked as blocked, and those whose work has halted. */
   blocked: Item[];
   /** The commits that reached main. */
   commits: { sha: string; author: string; subject: string }[];
@@ -37,7 +38,7 @@ export interface Digest {
 
 export async function digestOf(workspace: Workspace, board: Board, days: number): Promise<Digest> {
   const since = daysBefore(board.now, days);
-  const arrivals = await arrivalsSince(workspace, since);
+  const arrivals = await arrivalsSince(workspace.main, since);
   const commits = arrivals.filter(({ isMerge }) => !isMerge);
 
   const items = board.items();
@@ -49,11 +50,13 @@ export async function digestOf(workspace: Workspace, board: Board, days: number)
     statuses,
     silent: workspace.settings.team.filter((name) => !statuses.some(({ by }) => isSamePerson(by, name))),
     finished: finishedSince(board, since, arrivals),
-    inProgress: items.filter(({ status, type }) => status === 'in progress' && type !== 'epic'),
+    inProgress: items.filter(
+      ({ status, type, halt }) => status === 'in progress' && type !== 'epic' && !halt,
+    ),
     inReview: items
       .filter(({ status }) => status === 'in review')
       .map((item) => ({ ...item, overdue: overdue.has(item.id) })),
-    blocked: items.filter(({ status }) => status === 'blocked'),
+    blocked: items.filter(({ status, halt }) => status === 'blocked' || halt),
     commits: commits.map(({ sha, author, subject }) => ({ sha, author, subject })),
     ideas: triage(board).map(({ id, text }) => ({ id, text })),
   };
@@ -67,7 +70,7 @@ export async function releaseNotes(
   const since = board.events.findLast(
     (event) => event.kind === 'handoff' && event.phase === 'release' && !event.item,
   )?.at;
-  const arrivals = since ? await arrivalsSince(workspace, since) : [];
+  const arrivals = since ? await arrivalsSince(workspace.main, since) : [];
 
   return { since, items: finishedSince(board, since ?? '', arrivals) };
 }

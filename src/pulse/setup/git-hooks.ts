@@ -1,8 +1,8 @@
 import type { Git } from '../../system/git.js';
 import { readText } from '../artifacts/files.js';
+import { commitsOf, mainRef, pathsOfWork, TRAILER } from '../main/commits.js';
 import type { Board } from '../work/board.js';
 import { claimsOfCheckout, renew } from '../work/claims.js';
-import { commitsOf, isOnMain, mainRef, pathsOfWork, TRAILER } from '../work/history.js';
 import { isSamePerson } from '../work/leases.js';
 import { readBoard } from '../work/record.js';
 import type { Workspace } from '../workspace.js';
@@ -29,7 +29,7 @@ export async function nameItemInCommit(workspace: Workspace, messageFile: string
   const named = board.namedIn(message);
   if (named.length > 0 && !named.includes(item)) return;
 
-  const onMain = await isOnMain(workspace);
+  const onMain = await workspace.main.isCheckedOut();
   if (onMain ? named.includes(item) : message.includes(`${MENTION}: ${item}`)) return;
 
   const trailer = `${onMain ? MENTION : TRAILER}: ${item}`;

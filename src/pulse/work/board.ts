@@ -6,17 +6,19 @@ import { idsIn, leadingId, resolverOf, spelled, typeOf } from '../artifacts/ids.
 import { isFinal, isInForce, mayStart, type Status, statusOf } from '../artifacts/statuses.js';
 import type { SyncState } from '../artifacts/sync-state.js';
 import type { Tree } from '../artifacts/tree.js';
-import type { PulseEvent } from '../journal/events.js';
+import type { Change, PulseEvent } from '../journal/events.js';
 import { isMint } from '../journal/settle.js';
+import type { History } from '../main/history.js';
+import { type Landing, landingsIn } from '../main/landings.js';
 import { listIn } from '../markdown/inline.js';
 import { acceptedIn, type Entry, entriesOf, unsyncedOf } from './entries.js';
-import type { Commit } from './history.js';
 import { type Claim, type Leases, leasesOf } from './leases.js';
+import { type Halt, type Report, reportsOf } from './reports.js';
 
 /** A backlog item or a decision record. */
 export interface Listing {
   id: string;
-  /** epic, feature, fix, improvement, bug, adr or item. */
+  /** epic, feature, fix, improvement, bug, task, adr or item. */
   type: string;
   title: string;
   status: Status;
@@ -37,7 +39,14 @@ export interface Item extends Listing {
   /** The item's own file. */
   spec?: string;
   claim?: Claim;
+  /** Why the work on it has stopped for now. */
+  halt?: Halt;
   inReviewSince?: string;
+  /** Of the change that was last put in review. */
+  branch?: string;
+  pullRequest?: string;
+  /** The address or path of what it was made from. */
+  source?: string;
   /** Whether a change to it is still missing from the backlog file. */
   unsynced: boolean;
 }
@@ -52,7 +61,7 @@ export interface Sources {
   tree: Tree;
   syncState: SyncState;
   events: readonly PulseEvent[];
-  landings: readonly Commit[];
+  history: History;
   now: number;
 }
 
@@ -66,23 +75,25 @@ export class Board {
   readonly now: number;
   readonly leases: Leases;
   readonly entries: Entry[];
-  /** The newest commit on main whose trailer names each item. */
-  readonly landings = new Map<string, Commit>();
-  /** The items that only such a commit says are done. */
-  readonly finishedByLanding: { id: string; sha: string }[] = [];
+  readonly reports: ReadonlyMap<string, Report>;
+  readonly landings: ReadonlyMap<string, Landing>;
+  /** The items that only main says are done. */
+  readonly finishedByLanding = new Set<string>();
+  /** The items that only main says are open again, each with the status that is written for it. */
+  readonly reopenedByRevert = new Map<string, Status>();
 
   readonly #byId = new Map<string, Entry>();
   readonly #resolve: (mention: string) => string | undefined;
   readonly #accepted: Set<string>;
-  readonly #reviewedAt = new Map<string, string>();
 
-  constructor({ tree, syncState, events, landings, now }: Sources) {
+  constructor({ tree, syncState, events, history, now }: Sources) {
     this.tree = tree;
     this.syncState = syncState;
     this.events = events;
     this.unsynced = unsyncedOf(events, syncState);
     this.now = now;
     this.leases = leasesOf(events);
+    this.reports = reportsOf(events, this.leases.ignored);
     this.#accepted = new Set([...syncState.accepted, ...acceptedIn(events)]);
 
     this.entries = entriesOf(tree, this.unsynced, events);
@@ -90,7 +101,11 @@ export class Board {
     this.#resolve = resolverOf(this.#byId.keys());
 
     this.#applyChanges();
-    this.#applyLandings(landings);
+    this.landings = landingsIn(history, events, {
+      resolve: (mention) => this.#resolve(mention) ?? mention,
+      titleOf: (id) => this.#byId.get(id)?.changes.title ?? this.#byId.get(id)?.row?.title ?? '',
+    });
+    this.#applyLandings();
   }
 
   find(mention: string): Entry | undefined {
@@ -153,6 +168,23 @@ export class Board {
     return (isDecision ? undefined : row?.status) ?? document?.status ?? 'unknown';
   }
 
+  /** The event that sets a status. It overrules what main has said of the item so far. */
+  statusChange(entry: Entry, status: string): Extract<Change, { kind: 'set' }> {
+    const { id } = entry;
+    const landing = this.landings.get(id);
+    const wasOpen =
+      this.finishedByLanding.has(id) || !isFinal(this.reopenedByRevert.get(id) ?? this.writtenStatus(entry));
+
+    return {
+      kind: 'set',
+      id,
+      facts: { status },
+      wasOpen,
+      landed: landing?.sha,
+      reverted: landing?.revert?.sha,
+    };
+  }
+
   claimOf(entry: Entry): Claim | undefined {
     if (isFinal(this.writtenStatus(entry))) return undefined;
 
@@ -190,6 +222,7 @@ export class Board {
     const fact = (name: Fact) =>
       (changes[name] ?? (row && cellOf(row, name)) ?? document?.fact(name)) || undefined;
     const dependsOn = this.dependenciesOf(entry);
+    const report = this.reports.get(id);
 
     return {
       ...listing,
@@ -201,7 +234,11 @@ export class Board {
       files: claim?.files.length ? claim.files : listIn(fact('files') ?? ''),
       spec: document?.file,
       claim,
-      inReviewSince: listing.status === 'in review' ? this.#reviewedAt.get(id) : undefined,
+      halt: isFinal(listing.status) ? undefined : report?.halt,
+      inReviewSince: listing.status === 'in review' ? report?.reviewedAt : undefined,
+      branch: report?.review?.branch,
+      pullRequest: report?.review?.pullRequest,
+      source: document?.field('source')?.value || undefined,
       unsynced: Object.keys(changes).length > 0,
     };
   }
@@ -235,11 +272,6 @@ export class Board {
   }
 
   #applyChanges(): void {
-    for (const event of this.events) {
-      if (event.kind === 'set' && statusOf(event.facts.status ?? '') === 'in review')
-        this.#reviewedAt.set(event.id, event.at);
-    }
-
     for (const event of this.unsynced) {
       const entry = event.kind === 'set' && this.#byId.get(event.id);
       if (!entry) continue;
@@ -252,21 +284,24 @@ export class Board {
     }
   }
 
-  #applyLandings(landings: readonly Commit[]): void {
-    for (const commit of landings.toReversed()) {
-      for (const id of commit.finishes) this.landings.set(this.#resolve(id) ?? id, commit);
-    }
-
+  #applyLandings(): void {
     const sets = this.events.filter((event) => event.kind === 'set');
-    const spent = new Set(sets.map(({ id, landed }) => `${id} ${landed}`));
+    const spent = new Set(
+      sets.flatMap(({ id, landed, reverted }) => [`${id} ${landed}`, `${id} ${reverted}`]),
+    );
 
-    for (const [id, { sha }] of this.landings) {
+    for (const [id, { sha, revert }] of this.landings) {
       const entry = this.#byId.get(id);
-      if (!entry?.backlog || typeOf(id) === 'adr' || spent.has(`${id} ${sha}`)) continue;
-      if (isFinal(this.writtenStatus(entry))) continue;
+      if (!entry?.backlog || typeOf(id) === 'adr' || spent.has(`${id} ${revert?.sha ?? sha}`)) continue;
 
-      entry.changes.status = 'done';
-      this.finishedByLanding.push({ id, sha });
+      const status = this.writtenStatus(entry);
+      if (revert && (status === 'done' || status === 'in review')) {
+        entry.changes.status = 'ready';
+        this.reopenedByRevert.set(id, status);
+      } else if (!revert && !isFinal(status)) {
+        entry.changes.status = 'done';
+        this.finishedByLanding.add(id);
+      }
     }
   }
 }

@@ -2,11 +2,13 @@ import { FormicaryError } from '../../base/errors.js';
 import { HOUR_MS } from '../../base/time.js';
 import { idsIn } from '../artifacts/ids.js';
 import { isFinal, mayStart, rankOf, type Status } from '../artifacts/statuses.js';
-import type { Change } from '../journal/events.js';
+import type { Change, Review } from '../journal/events.js';
+import { TRAILER } from '../main/commits.js';
+import type { Tips } from '../main/main-branch.js';
+import { changeOf } from '../main/patches.js';
 import { requirePerson, type Workspace } from '../workspace.js';
 import type { Board, Item } from './board.js';
 import type { Entry } from './entries.js';
-import { mainRef, TRAILER } from './history.js';
 import { type Claim, isSamePerson, mayOverlap } from './leases.js';
 import { type Recorded, readBoard, record } from './record.js';
 
@@ -125,7 +127,9 @@ export function release(
 
 /** Puts an item in review, where it stays unclaimable until its trailer reaches main. */
 export async function markDone(workspace: Workspace, mention: string): Promise<Recorded<DoneResult>> {
-  const hasMain = (await mainRef(workspace)) !== undefined;
+  const tips = await workspace.main.tips();
+  const hasMain = tips.main !== undefined;
+  const review = await reviewOf(workspace, tips);
 
   return record<DoneResult>(workspace, (board) => {
     const entry = board.get(mention);
@@ -137,12 +141,20 @@ export async function markDone(workspace: Workspace, mention: string): Promise<R
     if (other) return { changes: [], result: other };
 
     // Without a main branch no trailer could ever finish the item.
-    const facts = { status: hasMain ? 'in review' : 'done' };
+    const change = { ...board.statusChange(entry, hasMain ? 'in review' : 'done'), review };
     return {
-      changes: [{ kind: 'set', id, facts, wasOpen: true }, ...releaseOf(board, entry, false)],
+      changes: [change, ...releaseOf(board, entry, false)],
       result: hasMain ? { kind: 'in review', id, title, trailer: `${TRAILER}: ${id}` } : { kind: 'done', id },
     };
   });
+}
+
+/** The branch that is checked out, by which its squash is known later. */
+async function reviewOf({ git }: Workspace, { main, head }: Tips): Promise<Review | undefined> {
+  const base = main && head && (await git?.ask('merge-base', main.commit, head.commit));
+  if (!git || !head || !base || base === head.commit) return undefined;
+
+  return { ...head, base, change: await changeOf(git, base, head.commit) };
 }
 
 /** Someone who gives no name acts as the holder of a claim that was made in this very checkout. */

@@ -3,11 +3,13 @@ import { Decisions, proseOf } from '../artifacts/decisions.js';
 import { exclusionsIn, outcomesIn } from '../artifacts/direction.js';
 import type { Document } from '../artifacts/document.js';
 import { idsIn, looseForm } from '../artifacts/ids.js';
-import { linesOf, linesUnder } from '../markdown/outline.js';
+import { ideasOf } from '../filter/ideas.js';
+import { TRAILER } from '../main/commits.js';
+import { type Line, linesOf, linesUnder } from '../markdown/outline.js';
 import type { PulseSettings } from '../settings.js';
 import type { Board, Item } from './board.js';
 import { overlapsWith } from './claims.js';
-import { TRAILER } from './history.js';
+import type { Entry } from './entries.js';
 
 export interface ItemContext {
   id: string;
@@ -38,17 +40,15 @@ export function contextOf(
   const entry = board.entryOrFile(mention);
   const item = board.item(entry);
   const { document, row } = entry;
-  const epic = board.tree.all('spec').find(({ id = '' }) => looseForm(id) === looseForm(item.epic ?? '-'));
+  const epic = epicOf(board, item);
   const cites = [row?.row.line.text, document && proseOf(document)].join('\n');
 
   const sections: Section[] = [
-    { title: `# ${item.id}: ${item.title}`, lines: [...factsOf(board, item), ...remarksIn(row)] },
+    { title: `# ${item.id}: ${item.title}`, lines: [...stateOf(board, item), ...factsOf(board, entry)] },
     { title: `## Specification (${document?.file})`, lines: bodyOf(document) },
     { title: '## Do not build', lines: exclusionsIn(board.tree).map(({ text }) => `- ${text}`) },
     ...decisionSections(new Decisions(board.tree), cites, item.id),
-    { title: '## Rules that are checked', lines: rulesOf(settings) },
-    { title: '## Handoffs', lines: handoffsOf(board, item.id) },
-    { title: '## From the plan', lines: planLinesOf(board, item.id) },
+    ...backgroundOf(board, settings, item.id),
     { title: `## Epic (${epic?.file})`, lines: bodyOf(epic) },
   ].filter(({ lines }) => lines.length > 0);
 
@@ -56,28 +56,55 @@ export function contextOf(
   return { id: item.id, text, tokens: Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN), cut };
 }
 
-function factsOf(board: Board, item: Item): string[] {
+export function epicOf({ tree }: Board, { epic }: Item): Document | undefined {
+  return epic ? tree.all('spec').find(({ id = '' }) => looseForm(id) === looseForm(epic)) : undefined;
+}
+
+export function backgroundOf(board: Board, settings: PulseSettings, id: string): Section[] {
+  return [
+    { title: '## Rules that are checked', lines: rulesOf(settings) },
+    { title: '## Handoffs', lines: handoffsOf(board, id) },
+    { title: '## From the plan', lines: planLinesOf(board, id) },
+  ];
+}
+
+/** What is asked for, apart from the item's own file. */
+export function factsOf(board: Board, entry: Entry): string[] {
+  const item = board.item(entry);
   const outcome = outcomesIn(board.tree).find(({ id }) => id && id === item.outcome)?.text ?? item.outcome;
   const dependencies = item.dependsOn.map((id) => {
     const other = board.find(id);
     return other ? `${id} ${board.listing(other).title} (${board.listing(other).status})` : `${id} (missing)`;
   });
-  const overlaps = overlapsWith(board, item.files).filter(({ id }) => id !== item.id);
   const added = board.events.findLast((event) => event.kind === 'add' && event.id === item.id);
+  const idea = ideasOf(board).find(({ decision }) => decision?.item === item.id);
 
-  const facts = {
-    Status: item.status + (item.claim ? `, claimed by ${item.claim.by}` : ''),
+  const facts = listed({
     Note: added?.kind === 'add' ? added.note : undefined,
+    Idea: idea?.text === item.title ? undefined : idea?.text,
+    'Accepted because': idea?.decision?.reason,
     Priority: item.priority,
     Outcome: outcome,
     Epic: item.epic,
     'Depends on': dependencies.join('; '),
     Files: item.files.join(', '),
+  });
+  return [...facts, ...remarksIn(entry.row)];
+}
+
+function stateOf(board: Board, item: Item): string[] {
+  const overlaps = overlapsWith(board, item.files).filter(({ id }) => id !== item.id);
+
+  return listed({
+    Status: item.status + (item.claim ? `, claimed by ${item.claim.by}` : ''),
     'Others are changing': overlaps
       .map(({ id, by, files }) => `${files.join(', ')} (${by}, ${id})`)
       .join('; '),
     'Commit trailer': `${TRAILER}: ${item.id}`,
-  };
+  });
+}
+
+function listed(facts: Record<string, string | undefined>): string[] {
   return Object.entries(facts).flatMap(([name, value]) => (value ? [`- ${name}: ${value}`] : []));
 }
 
@@ -140,6 +167,22 @@ function planLinesOf({ tree }: Board, id: string): string[] {
   });
 }
 
+/** All that stands after the title, as it is written. */
+export function textOf(document: Document): string {
+  return linesAfterTitle(document)
+    .map(({ text }) => text)
+    .join('\n')
+    .trim();
+}
+
+function linesAfterTitle({ text, outline, titleLine }: Document): Line[] {
+  const start = Math.max(
+    outline.headings[0]?.level === 1 ? titleLine : 0,
+    (outline.frontMatter.at(-1)?.number ?? -1) + 1,
+  );
+  return linesOf(text).slice(start);
+}
+
 /** The text after the title, without comments and blank lines, with its headings one level down. */
 function bodyOf(document: Document | undefined): string[] {
   if (!document) return [];
@@ -147,12 +190,7 @@ function bodyOf(document: Document | undefined): string[] {
   const prose = new Map(
     document.outline.prose.map(({ number, text }) => [number, text.replace(/^#/, '##').trimEnd()]),
   );
-  const start = Math.max(
-    document.outline.headings[0]?.level === 1 ? document.titleLine : 0,
-    (document.outline.frontMatter.at(-1)?.number ?? -1) + 1,
-  );
-  return linesOf(document.text)
-    .slice(start)
+  return linesAfterTitle(document)
     .map(({ number, text }) => prose.get(number) ?? text)
     .filter(Boolean);
 }

@@ -1,11 +1,13 @@
+import { entryIn } from '../../base/collections.js';
 import { type BacklogRow, backlogRows } from '../artifacts/backlog.js';
 import type { Facts } from '../artifacts/backlog-edits.js';
 import type { Document } from '../artifacts/document.js';
-import { resolverOf } from '../artifacts/ids.js';
+import { resolverOf, slugOf, typeOf } from '../artifacts/ids.js';
 import type { SyncState } from '../artifacts/sync-state.js';
 import type { Tree } from '../artifacts/tree.js';
 import type { PulseEvent } from '../journal/events.js';
 import { isMint } from '../journal/settle.js';
+import { BACKLOG_PATH, EMPTY_BACKLOG, itemText } from '../setup/templates.js';
 
 /** An item with everything that says something about it. */
 export interface Entry {
@@ -45,14 +47,21 @@ export function entriesOf(
     );
 
   const titles = new Map(entries.map(({ id, row }) => [id, row?.title]));
+  let backlog = tree.first('backlog');
   for (const event of unsynced) {
     // A row that someone typed under the same id is another item, and `check` reports the pair.
     if (event.kind !== 'add' || titles.get(event.id) === event.facts.title) continue;
-    entries.push({ id: event.id, backlog: tree.first('backlog'), changes: { ...event.facts } });
+
+    backlog ??= tree.expect(tree.pathOf(BACKLOG_PATH), 'backlog', EMPTY_BACKLOG);
+    entries.push({ id: event.id, backlog, changes: { ...event.facts } });
   }
 
+  expectFiles(tree, unsynced);
+
   const resolve = resolverOf(entries.map(({ id }) => id));
-  const moved = new Map(events.filter(isMint).flatMap(({ was, file, id }) => (was ? [[file, id]] : [])));
+  const moved = new Map(
+    events.filter(isMint).flatMap(({ was, file, id }) => (was && file ? [[file, id]] : [])),
+  );
   const documents = new Map<string, Document>();
   const decisions: Entry[] = [];
 
@@ -65,6 +74,21 @@ export function entriesOf(
     else if (document.kind === 'adr') decisions.push({ id: own, document, changes: {} });
   }
   return [...entries.map((entry) => ({ ...entry, document: documents.get(entry.id) })), ...decisions];
+}
+
+/** An item that was added with its text has a file in every clone, though `sync` has not written it. */
+function expectFiles(tree: Tree, unsynced: readonly PulseEvent[]): void {
+  const written = new Set(tree.all('spec').map(({ id }) => id));
+  const folders = new Map<string, string>();
+
+  for (const event of unsynced) {
+    if (event.kind !== 'add' || event.body === undefined || written.has(event.id)) continue;
+
+    const { id, facts, body } = event;
+    const title = facts.title ?? '';
+    const folder = entryIn(folders, typeOf(id), () => tree.folderFor(typeOf(id)));
+    tree.expect(`${folder}/${id}-${slugOf(title)}.md`, 'spec', itemText(id, title, body));
+  }
 }
 
 export function acceptedIn(events: readonly PulseEvent[]): string[] {

@@ -23,6 +23,10 @@ export interface Leases {
   byItem: Map<string, Lease>;
   /** Claims made offline that met another when they were published. */
   lost: { id: string; by: string; to: string }[];
+  /** Where each item was last claimed, also after its release. */
+  lastPlace: Map<string, string>;
+  /** The nonces of the claims and releases that changed no holder. */
+  ignored: Set<string>;
 }
 
 export function isSamePerson(a: string, b: string): boolean {
@@ -32,6 +36,8 @@ export function isSamePerson(a: string, b: string): boolean {
 /** Judges each event by its own time, so every clone comes to the same holders. */
 export function leasesOf(events: readonly PulseEvent[]): Leases {
   const byItem = new Map<string, Lease>();
+  const lastPlace = new Map<string, string>();
+  const ignored = new Set<string>();
   let lost: Leases['lost'] = [];
 
   for (const event of events) {
@@ -39,12 +45,19 @@ export function leasesOf(events: readonly PulseEvent[]): Leases {
     if (!id) continue;
 
     const held = byItem.get(id);
+    // Two clones may go by one name.
+    const isByHolder =
+      held &&
+      ('place' in event && event.place ? event.place === held.place : isSamePerson(held.by, event.by));
     const after = (ms: number) => new Date(Date.parse(event.at) + ms).toISOString();
 
     if (event.kind === 'claim') {
       const { by, files, place, leaseMs, at, unconfirmed } = event;
-      if (held && held.expiresAt > at) lost.push({ id, by, to: held.by });
-      else
+      if (held && held.expiresAt > at) {
+        lost.push({ id, by, to: held.by });
+        ignored.add(event.nonce);
+      } else {
+        lastPlace.set(id, place);
         byItem.set(id, {
           id,
           by,
@@ -55,16 +68,18 @@ export function leasesOf(events: readonly PulseEvent[]): Leases {
           expiresAt: after(leaseMs),
           confirmed: !unconfirmed,
         });
+      }
     } else if (event.kind === 'release') {
-      const ends = event.force || (held && isSamePerson(held.by, event.by));
+      const ends = event.force || isByHolder;
       if (ends) byItem.delete(id);
+      else ignored.add(event.nonce);
       lost = lost.filter((each) => each.id !== id || !(ends || isSamePerson(each.by, event.by)));
-    } else if (held && isSamePerson(held.by, event.by)) {
+    } else if (held && isByHolder) {
       // Any work on an item renews its holder's claim.
       byItem.set(id, { ...held, expiresAt: after(held.leaseMs) });
     }
   }
-  return { byItem, lost };
+  return { byItem, lost, lastPlace, ignored };
 }
 
 /** Whether two paths or globs may name one file. Globs are compared up to their first wildcard. */

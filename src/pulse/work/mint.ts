@@ -1,16 +1,10 @@
 import { posix } from 'node:path';
-import { looseForm, nextId, partsOf, slugOf, typeOf } from '../artifacts/ids.js';
+import { nextId, partsOf, slugOf, typeOf } from '../artifacts/ids.js';
 import type { Board } from './board.js';
 
-export type ItemType = 'epic' | 'feature' | 'bug';
+export type ItemType = 'epic' | 'feature' | 'bug' | 'task';
 
-const FIRST = { epic: 'EPIC-001', adr: 'ADR-001', bug: 'BUG-001' };
-
-const FOLDERS: Record<string, string> = {
-  epic: 'requirements/epics',
-  feature: 'requirements/features',
-  adr: 'architecture',
-};
+const FIRST = { epic: 'EPIC-001', adr: 'ADR-001', bug: 'BUG-001', task: 'TASK-001' };
 
 /** The next free id, in the style of those that the tree already has. */
 export function mintId(board: Board, type: ItemType | 'adr', epic?: string): string {
@@ -29,13 +23,6 @@ export function mintId(board: Board, type: ItemType | 'adr', epic?: string): str
 /** Beside the files of its type, and named as they are. The slug keeps two offline clones from one path. */
 export function fileFor({ tree }: Board, id: string, title: string): string {
   const type = typeOf(id);
-  const sibling = tree
-    .all('spec', 'adr')
-    .filter((document) => typeOf(document.id ?? '') === type)
-    .sort((a, b) => looseForm(a.id ?? '').localeCompare(looseForm(b.id ?? ''), 'en', { numeric: true }))
-    .at(-1)?.file;
-
-  const folder = sibling ? posix.dirname(sibling) : tree.pathOf(FOLDERS[type] ?? 'requirements/fixes');
-  const isBareNumber = /^\d/.test(posix.basename(sibling ?? ''));
-  return `${folder}/${isBareNumber ? id.replace('ADR-', '') : id}-${slugOf(title)}.md`;
+  const isBareNumber = /^\d/.test(posix.basename(tree.lastOf(type)?.file ?? ''));
+  return `${tree.folderFor(type)}/${isBareNumber ? id.replace('ADR-', '') : id}-${slugOf(title)}.md`;
 }

@@ -3,20 +3,31 @@ import { FormicaryError } from '../../base/errors.js';
 import { readText } from '../artifacts/files.js';
 import { readSyncState } from '../artifacts/sync-state.js';
 import { Tree } from '../artifacts/tree.js';
-import type { Change } from '../journal/events.js';
+import type { Change, PulseEvent } from '../journal/events.js';
+import { readHistory } from '../main/history.js';
+import type { Tips } from '../main/main-branch.js';
+import { newerFiles } from '../main/newer-files.js';
 import type { Workspace } from '../workspace.js';
 import { Board } from './board.js';
-import { landingsOf } from './history.js';
 
 /** False where the remote was not reached, so that only this clone knows. */
 export type Recorded<Result> = Result & { confirmed: boolean };
 
 /** The board as this clone knows it. It asks no remote. */
 export async function readBoard(workspace: Workspace): Promise<Board> {
-  const [events, landings] = await Promise.all([workspace.journal.read(), landingsOf(workspace)]);
-  const tree = new Tree(workspace.contextRoot);
+  const [events, tips] = await Promise.all([workspace.journal.read(), workspace.main.tips()]);
+  return boardOf(workspace, tips, events);
+}
 
-  return new Board({ tree, syncState: readSyncState(tree), events, landings, now: workspace.now() });
+async function boardOf(workspace: Workspace, tips: Tips, events: readonly PulseEvent[]): Promise<Board> {
+  const { main, contextRoot, followsMain, git, contextGit, parsed } = workspace;
+  const [history, overlay] = await Promise.all([
+    readHistory(main, tips, events),
+    followsMain && git === contextGit ? newerFiles(main, tips, contextRoot) : undefined,
+  ]);
+  const tree = new Tree(contextRoot, overlay, parsed);
+
+  return new Board({ tree, syncState: readSyncState(tree), events, history, now: workspace.now() });
 }
 
 /**
@@ -26,27 +37,27 @@ export async function readBoard(workspace: Workspace): Promise<Board> {
 export async function record<Result extends object>(
   workspace: Workspace,
   decide: (board: Board) => { changes: Change[]; result: Result },
-  { needsBacklog = true } = {},
+  { needsBacklog = true, needsRemote = false } = {},
 ): Promise<Recorded<Result>> {
-  if (needsBacklog) requireBacklog(new Tree(workspace.contextRoot));
-  const landings = await landingsOf(workspace);
+  const tips = workspace.main.tips();
   let decided: Result | undefined;
 
-  const { confirmed } = await workspace.journal.append((events) => {
-    const tree = new Tree(workspace.contextRoot);
-    const now = workspace.now();
-    const { changes, result } = decide(
-      new Board({ tree, syncState: readSyncState(tree), events, landings, now }),
-    );
+  const { confirmed } = await workspace.journal.append(
+    async (events) => {
+      const board = await boardOf(workspace, await tips, events);
+      if (needsBacklog || board.tree.first('backlog')) requireBacklog(board.tree);
+      const { changes, result } = decide(board);
 
-    decided = result;
-    return changes.map((change) => ({
-      ...change,
-      nonce: randomUUID(),
-      at: new Date(now).toISOString(),
-      by: workspace.actor,
-    }));
-  });
+      decided = result;
+      return changes.map((change) => ({
+        ...change,
+        nonce: randomUUID(),
+        at: new Date(board.now).toISOString(),
+        by: workspace.actor,
+      }));
+    },
+    { needsRemote },
+  );
   return { ...(decided as Result), confirmed };
 }
 
@@ -60,5 +71,5 @@ export function requireBacklog(tree: Tree): void {
     );
 
   // This throws for a backlog that is not text, which would look empty and have its ids given out again.
-  readText(backlog.path);
+  if (backlog.isOnDisk && backlog.text === '') readText(backlog.path);
 }

@@ -53,7 +53,7 @@ export async function setField(
     fact && inBacklog ? await recordFacts(workspace, id, { [fact]: value }) : { confirmed: true };
 
   const file = document && (inFile || !inBacklog) ? document : undefined;
-  if (file) await editFile(file.path, (text) => withField(text, keys, value));
+  if (file) await editFile(file.path, (text) => withField(text || file.text, keys, value));
   return { id, field: fact ?? field, value, file: file?.file, inBacklog, confirmed };
 }
 
@@ -64,9 +64,11 @@ function recordFacts(workspace: Workspace, id: string, facts: Facts): Promise<{ 
     if (closes && heldByAnother(workspace, board, entry))
       requirePerson(workspace, 'close an item that someone else holds');
 
-    const wasOpen = !isFinal(board.writtenStatus(entry));
-    const landed = facts.status && board.landings.get(id)?.sha;
-    const changes: Change[] = [{ kind: 'set', id, facts, wasOpen, landed }];
+    const changes: Change[] = [
+      facts.status === undefined
+        ? { kind: 'set', id, facts, wasOpen: !isFinal(board.writtenStatus(entry)) }
+        : board.statusChange(entry, facts.status),
+    ];
 
     const ends = closes && board.leases.byItem.has(id);
     return { changes: ends ? [...changes, { kind: 'release', id, force: true }] : changes, result: {} };

@@ -12,11 +12,12 @@ import { withTotalsKept } from '../artifacts/totals.js';
 import { Tree } from '../artifacts/tree.js';
 import { ideasOf, ideaText, withDecision } from '../filter/ideas.js';
 import type { Change, PulseEvent } from '../journal/events.js';
+import { mainRef } from '../main/commits.js';
+import { NO_HISTORY } from '../main/history.js';
 import { appended } from '../markdown/splice.js';
 import type { Workspace } from '../workspace.js';
 import { Board } from './board.js';
 import { acceptedIn, type Entry } from './entries.js';
-import { isOnMain, mainRef } from './history.js';
 import { bugEntry, handoffEntry, statusEntry } from './log-entries.js';
 import { record } from './record.js';
 
@@ -28,7 +29,7 @@ export interface Synced {
   unconfirmed: number;
 }
 
-const NOT_IN_FILES: readonly Change['kind'][] = ['claim', 'renew', 'release', 'reserve', 'sign'];
+const NOT_IN_FILES: readonly Change['kind'][] = ['claim', 'renew', 'release', 'reserve', 'sign', 'standing'];
 
 type Edit = [file: string, change: (text: string) => string];
 
@@ -60,7 +61,13 @@ export function writeJournalToFiles({ contextRoot, journal, now }: Workspace): P
     const known = await journal.read();
     const events = known.filter(({ unconfirmed }) => !unconfirmed);
     const tree = new Tree(contextRoot);
-    const board = new Board({ tree, syncState: readSyncState(tree), events, landings: [], now: now() });
+    const board = new Board({
+      tree,
+      syncState: readSyncState(tree),
+      events,
+      history: NO_HISTORY,
+      now: now(),
+    });
 
     const files = new Set<string>();
     for (const [file, change] of editsFor(board)) {
@@ -82,10 +89,12 @@ export function writeJournalToFiles({ contextRoot, journal, now }: Workspace): P
 
 /** Puts what main says into the journal, so that it is said once and a later edit can reopen the item. */
 function landedChanges(board: Board): Change[] {
-  return board.finishedByLanding.flatMap(({ id, sha }): Change[] => [
-    { kind: 'set', id, facts: { status: 'done' }, wasOpen: true, landed: sha },
+  const reopened = [...board.reopenedByRevert.keys()].map((id) => board.statusChange(board.get(id), 'ready'));
+  const finished = [...board.finishedByLanding].flatMap((id): Change[] => [
+    board.statusChange(board.get(id), 'done'),
     ...(board.leases.byItem.has(id) ? [{ kind: 'release', id, force: true } as const] : []),
   ]);
+  return [...reopened, ...finished];
 }
 
 function editsFor(board: Board): Edit[] {
@@ -93,7 +102,10 @@ function editsFor(board: Board): Edit[] {
   const changed = entries.filter(({ changes }) => Object.keys(changes).length > 0);
   const ideaFiles = new Map(ideasOf(board).map(({ id, file }) => [id, file]));
 
+  const unwritten = tree.documents.filter(({ isOnDisk }) => !isOnDisk);
+
   return [
+    ...unwritten.map(({ file, text }): Edit => [file, (written) => written || text]),
     ...tree.all('backlog').map((backlog) =>
       backlogEdit(
         backlog,
@@ -160,7 +172,7 @@ async function refuseWorkBranch(workspace: Workspace): Promise<void> {
   const { git, contextGit } = workspace;
   const main = await mainRef(workspace);
   const branch = await git?.ask('branch', '--show-current');
-  if (!git || git !== contextGit || !main || !branch || (await isOnMain(workspace))) return;
+  if (!git || git !== contextGit || !main || !branch || (await workspace.main.isCheckedOut())) return;
 
   const work = await git.lines(
     'diff',

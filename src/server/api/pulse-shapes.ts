@@ -40,7 +40,11 @@ const itemFields = z.object({
   files: texts,
   spec: text.optional(),
   claim: claim.optional(),
+  halt: z.object({ state: z.enum(['asking', 'stuck', 'paused']), text, by: text, since: text }).optional(),
   inReviewSince: text.optional(),
+  branch: text.optional(),
+  pullRequest: text.optional(),
+  source: text.optional(),
   unsynced: z.boolean(),
 });
 

@@ -1,7 +1,7 @@
 import type { Git } from '../../system/git.js';
 import { leadingId } from '../artifacts/ids.js';
 import type { Tree } from '../artifacts/tree.js';
-import type { Workspace } from '../workspace.js';
+import type { MainBranch } from './main-branch.js';
 
 export const TRAILER = 'Pulse-Item';
 
@@ -27,27 +27,8 @@ export interface Commit {
   finishes: string[];
 }
 
-/** The ref of the main branch: the remote's where there is one, since only that is protected and shared. */
-export async function mainRef({ git, settings }: Workspace): Promise<string | undefined> {
-  const remote = settings.remote || 'origin';
-  const names = settings.main ? [settings.main] : ['main', 'master', 'trunk'];
-  const candidates = [
-    ...(settings.main ? [] : [`refs/remotes/${remote}/HEAD`]),
-    ...names.map((name) => `refs/remotes/${remote}/${name}`),
-    ...names.map((name) => `refs/heads/${name}`),
-  ];
-
-  const listed = (await git?.lines('for-each-ref', '--format=%(refname) %(symref)', ...candidates)) ?? [];
-  const refs = listed.map((line) => line.split(' '));
-  const [name, target] = candidates.map((ref) => refs.find(([each]) => each === ref)).find(Boolean) ?? [];
-
-  // The remote's HEAD only points at the branch.
-  return target || name;
-}
-
-export async function isOnMain(workspace: Workspace): Promise<boolean> {
-  const main = (await mainRef(workspace))?.replace(/^refs\/(heads|remotes\/[^/]+)\//, '');
-  return main !== undefined && main === (await workspace.git?.ask('branch', '--show-current'));
+export function mainRef({ main }: { main: MainBranch }): Promise<string | undefined> {
+  return main.ref();
 }
 
 /** The files whose change is work on an item, as git pathspecs. */
@@ -78,16 +59,10 @@ export async function commitsOf(git: Git | undefined, ...selection: string[]): P
     });
 }
 
-/** The commits on main, as last fetched, that finish an item. */
-export async function landingsOf(workspace: Workspace): Promise<Commit[]> {
-  const main = await mainRef(workspace);
-  return main ? commitsOf(workspace.git, '--regexp-ignore-case', `--grep=${TRAILER}:`, main, '--') : [];
-}
-
 /** What reached main after `since`. A commit that was written earlier counts from the day of its merge. */
-export async function arrivalsSince(workspace: Workspace, since: string): Promise<Commit[]> {
-  const { git } = workspace;
-  const main = await mainRef(workspace);
+export async function arrivalsSince(branch: MainBranch, since: string): Promise<Commit[]> {
+  const { git } = branch;
+  const main = await branch.ref();
   if (!main) return [];
 
   const tipThen = await git?.ask('rev-list', '-1', '--first-parent', `--before=${since}`, main, '--');

@@ -1,0 +1,206 @@
+import { validate } from '../../base/validate.js';
+import { criteriaOf } from '../artifacts/criteria.js';
+import { isFinal, mayStart, rankOf, type Status } from '../artifacts/statuses.js';
+import { uncovered } from '../gates/coverage.js';
+import { inputs } from '../inputs.js';
+import type { Review } from '../journal/events.js';
+import { changeOf } from '../main/patches.js';
+import { hasPlaceholders } from '../setup/templates.js';
+import type { Board } from '../work/board.js';
+import { create, taskOf } from '../work/create.js';
+import type { Entry } from '../work/entries.js';
+import { readBoard, record, requireBacklog } from '../work/record.js';
+import { describeHalt } from '../work/reports.js';
+import { writeJournalToFiles } from '../work/sync.js';
+import { openWorkspace, type PulseOptions, requirePerson, type Workspace } from '../workspace.js';
+import { briefOf } from './brief.js';
+import { type Standing, taking, telling } from './standings.js';
+
+export interface DelegatedItem {
+  id: string;
+  title: string;
+  priority?: string;
+  rank: number;
+  files: string[];
+  waitingFor: string[];
+  status: 'open' | 'in progress' | 'in review' | 'on hold' | 'done' | 'closed';
+  isWork: boolean;
+  whyNot?: string;
+  wasDropped: boolean;
+  claim?: { by: string; isOurs: boolean };
+  landed?: string;
+  reverted?: { commit: string; message: string };
+  /** The address or path of what it was made from. */
+  source?: string;
+}
+
+type Delivered = { state: 'in review'; account: string } & Omit<Review, 'change'>;
+type Told = Exclude<Standing, { state: 'in review' }> | Delivered;
+type Taken = { kind: 'won' } | { kind: 'lost'; why: string } | { kind: 'unconfirmed' };
+
+export async function openDelegate(options: PulseOptions): Promise<Delegate> {
+  return new Delegate(await openWorkspace(options));
+}
+
+/**
+ * Pulse for a program to which a person hands the backlog. It reads the context as main has it, with the
+ * checkout's own edits, and changes no tracked file.
+ */
+class Delegate {
+  readonly #person: Workspace;
+  readonly #own: Workspace;
+
+  constructor(workspace: Workspace) {
+    this.#person = { ...workspace, followsMain: true };
+
+    // If the claims were the person's, their next commit would get an item's trailer, and an agent that
+    // calls `pulse done` would put an item in review before anyone has judged it.
+    const { actor, place } = workspace;
+    this.#own = { ...this.#person, actor: `${actor}/work`, place: `${place}/work`, isNamed: true };
+  }
+
+  /** The remote whose main branch counts. The clone may not have it. */
+  get remote(): string {
+    return this.#own.main.remote;
+  }
+
+  mainRef(): Promise<string | undefined> {
+    return this.#own.main.ref();
+  }
+
+  refresh(): Promise<boolean> {
+    return this.#own.journal.refresh();
+  }
+
+  async items(): Promise<DelegatedItem[]> {
+    const board = await readBoard(this.#own);
+    if (board.tree.first('backlog')) requireBacklog(board.tree);
+
+    const elsewhere = this.#specsElsewhere(board);
+    return board.entries
+      .filter((entry) => board.find(entry.id) === entry)
+      .map((entry) => this.#itemOf(board, entry, elsewhere));
+  }
+
+  async resolve(mention: string): Promise<string> {
+    return (await readBoard(this.#own)).get(mention).id;
+  }
+
+  /** Adds a task in the person's name. */
+  async add(text: string): Promise<string> {
+    requirePerson(this.#person, 'add work');
+
+    const { id } = await create(this.#person, validate(inputs.newItem, taskOf(text), 'the task'));
+    await this.#writeIgnoredFiles();
+    return id;
+  }
+
+  async brief(id: string): Promise<string> {
+    return briefOf(await readBoard(this.#own), this.#own.settings, id);
+  }
+
+  async uncovered(id: string, root: string): Promise<string[]> {
+    const board = await readBoard(this.#own);
+    return (await uncovered([board.get(id)], root)).map(({ message }) => message);
+  }
+
+  async claim(id: string): Promise<Taken> {
+    const { why, confirmed } = await record<{ why?: string }>(
+      this.#own,
+      (board) => {
+        const entry = board.find(id);
+        const taken = entry ? taking(this.#own, board, entry) : 'it has left the backlog';
+        return typeof taken === 'string'
+          ? { changes: [], result: { why: taken } }
+          : { changes: taken, result: {} };
+      },
+      { needsBacklog: false, needsRemote: true },
+    );
+
+    if (why) return { kind: 'lost', why };
+    return { kind: confirmed ? 'won' : 'unconfirmed' };
+  }
+
+  /** False if only this clone has it so far. */
+  async tell(id: string, told: Told): Promise<boolean> {
+    const standing = told.state === 'in review' ? await this.#withChange(told) : told;
+
+    const { confirmed } = await record(
+      this.#own,
+      (board) => {
+        // The claim on an item that has left the backlog must end too.
+        const entry = board.find(id) ?? { id, changes: {} };
+        return { changes: telling(this.#own, board, entry, standing), result: {} };
+      },
+      { needsBacklog: false },
+    );
+    await this.#writeIgnoredFiles();
+    return confirmed;
+  }
+
+  async #withChange({ state, account, branch, base, commit, pullRequest }: Delivered): Promise<Standing> {
+    const change = this.#own.git ? await changeOf(this.#own.git, base, commit) : [];
+    return { state, account, review: { branch, base, commit, pullRequest, change } };
+  }
+
+  #itemOf(board: Board, entry: Entry, elsewhere: ReadonlySet<string>): DelegatedItem {
+    const { id, type, title, priority, files, waitingFor, status, claim, halt, source } = board.item(entry);
+    const landing = board.landings.get(id);
+    const isOurs = board.leases.byItem.get(id)?.place === this.#own.place;
+    const isWork = type !== 'adr' && type !== 'epic';
+
+    // A question outlasts its claim, and nobody should pay to have it asked again.
+    const awaitsPerson = halt && halt.state !== 'paused' && !isOurs ? describeHalt(halt) : undefined;
+    return {
+      id,
+      title,
+      priority,
+      rank: rankOf(priority),
+      files,
+      waitingFor,
+      status: stageOf(status),
+      isWork,
+      whyNot: isWork && mayStart(status) ? (awaitsPerson ?? whyNotStart(board, entry, elsewhere)) : undefined,
+      wasDropped: board.reports.get(id)?.wasDropped ?? false,
+      claim: claim && { by: claim.by, isOurs: isOurs && claim.since !== undefined },
+      landed: landing?.sha,
+      reverted: landing?.revert && { commit: landing.revert.sha, message: landing.revert.message.trim() },
+      source,
+    };
+  }
+
+  /** The items whose file a teammate has started, and may not have pushed. */
+  #specsElsewhere({ unsynced }: Board): Set<string> {
+    return new Set(
+      unsynced.flatMap((event) =>
+        event.kind === 'add' && event.file && event.by !== this.#person.actor ? [event.id] : [],
+      ),
+    );
+  }
+
+  /** Files that git ignores are on no branch, so nothing is gained by waiting for `sync`. */
+  async #writeIgnoredFiles(): Promise<void> {
+    if (!this.#own.contextGit) await writeJournalToFiles(this.#own);
+  }
+}
+
+function whyNotStart(
+  board: Board,
+  { id, document }: Entry,
+  elsewhere: ReadonlySet<string>,
+): string | undefined {
+  if (!board.isAccepted(id)) return 'nobody has accepted it';
+  if (!document) return elsewhere.has(id) ? 'its spec has not reached main' : undefined;
+
+  const { fault, file, text } = document;
+  if (fault) return `its spec cannot be read (${file}:${fault.line}: ${fault.message})`;
+  return hasPlaceholders(text) && criteriaOf(document).length === 0
+    ? 'its spec is still the template'
+    : undefined;
+}
+
+function stageOf(status: Status): DelegatedItem['status'] {
+  if (status === 'in progress' || status === 'in review' || status === 'done') return status;
+  if (isFinal(status)) return 'closed';
+  return mayStart(status) ? 'open' : 'on hold';
+}
