@@ -18,7 +18,7 @@ const env = { DATABASE_URL: url };
 
 const agents = [];
 for (const agent of scriptedAgents({ workMs: 0 }))
-  agents.push({ id: agent.id, a2a: (await serveAgent(agent)).url });
+  agents.push({ id: agent.id, a2a: (await serveAgent(agent, { anonymous: true })).url });
 
 const settings = {
   agents,

@@ -47,7 +47,7 @@ async function start() {
 async function writeSettings(endpoints, database) {
   const agents = [];
   for (const agent of scriptedAgents({ workMs: 5000 })) {
-    agents.push({ id: agent.id, a2a: (await serveAgent(agent)).url });
+    agents.push({ id: agent.id, a2a: (await serveAgent(agent, { anonymous: true })).url });
   }
 
   env.DATABASE_URL = database.href;

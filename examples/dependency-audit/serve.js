@@ -17,6 +17,9 @@ process.on('disconnect', leave).on('SIGTERM', leave);
 
 const files = await opening;
 const seat = Object.keys(team).indexOf(id);
-const { url } = await serveAgent({ id, ...councilDuties(files, seat), ...team[id](files) });
+const { url } = await serveAgent(
+  { id, ...councilDuties(files, seat), ...team[id](files) },
+  { anonymous: true },
+);
 
 process.send(url, (error) => error && leave());

@@ -1,7 +1,9 @@
+import { mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
-import { temporaryFolder } from '../../test/support/folders.js';
+import { temporaryFolder, writeFiles } from '../../test/support/folders.js';
+import { openTrails } from '../entries/trails.js';
 import { ensureDataDir, locateProject } from './locate.js';
 
 function repository(parent) {
@@ -44,4 +46,35 @@ test('git does not see the data folder', () => {
   ensureDataDir(locateProject(folder, {}));
 
   expect(git('status', '--porcelain', '--ignored')).toBe('!! .formicary/');
+});
+
+test.each([
+  ['by hand', (folder) => mkdirSync(join(folder, '.formicary'), { mode: 0o755 })],
+  ['with other rules', (folder) => writeFiles(folder, { '.formicary/.gitignore': '*\r\n!*.key' })],
+])('a data folder that was made %s becomes private and ignored', (_, make) => {
+  const { folder, git } = repository(temporaryFolder());
+  make(folder);
+
+  writeFiles(ensureDataDir(locateProject(folder, {})), { 'council.db.key': 'made-up' });
+  writeFiles(folder, { 'mine.txt': '' });
+
+  expect(git('status', '--porcelain')).toBe('?? mine.txt');
+  expect(statSync(join(folder, '.formicary')).mode & 0o777).toBe(0o700);
+});
+
+test('a data folder that a library call makes is private and ignored from the start', async () => {
+  const { folder, git } = repository(temporaryFolder());
+
+  await (await openTrails({ path: join(folder, '.formicary/trails.db') })).close();
+
+  expect(git('status', '--porcelain')).toBe('');
+  expect(statSync(join(folder, '.formicary')).mode & 0o777).toBe(0o700);
+});
+
+test('data that is kept in the project itself does not hide the project from git', () => {
+  const { folder } = repository(temporaryFolder());
+
+  ensureDataDir(locateProject(folder, { FORMICARY_DIR: folder }));
+
+  expect(readdirSync(folder)).toEqual(['.git']);
 });

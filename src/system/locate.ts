@@ -1,7 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { chmodSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 
 export const SETTINGS_FILE = 'formicary.yaml';
+const DATA_FOLDER = '.formicary';
+const STICKY = 0o1000;
 
 export interface Project {
   /** The nearest folder upwards that holds the settings file or a git checkout. */
@@ -16,15 +19,38 @@ export interface Project {
 export function locateProject(from = process.cwd(), env = process.env): Project {
   const start = resolve(from);
   const root = findUp(start, [SETTINGS_FILE, '.git']) ?? start;
-  const dataDir = env.FORMICARY_DIR ? resolve(env.FORMICARY_DIR) : join(inMainWorktree(root), '.formicary');
+  const dataDir = env.FORMICARY_DIR ? resolve(env.FORMICARY_DIR) : join(inMainWorktree(root), DATA_FOLDER);
 
   return { root, settingsFile: join(root, SETTINGS_FILE), dataDir };
 }
 
-/** Makes the data folder: private to the user, and ignored by git without an edit to any file of the project. */
-export function ensureDataDir({ dataDir }: Project): string {
-  if (mkdirSync(dataDir, { recursive: true, mode: 0o700 })) writeFileSync(join(dataDir, '.gitignore'), '*\n');
+/** Makes the data folder, or mends one that exists: private to the user, and ignored by git. */
+export function ensureDataDir({ root, dataDir }: Project): string {
+  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+
+  // FORMICARY_DIR may name a folder that is not ours alone, such as /tmp or the project itself.
+  const holds = (folder: string) => join(folder, sep).startsWith(join(dataDir, sep));
+  const isShared = holds(root) || holds(homedir()) || (statSync(dataDir).mode & STICKY) !== 0;
+  if (!isShared) makePrivate(dataDir);
+
   return dataDir;
+}
+
+/** Makes the folder for a store. One that lies in a data folder is private, whoever opens it first. */
+export function ensureFolderOf(file: string): void {
+  const folder = dirname(resolve(file));
+  mkdirSync(folder, { recursive: true });
+  if (basename(folder) === DATA_FOLDER) makePrivate(folder);
+}
+
+/** An ignore file of its own spares the project's files an edit. */
+function makePrivate(folder: string): void {
+  const { mode, uid } = statSync(folder);
+  if (mode & 0o077 && uid === process.getuid?.()) chmodSync(folder, 0o700);
+
+  const ignoreFile = join(folder, '.gitignore');
+  const rules = existsSync(ignoreFile) ? readFileSync(ignoreFile, 'utf8') : '';
+  if (!/(^|\n)\*\s*$/.test(rules)) writeFileSync(ignoreFile, rules ? `${rules.trimEnd()}\n*\n` : '*\n');
 }
 
 function findUp(folder: string, names: readonly string[]): string | undefined {

@@ -136,7 +136,7 @@ describe('an agent that is down', () => {
     ['its own bid', { bid: () => ({ confidence: 0.9, subtasks: ['work'] }) }, 0.9],
     ['a neutral bid, if it makes none', {}, 0.5],
   ])('loses its bid with the reason, and comes back with %s', async (_, methods, confidence) => {
-    const gone = await serveAgent(worker);
+    const gone = await serveAgent(worker, { anonymous: true });
     await gone.close();
     const { agents, close } = await connectAgents([{ id: 'worker', a2a: gone.url }], { root: '.' });
     onTestFinished(close);
@@ -146,7 +146,10 @@ describe('an agent that is down', () => {
       setupFault: true,
     });
 
-    const back = await serveAgent({ ...worker, ...methods }, { port: Number(new URL(gone.url).port) });
+    const back = await serveAgent(
+      { ...worker, ...methods },
+      { anonymous: true, port: Number(new URL(gone.url).port) },
+    );
     onTestFinished(back.close);
 
     expect(await agents[0].bid(request())).toMatchObject({ confidence, subtasks: ['work'] });
@@ -155,13 +158,16 @@ describe('an agent that is down', () => {
 
   /** The agent as a council that started before it sees it, and the function that starts it. */
   async function notYetStarted(agent) {
-    const gone = await serveAgent(agent);
+    const gone = await serveAgent(agent, { anonymous: true });
     await gone.close();
     const member = await a2aAgent({ id: agent.id, a2a: gone.url });
     onTestFinished(member.close);
 
     const port = Number(new URL(gone.url).port);
-    return { member, start: async () => onTestFinished((await serveAgent(agent, { port })).close) };
+    return {
+      member,
+      start: async () => onTestFinished((await serveAgent(agent, { anonymous: true, port })).close),
+    };
   }
 
   test.each([

@@ -36,7 +36,7 @@ test('a served agent does not act twice when the coordinator dies before storing
     await once(first, 'exit');
     return { output: 'paid' };
   });
-  const { url, close } = await serveAgent({ id: 'payer', skills: [], execute });
+  const { url, close } = await serveAgent({ id: 'payer', skills: [], execute }, { anonymous: true });
   onTestFinished(close);
 
   const first = coordinator(folder, { id: 'payer', a2a: url });

@@ -12,7 +12,7 @@ import { failureOf, request, subtask, task } from './requests.js';
 
 const echo = { id: 'echo', skills: ['coding'], execute: ({ task }) => ({ output: task.description }) };
 
-async function serve(methods = {}, options = {}) {
+async function serve(methods = {}, options = { anonymous: true }) {
   const { url, close } = await serveAgent({ ...echo, ...methods }, options);
   onTestFinished(close);
   return { url, remote: await a2aAgent({ id: 'echo', a2a: url }) };
@@ -223,8 +223,9 @@ describe('access', () => {
     expect((await trusted.execute(request())).output).toBe(task.description);
   });
 
-  test('is never open beyond loopback, or because a variable is unset', async () => {
-    await expect(serveAgent(echo, { host: '0.0.0.0' })).rejects.toThrow('Set tokenEnv');
+  test('is never open unasked, beyond loopback, or because a variable is unset', async () => {
+    await expect(serveAgent(echo)).rejects.toThrow('Set tokenEnv');
+    await expect(serveAgent(echo, { host: '0.0.0.0', anonymous: true })).rejects.toThrow('Set tokenEnv');
     await expect(serveAgent(echo, { tokenEnv: 'NO_SUCH_TOKEN' })).rejects.toThrow('holds no bearer token');
   });
 

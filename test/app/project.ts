@@ -9,7 +9,7 @@ export const script = (source) => [process.execPath, '-e', source];
 
 /** A project whose scripted `agents` are served over A2A from the test's own process. */
 export async function projectWith(agents, settings = {}, files = {}) {
-  const served = await Promise.all(agents.map((agent) => serveAgent(agent)));
+  const served = await Promise.all(agents.map((agent) => serveAgent(agent, { anonymous: true })));
   onTestFinished(() => Promise.all(served.map((each) => each.close())));
 
   const patient = { bid: 60_000, negotiate: 60_000, execute: 60_000, review: 60_000 };

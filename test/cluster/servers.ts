@@ -12,7 +12,7 @@ const MINUTE_MS = 60_000;
 /** Two scripted agents over A2A, as the settings name them. */
 export async function serveAgents(options = { workMs: 0 }) {
   const serve = async (agent) => {
-    const { url, close } = await serveAgent(agent);
+    const { url, close } = await serveAgent(agent, { anonymous: true });
     onTestFinished(close);
     return { id: agent.id, a2a: url };
   };

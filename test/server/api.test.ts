@@ -103,7 +103,7 @@ describe('tasks', () => {
 
 describe('agents', () => {
   it('have a kind, a health, a reputation and a trend', async () => {
-    const gone = await serveAgent(worker('gone'));
+    const gone = await serveAgent(worker('gone'), { anonymous: true });
     const others = [
       { id: 'gone', a2a: gone.url },
       { id: 'idle', skills: ['prose'], command: [process.execPath] },

@@ -77,7 +77,7 @@ export async function startScriptedAgents({ words = '' } = {}) {
   const served = await Promise.all(
     Object.entries(SCRIPTS).map(async ([id, script]) => ({
       id,
-      ...(await serveAgent(agentFor(id, script))),
+      ...(await serveAgent(agentFor(id, script), { anonymous: true })),
     })),
   );
 

@@ -14,8 +14,10 @@ const LOOPBACK = /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i;
 export interface ServeOptions extends RouteOptions {
   /** A free one, by default. */
   port?: number;
-  /** 127.0.0.1 by default. Beyond loopback, `tokenEnv` is required. */
+  /** 127.0.0.1 by default. */
   host?: string;
+  /** In place of `tokenEnv`, on loopback only: every user and program of this machine may call it. */
+  anonymous?: boolean;
 }
 
 export interface ServedAgent {
@@ -32,6 +34,7 @@ const optionsSchema = z.strictObject({
   host: z.string().min(1).default('127.0.0.1'),
   publicUrl: z.url().optional(),
   tokenEnv: z.string().min(1).optional(),
+  anonymous: z.boolean().default(false),
   description: z.string().optional(),
   version: z.string().optional(),
 });
@@ -39,11 +42,13 @@ const optionsSchema = z.strictObject({
 /** Serves an agent over A2A 1.0 and 0.3, to councils and to plain A2A callers. */
 export async function serveAgent(agent: Agent, options: ServeOptions = {}): Promise<ServedAgent> {
   validate(agentSchema, agent, 'the agent');
-  const { port, host, ...rest } = validate(optionsSchema, options, 'the options');
+  const { port, host, anonymous, ...rest } = validate(optionsSchema, options, 'the options');
 
-  if (!rest.tokenEnv && !LOOPBACK.test(host)) {
-    const remedy = 'Set tokenEnv, or serve on 127.0.0.1.';
-    throw new FormicaryError('token_missing', `On ${host}, anyone could give this agent work.`, remedy);
+  if (!rest.tokenEnv && !(anonymous && LOOPBACK.test(host))) {
+    const cause = `With no token, anyone who reaches ${host} could give this agent work and read its tasks.`;
+    const remedy =
+      'Set tokenEnv to the variable that holds one, or, on 127.0.0.1 only, set anonymous to true.';
+    throw new FormicaryError('token_missing', cause, remedy);
   }
 
   const routes = agentRoutes(agent, rest);

@@ -8,7 +8,7 @@ export const hostCommands: Record<string, Subcommand> = {
   },
   discover: { summary: 'Tell trails of your skills and MCP servers', load: () => import('./discover.js') },
   doctor: {
-    summary: 'Check the hooks and the store, and say how to mend them',
+    summary: 'Check the hooks, the store and the sandbox, and say how to mend them',
     load: () => import('./doctor/index.js'),
   },
   hook: { summary: "Take one event from a coding host's hook", load: () => import('./hook.js') },

@@ -8,6 +8,7 @@ import { validate } from '../../base/validate.js';
 import { type RunningServer, startServer } from '../../server/server.js';
 import { issueOwnerToken, signInLink } from '../../server/tokens.js';
 import type { Project } from '../../system/locate.js';
+import { requirePerson } from '../../system/person.js';
 import { type Define, examples, numberIn } from '../command.js';
 import { configOption, type ProjectOptions, projectFor } from '../council/project.js';
 import { note, paint, print } from '../output.js';
@@ -26,6 +27,7 @@ export const define: Define = (command) => {
     .addOption(configOption())
     .option('--json', 'print the address and the link as one line of JSON')
     .action(async (options: Options) => {
+      requirePerson('start the server, which makes a token');
       const project = projectFor(options);
       const settings = settingsFrom(project, options);
       const log = pino({ level: settings.logLevel }, process.stderr);

@@ -5,6 +5,7 @@ import { nameKey } from '../../council/names.js';
 import { openTokenStore } from '../../server/backend.js';
 import { hasExpired, issueToken } from '../../server/tokens.js';
 import { ROLES, type Role, type Token, type TokenStore } from '../../stores/tokens/store.js';
+import { requirePerson } from '../../system/person.js';
 import { type Define, examples, jsonOption, numberIn } from '../command.js';
 import { configOption, type ProjectOptions, projectFor } from '../council/project.js';
 import { note, report, table } from '../output.js';
@@ -68,6 +69,7 @@ function expiryOf(token: Token): string {
 }
 
 async function withTokens(options: ProjectOptions, work: (store: TokenStore) => Promise<void>) {
+  requirePerson('make, list or revoke tokens');
   const store = await openTokenStore(projectFor(options));
 
   try {

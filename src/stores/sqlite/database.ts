@@ -1,7 +1,6 @@
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { FormicaryError, messageOf } from '../../base/errors.js';
+import { ensureFolderOf } from '../../system/locate.js';
 
 export type Database = DatabaseSyncInstance;
 
@@ -24,7 +23,7 @@ export function openDatabase(options: DatabaseOptions): Database {
   let database: Database | undefined;
 
   try {
-    if (path !== ':memory:') mkdirSync(dirname(path), { recursive: true });
+    if (path !== ':memory:') ensureFolderOf(path);
     database = new DatabaseSync(path, { timeout: busyTimeoutMs });
     const version = supportedVersion(database, options);
 

@@ -11,6 +11,7 @@ import { answerNo, inert, paint, report } from '../../output.js';
 import { examineCapabilities } from './capabilities.js';
 import { examineConnection } from './connections.js';
 import { type Finding, ok, problem, warning } from './finding.js';
+import { examineSandbox } from './sandbox.js';
 import { examineStore } from './store.js';
 
 type Line = Finding & { subject: string };
@@ -33,6 +34,7 @@ async function doctor(options: { json?: boolean }): Promise<void> {
     ...(await examine('daemon', () => examineDaemon(project))),
     ...(await examine('last fault', () => examineLastFault(project))),
     ...(await examine('discovery', () => examineCapabilities(project.root))),
+    ...(await examine('sandbox', () => examineSandbox(project))),
     ...(await examine('pulse', () => examinePulse(project))),
   ];
 
