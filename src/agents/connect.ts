@@ -20,13 +20,12 @@ export async function connectAgents(
 }
 
 /** Each kind's SDK is loaded only where the settings name that kind. */
-export async function connectAgent(
-  { a2a, command, model, ...member }: AgentSettings,
-  options: ConnectOptions,
-): Promise<ClosableAgent> {
+export async function connectAgent(settings: AgentSettings, options: ConnectOptions): Promise<ClosableAgent> {
+  const { a2a, acp, command, model, ...member } = settings;
+
   if (a2a) return (await import('./a2a/a2a-agent.js')).a2aAgent({ ...member, a2a });
   if (model) return (await import('./model/model-agent.js')).modelAgent({ ...member, model }, options);
-  if (command) return (await import('./command-agent.js')).commandAgent({ ...member, command }, options);
+  if (acp || command) return (await import('./program-agent.js')).programAgent(settings, options);
 
   throw new TypeError(`The settings of ${member.id} have not been validated.`);
 }

@@ -1,5 +1,47 @@
 import { messageOf } from '../base/errors.js';
-import { AgentFailure } from '../council/agent.js';
+import { AgentFailure, type BidRequest, type FailureDetails, type ProviderFault } from '../council/agent.js';
+
+/** Why a turn came to nothing. */
+export interface Failure extends Pick<FailureDetails, 'setupFault' | 'fault' | 'reachedLimit'> {
+  reason: string;
+}
+
+/** The error to throw for a failure. A provider's fault is an event too. */
+export function failed(
+  { reason, ...cause }: Failure,
+  { onEvent }: Pick<BidRequest, 'onEvent'>,
+  details: FailureDetails = {},
+): AgentFailure {
+  if (cause.fault) onEvent?.({ kind: 'fault', fault: cause.fault });
+  return new AgentFailure(reason, { ...details, ...cause });
+}
+
+export function providerFailure(reason: string, fault: ProviderFault): Failure {
+  return { reason, setupFault: true, fault };
+}
+
+export function limitReached(name: string, limitUsd: number): Failure {
+  return {
+    reason: `${name} was stopped: going on could pass its limit of ${usd(limitUsd)}.`,
+    reachedLimit: true,
+  };
+}
+
+/** Throws, with nothing spent, where `costUsd` does not fit the request's limit. An unknown cost needs some room. */
+export function requireRoom(name: string, costUsd: number | undefined, { limitUsd }: BidRequest): void {
+  // The limit is what subtractions left, so it may be short by a rounding error.
+  if (limitUsd === undefined || (costUsd === undefined ? limitUsd > 0 : costUsd <= limitUsd + 1e-9)) return;
+
+  const need = costUsd === undefined ? '' : `it costs ${usd(costUsd)}, and `;
+  throw new AgentFailure(`${name} was not started: ${need}its limit is ${usd(limitUsd)}.`, {
+    reachedLimit: true,
+    costUsd: 0,
+  });
+}
+
+function usd(amount: number): string {
+  return `$${amount > 0 && amount < 0.01 ? amount.toPrecision(2) : amount.toFixed(2)}`;
+}
 
 /** A failure that the operator can mend, and that says nothing of the agent's skill. */
 export function setupFault(message: string): AgentFailure {

@@ -1,7 +1,7 @@
 import { AGENT_MARKS, shortEnvironment } from '../system/environment.js';
 import type { StartOptions } from '../system/process-group.js';
 import { type HostNeeds, hostIn } from './host-needs.js';
-import type { AgentSettings } from './settings.js';
+import { type AgentSettings, keyEnvOf, programOf } from './settings.js';
 
 /** What the caller decides about an agent's programs. */
 export interface Place extends Pick<StartOptions, 'confinement'> {
@@ -76,8 +76,8 @@ function environmentOf(
 }
 
 function modelKeyOf({ model }: AgentSettings): string[] {
-  if (model?.keyEnv) return [model.keyEnv];
-  return model && !model.url ? [`${model.api.toUpperCase()}_API_KEY`] : [];
+  const name = model && keyEnvOf(model);
+  return name ? [name] : [];
 }
 
 function hostOf(agent: AgentSettings): HostNeeds | undefined {
@@ -93,7 +93,7 @@ function hasOwnSandbox(agent: AgentSettings): boolean {
 }
 
 /** Its preset, and then the words of its command line. */
-function wordsOf({ command }: AgentSettings): string[] {
-  if (!command || Array.isArray(command)) return command ?? [];
-  return [...(command.preset ? [command.preset] : []), ...command.run];
+function wordsOf(agent: AgentSettings): string[] {
+  const { preset, run = [] } = programOf(agent) ?? {};
+  return preset ? [preset, ...run] : run;
 }

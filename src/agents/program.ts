@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import type { Call, Spent } from '../council/agent.js';
-import { type RunOptions, runToEnd } from '../system/process-group.js';
-import { setupFault } from './faults.js';
+import type { BidRequest, Call, Spent } from '../council/agent.js';
+import type { Ending, StartOptions } from '../system/process-group.js';
+import type { Failure } from './faults.js';
+import type { StatedPrices } from './settings.js';
 
 export const MAX_REASON = 500;
-const PLACEHOLDER = '{prompt}';
 
 /** The shell's codes for a program that cannot be run or found, and sysexits' EX_TEMPFAIL to EX_CONFIG. */
 const SETUP_EXIT_CODES = [126, 127, 75, 77, 78];
@@ -15,64 +15,55 @@ const SETUP_WORDS = [
   /\b(please|must|need to) (run \S*\s?)?(log ?in|sign in|authenticate)\b/i,
   /\b(invalid|missing|no|expired) (\w+ )?(api[ _-]?key|credentials)\b|api[ _-]?key.{0,30}\b(not set|missing)/i,
   /\bpermission denied\b/i,
-  /\b(rate[ _-]?limit|usage limit|too many requests|quota exceeded|credit balance|error_max_budget_usd)/i,
 ];
 
-/** What came of one prompt. */
+/** One prompt for a program, and the terms on which it answers. */
+export interface Turn extends Pick<BidRequest, 'signal' | 'limitUsd' | 'onEvent'> {
+  role: 'leader' | 'reviewer';
+  /** The first word of `line`. */
+  program: string;
+  line: readonly string[];
+  prompt: string;
+  /** From `launchOptions`, to be passed on whole. */
+  start: StartOptions;
+  cwd: string;
+  conversation?: string | undefined;
+  stated?: StatedPrices | undefined;
+  fixedUsd?: number | undefined;
+  silenceMs?: number | undefined;
+}
+
+/** What came of a turn. One that was stopped has an answer too, for what it spent. */
 export interface Answer extends Spent {
   text: string;
   calls?: Call[];
-  failure?: Failure;
+  conversation?: string | undefined;
+  failure?: Failure | undefined;
 }
 
-interface Failure {
-  reason: string;
-  isSetupFault: boolean;
-}
+/** Words how a program ended, with the end of each text that may say why. */
+export function failureOf(program: string, ending: Ending, texts: readonly string[]): Failure {
+  if (ending.kind === 'not_started') return { reason: ending.reason, setupFault: true };
 
-export interface Run {
-  program: string;
-  code: number | null;
-  signal: NodeJS.Signals | null;
-  stdout: string;
-  stderr: string;
-  stdoutWasCut: boolean;
-}
-
-/** Runs a command line to its end. The prompt replaces the placeholder, or else goes to stdin. */
-export async function runWithPrompt(
-  line: readonly string[],
-  prompt: string,
-  options: RunOptions,
-): Promise<Run> {
-  // A leading space keeps a prompt that starts with a dash from being read as an option.
-  const argument = prompt.replace(/^-/, ' -');
-  const filled = line.map((word) => word.replaceAll(PLACEHOLDER, () => argument));
-  const input = line.some((word) => word.includes(PLACEHOLDER)) ? undefined : prompt;
-
-  const finished = await runToEnd(filled, { ...options, input });
-  if (finished.kind === 'not_started') throw setupFault(finished.reason);
+  const { code, signal } = ending;
+  const lastWords = lastWordsOf(texts);
+  const how = code === null ? `was ended by ${signal}` : `exited with ${code}`;
 
   return {
-    ...finished,
-    program: line[0] ?? '',
-    stdout: stripVTControlCharacters(finished.stdout).trimEnd(),
-    stderr: stripVTControlCharacters(finished.stderr),
+    reason: `${program} ${how}${lastWords ? `: ${lastWords}` : '.'}`,
+    setupFault: SETUP_EXIT_CODES.includes(code ?? 0) || SETUP_WORDS.some((words) => words.test(lastWords)),
   };
 }
 
-/** Words how a run ended, with the end of each text that may say why. */
-export function failureOf({ program, code, signal }: Run, texts: readonly string[]): Failure {
-  const lastWords = texts
-    .map((text) => text.trim().slice(-MAX_REASON))
+export function lastWordsOf(texts: readonly string[]): string {
+  return texts
+    .map((text) => stripVTControlCharacters(text).trim().slice(-MAX_REASON))
     .filter(Boolean)
     .join('\n');
-  const ending = code === null ? `was ended by ${signal}` : `exited with ${code}`;
+}
 
-  return {
-    reason: `${program} ${ending}${lastWords ? `: ${lastWords}` : '.'}`,
-    isSetupFault: SETUP_EXIT_CODES.includes(code ?? 0) || SETUP_WORDS.some((words) => words.test(lastWords)),
-  };
+export function wasAborted({ program }: Turn): Failure {
+  return { reason: `${program} was stopped, since its turn was aborted.` };
 }
 
 export function isInstalled(program: string, cwd: string, path = process.env.PATH ?? ''): boolean {

@@ -2,22 +2,24 @@ import { resolve } from 'node:path';
 import { messageOf } from '../base/errors.js';
 import { runToEnd } from '../system/process-group.js';
 import { secretIn } from './faults.js';
-import { keyEnvOf } from './model/work.js';
+import { type ConnectOptions, launchOptions } from './launch.js';
 import { presets } from './presets/presets.js';
 import { isInstalled, MAX_REASON, notInstalled } from './program.js';
-import { type AgentSettings, addressOf, type CommandSettings, commandSettingsOf } from './settings.js';
+import { type AgentSettings, addressOf, type CommandSettings, keyEnvOf, programOf } from './settings.js';
 
 const TIMEOUT_MS = 60_000;
 
 /** Why an agent could not work in the folder `root`, as far as that shows without giving it a prompt. */
 export async function whyNotReady(
-  { a2a, command, model }: AgentSettings,
-  { root, signal: cancel }: { root: string; signal: AbortSignal },
+  settings: AgentSettings,
+  { signal: cancel, ...options }: ConnectOptions & { signal: AbortSignal },
 ): Promise<string | undefined> {
+  const { a2a, model } = settings;
+  const program = programOf(settings);
   const signal = AbortSignal.any([cancel, AbortSignal.timeout(TIMEOUT_MS)]);
 
   try {
-    if (command) return await whyCommandIsNotReady(commandSettingsOf(command), root, signal);
+    if (program) return await whyProgramIsNotReady(settings, program, options, signal);
     if (a2a) await (await import('./a2a/dial.js')).dial(addressOf(a2a), signal);
 
     const keyEnv = model && keyEnvOf(model);
@@ -25,26 +27,32 @@ export async function whyNotReady(
     return undefined;
   } catch (error) {
     cancel.throwIfAborted();
-    return messageOf(error);
+    return signal.aborted ? 'It did not answer within a minute.' : messageOf(error);
   }
 }
 
-async function whyCommandIsNotReady(
+async function whyProgramIsNotReady(
+  settings: AgentSettings,
   command: CommandSettings,
-  root: string,
+  options: ConnectOptions,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const cwd = resolve(root, command.cwd ?? '.');
+  const cwd = resolve(options.root, command.cwd ?? '.');
   const programs = [command.run, command.review].flatMap((line) =>
     Array.isArray(line) ? line.slice(0, 1) : [],
   );
   const missing = programs.find((program) => !isInstalled(program, cwd));
   if (missing) return notInstalled(missing);
 
+  const start = { ...launchOptions(settings, options, { cwd }), cwd, signal };
+  if (settings.acp && command.preflight === undefined) {
+    return (await import('./acp/ask-acp.js')).whyAcpIsNotReady(command.run, start);
+  }
+
   const test = logInTestOf(command);
   if (!test) return undefined;
 
-  const run = await runToEnd(test.line, { cwd, signal });
+  const run = await runToEnd(test.line, start);
   if (run.kind === 'not_started') return run.reason;
   if (run.code === test.readyExitCode) return undefined;
 

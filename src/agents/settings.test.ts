@@ -22,7 +22,7 @@ test('an argument keeps its spelling', () => {
 });
 
 test.each([
-  [['skills: [a]'], /:2: .*with a2a, command or model/],
+  [['skills: [a]'], /:2: .*with a2a, acp, command or model/],
   [['a2a: http://localhost:1', 'command: [a]'], /:4: .*has a2a already/],
   [['a2a: localhost:4000'], /:3: .*starts with http/],
   [['a2a: http://me:secret@localhost'], /:3: .*Keep the login out/],
@@ -30,7 +30,7 @@ test.each([
   [['command: coder -p'], /:3: .*Give a list/],
   [['command: [coder, {prompt}]'], /:3: .*"\{prompt\}" in quotes/],
   [['command:', '  run: [a]', '  reveiw: true'], /:5: .*Did you mean "review"/],
-  [['model: { api: gemini, name: a }'], /:3: .*Use openai or anthropic/],
+  [['model: { api: gemini, name: a }'], /:3: .*Use openai, openai-responses or anthropic/],
   [['model: { api: openai, name: a, keyEnv: sk-123 }'], /:3: .*name of an environment variable/],
   [['model: { api: openai, name: a, mcpServers: { files: {} } }'], /:3: .*either command or url/],
 ])('the mistake in %j is told with its line and remedy', (lines, message) => {

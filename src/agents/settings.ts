@@ -3,11 +3,15 @@ import { timeoutsSchema } from '../council/policy.js';
 import { nameSchema } from '../council/task.js';
 import { address, commandLine, variableName, word } from '../system/setting-types.js';
 
-const KINDS = ['a2a', 'command', 'model'] as const;
+const KINDS = ['a2a', 'acp', 'command', 'model'] as const;
 
 export const PRESET_NAMES = ['claude-code', 'codex', 'gemini'] as const;
 
 const price = z.number().nonnegative();
+
+const pricesSchema = z
+  .strictObject({ input: price, cachedInput: price.optional(), output: price })
+  .describe("What you pay, where that is not the model's list price.");
 
 const a2aSchema = z.strictObject({
   url: address.describe('Its base address, or that of its card.'),
@@ -33,10 +37,18 @@ const commandSchema = z.strictObject({
     .describe(
       'The coding host that the program is, so that its tool calls and cost are read from its output.',
     ),
-  usdPerMillionTokens: z
-    .strictObject({ input: price, cachedInput: price.optional(), output: price })
+  usdPerMillionTokens: pricesSchema.optional(),
+  silenceMs: z
+    .int()
+    .positive()
+    .max(2 ** 31 - 1)
     .optional()
-    .describe('For a preset that reports tokens and no cost.'),
+    .describe('How long it may give no sign of life, with no tool running, before it is stopped.'),
+});
+
+const acpSchema = commandSchema.omit({ preset: true }).extend({
+  run: commandLine.describe('Program and arguments that make it speak the protocol on stdin and stdout.'),
+  review: commandSchema.shape.review.describe('False if it should not review, or another command line.'),
 });
 
 const mcpServerSchema = z
@@ -50,14 +62,14 @@ const mcpServerSchema = z
   .refine(({ command, url }) => !command !== !url, 'Give either command or url');
 
 const modelSchema = z.strictObject({
-  api: z.enum(['openai', 'anthropic']).describe('The protocol that the endpoint speaks.'),
+  api: z.enum(['openai', 'openai-responses', 'anthropic']).describe('The protocol that the endpoint speaks.'),
   name: z.string().min(1),
   url: address.optional().describe("The endpoint's base address. The provider's own, if left out."),
   keyEnv: variableName.optional().describe('The environment variable that holds the key.'),
   instructions: z.string().optional(),
   maxSteps: z.int().positive().optional().describe('The most model calls in one attempt or review.'),
   maxTokens: z.int().positive().optional().describe('The most output tokens in one model call.'),
-  usdPerMillionTokens: z.strictObject({ input: price, output: price }).optional(),
+  usdPerMillionTokens: pricesSchema.optional(),
   mcpServers: z.record(nameSchema, mcpServerSchema).optional(),
 });
 
@@ -73,20 +85,29 @@ const memberSchema = z.strictObject({
 });
 
 const a2aSetting = z.union([address, a2aSchema]).describe('An agent that speaks A2A 1.0 or 0.3.');
+const acpSetting = z
+  .union([commandLine, acpSchema])
+  .describe('A program that speaks the Agent Client Protocol.');
 const commandSetting = z.union([commandLine, commandSchema]).describe('A program, run without a shell.');
 
 export const a2aAgentSchema = memberSchema.extend({ a2a: a2aSetting });
+export const acpAgentSchema = memberSchema.extend({ acp: acpSetting });
 export const commandAgentSchema = memberSchema.extend({ command: commandSetting });
 export const modelAgentSchema = memberSchema.extend({ model: modelSchema });
 
 /** One entry of `agents:` in the settings file. */
 export const agentSettingsSchema = memberSchema
-  .extend({ a2a: a2aSetting.optional(), command: commandSetting.optional(), model: modelSchema.optional() })
+  .extend({
+    a2a: a2aSetting.optional(),
+    acp: acpSetting.optional(),
+    command: commandSetting.optional(),
+    model: modelSchema.optional(),
+  })
   .superRefine((settings, context) => {
     const [first, second] = KINDS.filter((kind) => settings[kind] !== undefined);
 
     if (!first) {
-      const message = 'Say how to reach the agent, with a2a, command or model';
+      const message = 'Say how to reach the agent, with a2a, acp, command or model';
       context.addIssue({ code: 'custom', input: settings, message });
     } else if (second) {
       const message = `The agent has ${first} already: keep one of the two`;
@@ -102,11 +123,11 @@ export type A2aAddress = z.output<typeof a2aSchema>;
 export type ModelSettings = z.output<typeof modelSchema>;
 export type ToolServerSettings = z.output<typeof mcpServerSchema>;
 export type CommandSettings = z.output<typeof commandSchema>;
+export type StatedPrices = z.output<typeof pricesSchema>;
 export type PresetName = (typeof PRESET_NAMES)[number];
 
-export function kindOf({ a2a, command }: AgentSettings): (typeof KINDS)[number] {
-  if (a2a) return 'a2a';
-  return command ? 'command' : 'model';
+export function kindOf(settings: AgentSettings): (typeof KINDS)[number] {
+  return KINDS.find((kind) => settings[kind]) ?? 'model';
 }
 
 /** The long form of an `a2a`. */
@@ -117,6 +138,18 @@ export function addressOf(a2a: A2aAgentSettings['a2a']): A2aAddress {
 /** The long form of a `command`. */
 export function commandSettingsOf(command: CommandAgentSettings['command']): CommandSettings {
   return Array.isArray(command) ? { run: command } : command;
+}
+
+/** The long form of a `command` or an `acp`. Nothing for an agent that is no program. */
+export function programOf({ acp, command }: AgentSettings): CommandSettings | undefined {
+  if (acp) return { review: true, ...commandSettingsOf(acp) };
+  return command && commandSettingsOf(command);
+}
+
+/** The provider's key goes to another address only where the settings say so. */
+export function keyEnvOf({ api, url, keyEnv }: ModelSettings): string | undefined {
+  if (keyEnv || url) return keyEnv;
+  return api === 'anthropic' ? 'ANTHROPIC_API_KEY' : 'OPENAI_API_KEY';
 }
 
 export function presetNameOf({ command }: AgentSettings): PresetName | undefined {

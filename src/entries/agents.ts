@@ -1,9 +1,9 @@
 import type { z } from 'zod';
 import { a2aAgent as reachA2a } from '../agents/a2a/a2a-agent.js';
-import { commandAgent as reachCommand } from '../agents/command-agent.js';
 import type { ClosableAgent } from '../agents/lifetime.js';
 import { modelAgent as reachModel } from '../agents/model/model-agent.js';
-import { a2aAgentSchema, commandAgentSchema, modelAgentSchema } from '../agents/settings.js';
+import { programAgent } from '../agents/program-agent.js';
+import { a2aAgentSchema, acpAgentSchema, commandAgentSchema, modelAgentSchema } from '../agents/settings.js';
 import { validate } from '../base/validate.js';
 
 export { type ServedAgent, type ServeOptions, serveAgent } from '../agents/a2a/serve-agent.js';
@@ -25,7 +25,15 @@ export function commandAgent(
   settings: z.input<typeof commandAgentSchema>,
   { root = process.cwd() }: AgentOptions = {},
 ): ClosableAgent {
-  return reachCommand(validate(commandAgentSchema, settings, "the agent's settings"), { root });
+  return programAgent(validate(commandAgentSchema, settings, "the agent's settings"), { root });
+}
+
+/** An agent that starts a program of the Agent Client Protocol for each attempt and each review. */
+export function acpAgent(
+  settings: z.input<typeof acpAgentSchema>,
+  { root = process.cwd() }: AgentOptions = {},
+): ClosableAgent {
+  return programAgent(validate(acpAgentSchema, settings, "the agent's settings"), { root });
 }
 
 /** A model behind an OpenAI-compatible or Anthropic endpoint, with MCP servers as its tools. */

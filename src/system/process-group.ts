@@ -1,6 +1,7 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { underBubblewrap } from './confinement/bubblewrap.js';
 import type { Confinement } from './confinement/confinement.js';
@@ -80,6 +81,8 @@ export interface RunOptions extends StartOptions {
   input?: string;
   /** For each of the two streams. Past it, the end is kept, since that is where a failure shows. */
   maxOutputBytes?: number;
+  /** Takes all that it prints, as it comes. */
+  onOutput?(text: string, stream: 'stdout' | 'stderr'): void;
 }
 
 export type Finished = Ending & { stdout: string; stderr: string; stdoutWasCut: boolean };
@@ -99,6 +102,10 @@ export async function runToEnd(command: readonly string[], options: RunOptions =
   const { child, ended } = group;
   const stdout = keepTail(child.stdout, maxOutputBytes);
   const stderr = keepTail(child.stderr, maxOutputBytes);
+  for (const name of options.onOutput ? (['stdout', 'stderr'] as const) : []) {
+    const decoder = new StringDecoder();
+    child[name].on('data', (chunk: Buffer) => options.onOutput?.(decoder.write(chunk), name));
+  }
   const drained = new Promise((resolve) => child.on('close', resolve));
   child.stdin.end(input);
 

@@ -49,18 +49,20 @@ test('a program runs in its folder, knows its idempotency key, and costs what th
 });
 
 test.each([
-  ['Not logged in. Please run /login', true],
-  ['Invalid API key', true],
+  ['Not logged in. Please run /login', true, { kind: 'unauthorized' }],
+  ['Invalid API key', true, { kind: 'unauthorized' }],
   ['Error: OPENAI_API_KEY is not set', true],
-  ['429 rate_limit_error', true],
+  ['429 rate_limit_error', true, { kind: 'rate_limit' }],
+  ['the test of overloaded functions failed', false],
   ['open /etc/x: permission denied', true],
   ['3 tests failed', false],
-])('exit 1 with "%s" is a fault of the set-up: %s', async (words, setupFault) => {
+])('exit 1 with "%s" is a fault of the set-up: %s', async (words, setupFault, fault = undefined) => {
   const agent = agentOf(['sh', '-c', 'echo "$0" >&2; exit 1', words]);
 
   expect(await failureOf(() => agent.execute(request()))).toEqual({
     message: `sh exited with 1: ${words}`,
     setupFault,
+    fault,
   });
 });
 

@@ -69,18 +69,24 @@ describe.each(['openai', 'anthropic'])('a model behind the %s API', (api) => {
   });
 
   test.each([
-    [401, true],
-    [429, true],
-    [400, false],
-  ])('answering %i is a fault of the set-up: %s, and the key is not repeated', async (status, setupFault) => {
+    [401, 'unauthorized', 1],
+    [429, 'rate_limit', 3],
+    [529, 'unavailable', 3],
+    [400, undefined, 1],
+  ])('answering %i is not its failure, and the key is not repeated', async (status, kind, tries) => {
     vi.stubEnv('MODEL_KEY', 'sk-secret');
     const refusal = { status, text: 'Refused sk-secret', headers: { 'retry-after-ms': '1' } };
     const { agent, requests } = await scripted(api, () => refusal, { keyEnv: 'MODEL_KEY' });
 
-    expect(await failureOf(() => agent.execute(request()))).toMatchObject({
+    const failure = await failureOf(() => agent.execute(request()));
+
+    expect(failure).toMatchObject({
       message: expect.stringContaining('Refused $MODEL_KEY'),
-      setupFault,
+      setupFault: true,
+      costUsd: 0,
     });
+    expect(failure.fault?.kind).toBe(kind);
+    expect(requests).toHaveLength(tries);
     expect(JSON.stringify(requests[0].headers)).toContain('sk-secret');
   });
 
@@ -143,10 +149,18 @@ describe('in a council, a model', () => {
     expect(requests).toEqual([]);
   });
 
-  test('has an unknown cost, not a zero one, without prices', async () => {
+  test('has an estimated cost, labelled as one, where no price is known', async () => {
     const { agent } = await scripted('openai', [{ text: 'done' }], { usdPerMillionTokens: undefined });
 
-    expect(await agent.execute(request())).toEqual({ output: 'done', tokens: 110, calls: [] });
+    const events = [];
+
+    expect(await agent.execute(request({ onEvent: (event) => events.push(event) }))).toMatchObject({
+      costUsd: 0.00075,
+    });
+    expect(events).toEqual([
+      { kind: 'text', text: 'done' },
+      { kind: 'usage', costUsd: 0.00075, tokens: 110, isEstimate: true },
+    ]);
   });
 
   test('lists its tools, and reviews with the read-only ones alone', async () => {

@@ -24,7 +24,7 @@ function respond({ id, method, params }, text) {
 }
 
 function open(settings) {
-  const servers = toolbox({ tiny: settings }, '.');
+  const servers = toolbox({ tiny: settings }, () => ({}));
   onTestFinished(servers.close);
   return { ...servers, tell: async () => (await (await servers.tools())[0].call({}, signal)).text };
 }

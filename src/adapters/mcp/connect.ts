@@ -10,6 +10,7 @@ import {
 import manifest from '../../../package.json' with { type: 'json' };
 import { FormicaryError, messageOf } from '../../base/errors.js';
 import { ProcessGroupTransport } from '../../system/mcp-transport.js';
+import type { StartOptions } from '../../system/process-group.js';
 import { allowsTool, type McpServerSettings } from './settings.js';
 
 export const IDENTITY = { name: 'formicary', version: manifest.version };
@@ -23,6 +24,8 @@ export interface ConnectOptions {
   timeoutMs?: number;
   /** Gets each line that a server writes to its standard error, which is otherwise dropped. */
   onLog?: (line: string) => void;
+  /** How to start a server that is a program, in place of its entry's folder and our whole environment. */
+  start?: StartOptions;
   /** Registers capabilities and handlers, before the server can use them. */
   prepare?: (client: Client) => void;
 }
@@ -63,13 +66,18 @@ export async function listMcpTools(client: Client, server: McpServerSettings): P
   return tools.filter(({ name }) => allowsTool(server, name));
 }
 
-function attemptsFor({ address }: McpServerSettings, { onLog }: ConnectOptions): [Attempt, Attempt] {
+function attemptsFor({ address }: McpServerSettings, { onLog, start }: ConnectOptions): [Attempt, Attempt] {
   if (address.kind === 'command') {
     const { command, args, cwd, env } = address;
 
     // Some older servers exit or go silent on the newer opening, while a newer one refuses the older politely.
     const open = () =>
-      new ProcessGroupTransport([command, ...args], { cwd, env: { ...process.env, ...env }, onLog });
+      new ProcessGroupTransport([command, ...args], {
+        cwd,
+        env: { ...process.env, ...env },
+        ...start,
+        onLog,
+      });
     return [
       { mode: 'legacy', open },
       { mode: 'auto', open },

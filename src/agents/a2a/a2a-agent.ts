@@ -8,13 +8,15 @@ import {
   type Result,
 } from '../../council/agent.js';
 import { hasSkill } from '../../council/names.js';
-import { setupFault } from '../faults.js';
+import { requireRoom, setupFault } from '../faults.js';
 import { type ClosableAgent, Lifetime } from '../lifetime.js';
 import { executePrompt } from '../prompts.js';
 import { type A2aAgentSettings, addressOf } from '../settings.js';
 import { dial, type Peer } from './dial.js';
 import { type Exchanged, exchange } from './exchange.js';
 import { isLong, type Method, newMessage } from './extension.js';
+
+type Asked = Pick<BidRequest, 'signal' | 'onEvent'>;
 
 const DIAL_MS = 3000;
 const LIST_TOOLS_MS = 10_000;
@@ -58,17 +60,19 @@ export async function a2aAgent({ a2a, ...member }: A2aAgentSettings): Promise<Cl
   }
 
   function turn<Reply>(method: Method) {
-    return ({ signal, ...request }: Pick<BidRequest, 'signal'>) =>
-      withPeer(signal, async (peer, signal) => {
+    return (request: Asked) =>
+      withPeer(request.signal, async (peer, signal) => {
         if (!offers(method)) throw setupFault(`Its card does not offer to ${method}.`);
-        return (await ask(peer, method, request, signal)).reply as Reply;
+        return (await ask(peer, method, { ...request, signal })).reply as Reply;
       });
   }
 
   /** Also stands in for an agent that is down, so that it loses its bid rather than a round of the task. */
-  function bid({ signal, task }: BidRequest): Promise<Bid | undefined> {
-    return withPeer(signal, async (peer, signal) => {
-      if (offers('bid')) return (await ask(peer, 'bid', { task }, signal)).reply as Bid | undefined;
+  function bid(request: BidRequest): Promise<Bid | undefined> {
+    const { task } = request;
+
+    return withPeer(request.signal, async (peer, signal) => {
+      if (offers('bid')) return (await ask(peer, 'bid', { ...request, signal })).reply as Bid | undefined;
 
       const open = task.subtasks.filter(({ capability }) => hasSkill({ skills: skills() }, capability));
       return { confidence: EVEN_CHANCE, subtasks: open.map(({ id }) => id), costUsd: member.costUsd };
@@ -109,6 +113,9 @@ export async function a2aAgent({ a2a, ...member }: A2aAgentSettings): Promise<Cl
     },
 
     async execute(request) {
+      const costUsd = member.costUsd ?? known?.offer?.costUsd;
+      if (costUsd !== undefined) requireRoom(member.id, costUsd, request);
+
       const result = await withPeer(request.signal, (peer, signal) => execute(peer, { ...request, signal }));
       return { costUsd: member.costUsd, ...result };
     },
@@ -120,18 +127,18 @@ export async function a2aAgent({ a2a, ...member }: A2aAgentSettings): Promise<Cl
   };
 }
 
-function ask({ client }: Peer, method: Method, request: object, signal: AbortSignal): Promise<Exchanged> {
+function ask({ client }: Peer, method: Method, { signal, onEvent, ...request }: Asked): Promise<Exchanged> {
   const message = newMessage(Role.ROLE_USER, method, { method, request });
-  return exchange(client, message, { signal, isLong: isLong(method) });
+  return exchange(client, message, { signal, onEvent, isLong: isLong(method) });
 }
 
 async function execute({ client, offer }: Peer, full: ExecuteRequest): Promise<Result> {
-  const { signal, ...request } = full;
+  const { signal, onEvent, ...request } = full;
   const prompt = executePrompt(full);
   // A plain agent that drops repeated messages then honours the key too.
   const messageId = hash('sha256', `${request.idempotencyKey}\n${request.task.description}`);
 
   const message = newMessage(Role.ROLE_USER, prompt, offer && { method: 'execute', request }, { messageId });
-  const { reply, output } = await exchange(client, message, { signal, isLong: true });
+  const { reply, output } = await exchange(client, message, { signal, onEvent, isLong: true });
   return { output, ...(reply as Partial<Result> | undefined) };
 }

@@ -3,8 +3,8 @@ import { type Message, SendMessageRequest, type Task, TaskState, taskStateToJSON
 import { type Client, ServiceParameters, withA2AExtensions } from '@a2a-js/sdk/client';
 import { messageOf } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
-import { AgentFailure } from '../../council/agent.js';
-import { answerSchema, EXTENSION, outputOf, textOf } from './extension.js';
+import { type AgentEvent, AgentFailure, type BidRequest } from '../../council/agent.js';
+import { answerSchema, EXTENSION, outputOf, progressSchema, textOf } from './extension.js';
 
 const FIRST_POLL_MS = 5;
 const SLOWEST_POLL_MS = 1000;
@@ -13,6 +13,8 @@ const MAX_MISSED_POLLS = 3;
 const GRACE_MS = 1000;
 
 const UNDER_WAY = [TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING];
+
+type Follower = Pick<BidRequest, 'signal' | 'onEvent'>;
 
 export interface Exchanged {
   /** The extension's reply, if there is one. */
@@ -24,7 +26,7 @@ export interface Exchanged {
 export async function exchange(
   client: Client,
   message: Message,
-  { signal, isLong }: { signal: AbortSignal; isLong: boolean },
+  { signal, onEvent, isLong }: Follower & { isLong: boolean },
 ): Promise<Exchanged> {
   signal.throwIfAborted();
 
@@ -40,7 +42,7 @@ export async function exchange(
   );
   if ('messageId' in answer) return read(answer, outputOf(answer.parts));
 
-  const task = await follow(client, answer, signal).catch(async (error: unknown) => {
+  const task = await follow(client, answer, { signal, onEvent }).catch(async (error: unknown) => {
     await cancel(client, answer);
     throw error;
   });
@@ -49,12 +51,17 @@ export async function exchange(
   throw await giveUp(client, task);
 }
 
-async function follow(client: Client, first: Task, signal: AbortSignal): Promise<Task> {
+async function follow(client: Client, first: Task, { signal, onEvent }: Follower): Promise<Task> {
   let task = first;
   let wait = FIRST_POLL_MS;
   let misses = 0;
+  let told = '';
 
   while (task.status && UNDER_WAY.includes(task.status.state)) {
+    const { message } = task.status;
+    if (message && JSON.stringify(message) !== told) for (const event of eventsIn(message)) onEvent?.(event);
+    told = JSON.stringify(message);
+
     await sleep(wait, undefined, { signal });
     wait = Math.min(SLOWEST_POLL_MS, wait * (misses ? 4 : 1.3));
 
@@ -66,6 +73,17 @@ async function follow(client: Client, first: Task, signal: AbortSignal): Promise
     }
   }
   return task;
+}
+
+/** What a working task's status says, and with the extension what it has spent. */
+function eventsIn({ parts, metadata }: Message): AgentEvent[] {
+  const text = textOf(parts);
+  const usage = progressSchema.safeParse(metadata?.[EXTENSION]).data?.usage;
+
+  return [
+    ...(text ? [{ kind: 'text' as const, text }] : []),
+    ...(usage ? [{ kind: 'usage' as const, ...usage }] : []),
+  ];
 }
 
 function resultOf({ artifacts, status }: Task): unknown {

@@ -23,6 +23,7 @@ import {
   partsOf,
   textOf,
 } from './extension.js';
+import { progressOf } from './progress.js';
 
 /** The key, in a call's context, of a signal that is aborted when the caller hangs up. */
 export const HANG_UP = 'hangUp';
@@ -79,7 +80,7 @@ export class Executor implements AgentExecutor {
   async #runTask(context: RequestContext, bus: ExecutionEventBus, signal: AbortSignal): Promise<void> {
     const { taskId, contextId, userMessage } = context;
     const about = { taskId, contextId, metadata: undefined };
-    const end = (status: TaskStatus) => bus.publish(AgentEvent.statusUpdate({ ...about, status }));
+    const publish = (status: TaskStatus) => bus.publish(AgentEvent.statusUpdate({ ...about, status }));
 
     const status = statusOf(TaskState.TASK_STATE_WORKING);
     bus.publish(
@@ -93,11 +94,21 @@ export class Executor implements AgentExecutor {
       }),
     );
 
+    const progress = progressOf((text, usage) => {
+      const payload = userMessage.metadata?.[EXTENSION] && usage && { usage };
+      publish(
+        statusOf(
+          TaskState.TASK_STATE_WORKING,
+          newMessage(Role.ROLE_AGENT, text, payload, { taskId, contextId }),
+        ),
+      );
+    });
+
     const outcome = await Promise.race([
       once(signal, 'abort').then(() => undefined),
-      this.#perform(context, signal),
-    ]);
-    if (!outcome || signal.aborted) return end(statusOf(TaskState.TASK_STATE_CANCELED));
+      this.#perform(context, signal, progress.onEvent),
+    ]).finally(progress.end);
+    if (!outcome || signal.aborted) return publish(statusOf(TaskState.TASK_STATE_CANCELED));
 
     const { answer, text, output } = outcome;
     const parts = partsOf(output);
@@ -108,21 +119,25 @@ export class Executor implements AgentExecutor {
 
     const payload = userMessage.metadata?.[EXTENSION] && answer;
     const state = answer.failure ? TaskState.TASK_STATE_FAILED : TaskState.TASK_STATE_COMPLETED;
-    end(statusOf(state, newMessage(Role.ROLE_AGENT, text, payload, { taskId, contextId })));
+    publish(statusOf(state, newMessage(Role.ROLE_AGENT, text, payload, { taskId, contextId })));
   }
 
-  async #perform(context: RequestContext, signal: AbortSignal): Promise<Performed> {
+  async #perform(
+    context: RequestContext,
+    signal: AbortSignal,
+    onEvent?: ExecuteRequest['onEvent'],
+  ): Promise<Performed> {
     try {
       const { method, request } = this.#callIn(context);
 
       if (method === 'execute') {
-        const result = await this.#executeOnce({ ...request, signal } as ExecuteRequest);
+        const result = await this.#executeOnce({ ...request, signal, onEvent } as ExecuteRequest);
         const { output, ...reply } = validate(replySchemas.execute, result, 'the result');
         return { answer: { reply }, text: 'Done.', output };
       }
 
       if (!this.#agent[method]) throw new Error(`This agent has no method ${method}.`);
-      const reply = await this.#agent[method]({ ...request, signal } as never);
+      const reply = await this.#agent[method]({ ...request, signal, onEvent } as never);
       return { answer: JSON.parse(JSON.stringify({ reply })), text: 'Done.' };
     } catch (error) {
       return {

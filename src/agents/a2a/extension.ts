@@ -64,6 +64,13 @@ export const answerSchema = z.object({
   failure: failureDetailsSchema.optional(),
 });
 
+/** What an agent may put in the metadata of a working task's status message. */
+export const progressSchema = z.object({
+  usage: failureDetailsSchema
+    .pick({ costUsd: true, tokens: true })
+    .extend({ isEstimate: z.boolean().optional() }),
+});
+
 export type Answer = z.output<typeof answerSchema>;
 
 export function newMessage(role: Role, text: string, payload?: object, ids: object = {}): Message {

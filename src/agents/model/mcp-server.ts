@@ -4,6 +4,7 @@ import { exposedName } from '../../adapters/mcp/names.js';
 import type { McpServerSettings } from '../../adapters/mcp/settings.js';
 import { messageOf, suggest } from '../../base/errors.js';
 import type { Tool } from '../../council/agent.js';
+import type { StartOptions } from '../../system/process-group.js';
 import { secretIn, setupFault } from '../faults.js';
 import type { ToolServerSettings } from '../settings.js';
 
@@ -26,10 +27,10 @@ export interface OpenServer {
 export async function openServer(
   name: string,
   settings: ToolServerSettings,
-  { root, signal }: { root: string; signal: AbortSignal },
+  { start, signal }: { start: StartOptions; signal: AbortSignal },
 ): Promise<OpenServer> {
-  const server: McpServerSettings = { name, address: addressOf(settings, root), exceptTools: [] };
-  const client = await connectMcpServer(server, { signal }).catch((error: unknown) => {
+  const server: McpServerSettings = { name, address: addressOf(settings, start.cwd ?? '.'), exceptTools: [] };
+  const client = await connectMcpServer(server, { start, signal }).catch((error: unknown) => {
     throw setupFault(messageOf(error));
   });
 

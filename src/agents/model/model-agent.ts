@@ -1,14 +1,17 @@
 import type { z } from 'zod';
-import { AgentFailure, type Spent } from '../../council/agent.js';
+import { AgentFailure, type BidRequest, type Spent } from '../../council/agent.js';
 import { hasSkill } from '../../council/names.js';
 import { replySchemas } from '../../council/replies.js';
+import { requireRoom } from '../faults.js';
+import { type ConnectOptions, launchOptions } from '../launch.js';
 import { type ClosableAgent, Lifetime } from '../lifetime.js';
 import { arguePrompt, bidPrompt, executePrompt, planPrompt, reviewPrompt, votePrompt } from '../prompts.js';
 import { readReply } from '../read-reply.js';
 import type { ModelAgentSettings } from '../settings.js';
+import { Endpoint } from './endpoint.js';
 import type { UsableTool } from './mcp-server.js';
+import { type Done, runToolLoop } from './tool-loop.js';
 import { toolbox } from './toolbox.js';
-import { type Done, work } from './work.js';
 
 const TIMEOUTS_MS = { bid: 60_000, negotiate: 120_000, execute: 15 * 60_000, review: 5 * 60_000 };
 const MAX_QUOTED = 200;
@@ -23,12 +26,11 @@ const said = {
 };
 
 /** An agent that is a model behind an OpenAI-compatible or Anthropic endpoint, with MCP servers as its tools. */
-export function modelAgent(
-  { model, ...member }: ModelAgentSettings,
-  { root }: { root: string },
-): ClosableAgent {
+export function modelAgent(settings: ModelAgentSettings, options: ConnectOptions): ClosableAgent {
+  const { model, ...member } = settings;
   const { id, skills = [], costUsd } = member;
-  const servers = toolbox(model.mcpServers ?? {}, root);
+  const servers = toolbox(model.mcpServers ?? {}, () => launchOptions(settings, options));
+  const endpoint = new Endpoint(model);
   const lifetime = new Lifetime();
 
   const system = [
@@ -39,8 +41,15 @@ export function modelAgent(
     .filter(Boolean)
     .join('\n');
 
-  const ask = (prompt: string, signal: AbortSignal, tools: UsableTool[] = []) =>
-    lifetime.run(signal, (signal) => work(model, { system, prompt, tools, signal }));
+  const ask = (
+    prompt: string,
+    { signal, limitUsd, onEvent }: BidRequest,
+    tools: UsableTool[] = [],
+    fixedUsd?: number,
+  ) =>
+    lifetime.run(signal, (signal) =>
+      runToolLoop(endpoint, { system, prompt, tools, signal, limitUsd, onEvent, fixedUsd }),
+    );
 
   return {
     ...member,
@@ -52,7 +61,7 @@ export function modelAgent(
       if (open.length === 0) return undefined;
 
       const tools = (await servers.tools()).map((tool) => tool.id);
-      const { text, spent } = await ask(bidPrompt(request, open, tools), request.signal);
+      const { text, spent } = await ask(bidPrompt(request, open, tools), request);
       const bid = readReply(text, said.bid);
 
       if (!bid) return { confidence: 0, subtasks: [], reasoning: 'Its reply held no bid.', spent };
@@ -60,28 +69,35 @@ export function modelAgent(
     },
 
     async argue(request) {
-      return required('argument', said.argue, await ask(arguePrompt(request), request.signal));
+      return required('argument', said.argue, await ask(arguePrompt(request), request));
     },
 
     async vote(request) {
-      const { text, spent } = await ask(votePrompt(request), request.signal);
+      const { text, spent } = await ask(votePrompt(request), request);
       return { ...readReply(text, said.vote), spent };
     },
 
     async execute(request) {
-      const { text, spent, calls } = await ask(executePrompt(request), request.signal, await servers.tools());
+      if (costUsd) requireRoom(model.name, costUsd, request);
+
+      const { text, spent, calls } = await ask(
+        executePrompt(request),
+        request,
+        await servers.tools(),
+        costUsd,
+      );
       if (!text.trim()) throw new AgentFailure(`${model.name} gave an empty answer.`, { ...spent, calls });
 
-      return { output: text, tokens: spent.tokens, costUsd: spent.costUsd ?? costUsd, calls };
+      return { output: text, ...spent, calls };
     },
 
     async review(request) {
       const readOnly = (await servers.tools()).filter((tool) => tool.isReadOnly);
-      return required('verdict', said.review, await ask(reviewPrompt(request), request.signal, readOnly));
+      return required('verdict', said.review, await ask(reviewPrompt(request), request, readOnly));
     },
 
     async plan(request) {
-      return required('plan', said.plan, await ask(planPrompt(request), request.signal));
+      return required('plan', said.plan, await ask(planPrompt(request), request));
     },
 
     async listTools() {

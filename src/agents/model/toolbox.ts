@@ -1,14 +1,15 @@
+import type { StartOptions } from '../../system/process-group.js';
 import type { ToolServerSettings } from '../settings.js';
 import type { OpenServer, UsableTool } from './mcp-server.js';
 
 /** A model agent's MCP servers. Each starts when it is first needed, and again if it has died. */
-export function toolbox(servers: Record<string, ToolServerSettings>, root: string) {
+export function toolbox(servers: Record<string, ToolServerSettings>, start: () => StartOptions) {
   const closing = new AbortController();
   const opened = new Map<string, Promise<OpenServer>>();
 
   async function open(name: string, settings: ToolServerSettings): Promise<OpenServer> {
     const { openServer } = await import('./mcp-server.js');
-    return openServer(name, settings, { root, signal: closing.signal });
+    return openServer(name, settings, { start: start(), signal: closing.signal });
   }
 
   function serverFor([name, settings]: [string, ToolServerSettings]): Promise<OpenServer> {

@@ -1,84 +1,113 @@
-import type { Spent } from '../../council/agent.js';
 import { callsOf } from '../../hosts/capabilities.js';
 import { hosts, isEditTool } from '../../hosts/hosts.js';
-import type { StartOptions } from '../../system/process-group.js';
-import { type Answer, failureOf, type Run, runWithPrompt } from '../program.js';
-import type { CommandSettings, PresetName } from '../settings.js';
+import type { Finished } from '../../system/process-group.js';
+import type { Failure } from '../faults.js';
+import { Lines } from '../lines.js';
+import { Monitor } from '../monitor.js';
+import { type Answer, failureOf, type Turn, wasAborted } from '../program.js';
+import { runWithPrompt } from '../run-with-prompt.js';
+import type { PresetName } from '../settings.js';
 import type { Session } from './preset.js';
 import { presets } from './presets.js';
 
-/** A host prints every file that it reads. Past this, the earliest calls are lost and the result is not. */
-const MAX_OUTPUT_BYTES = 64_000_000;
-
-interface HostOptions extends StartOptions {
-  preset: PresetName;
-  prices: CommandSettings['usdPerMillionTokens'];
-  budgetUsd: number | undefined;
-  /** Whether it is meant to be able to. A reviewer is not. */
-  mayEdit: boolean;
-}
+/** One line may hold a whole file that the host has read. */
+const MAX_LINE = 64_000_000;
+/** It becomes an argument, so it must not look like an option. */
+const SESSION_ID = /^\w[\w-]*$/;
 
 /** Puts one prompt to a coding host. Its calls get the ids that its hooks would give them. */
-export async function askHost(
-  line: readonly string[],
-  prompt: string,
-  options: HostOptions,
-): Promise<Answer> {
-  const { preset, prices, budgetUsd, mayEdit, ...start } = options;
-  const { flags, read } = presets[preset];
+export async function askHost(preset: PresetName, turn: Turn): Promise<Answer> {
+  if (SESSION_ID.test(turn.conversation ?? '')) {
+    const moved = `You are now in ${turn.cwd}. Work there, and use no other folder from earlier in this conversation.`;
+    const { hasBegun, ...answer } = await runHost(preset, { ...turn, prompt: `${moved}\n\n${turn.prompt}` });
+    if (hasBegun || turn.signal.aborted) return answer;
 
-  const run = await runWithPrompt([...line, ...flags(budgetUsd)], prompt, {
-    ...start,
-    maxOutputBytes: MAX_OUTPUT_BYTES,
+    turn.onEvent?.({
+      kind: 'text',
+      text: 'The earlier conversation could not be resumed. Starting a new one.',
+    });
+  }
+  return runHost(preset, { ...turn, conversation: undefined });
+}
+
+async function runHost(preset: PresetName, turn: Turn): Promise<Answer & { hasBegun: boolean }> {
+  const { flags, reader } = presets[preset];
+  const session: Session = { answer: '', uses: [], denied: [] };
+  const line = [...turn.line, ...flags(turn)];
+  const monitor = new Monitor(turn);
+  const lines = new Lines(reader(session, monitor, turn), MAX_LINE);
+
+  const run = await runWithPrompt(
+    { ...turn, line },
+    { signal: monitor.signal, onOutput: (text, stream) => stream === 'stdout' && lines.add(text) },
+  ).finally(() => {
+    lines.flush();
+    monitor.close();
   });
-  const session = read(run.stdout);
+  if (session.total) monitor.meter.settle(session.total);
+
+  const isDone = !run && monitor.failure && session.ending === 'finished';
+  const stopped = isDone ? undefined : (monitor.failure ?? wasAborted(turn));
+  const failure =
+    (run ? failureIn(run, session, preset, turn) : stopped) ?? deniedEdit(session, preset, turn);
+  const { costUsd, tokens } = monitor.meter.spent;
+  // A host that was turned away before its first response has cost nothing, which is not an unknown cost.
+  const isFree = failure?.setupFault && !session.answer && session.uses.length === 0;
 
   return {
     text: session.answer,
     calls: session.uses.flatMap(callsOf).map(({ capability, ok }) => ({ capability, ok })),
-    ...spentIn(session, prices),
-    failure: failureIn(run, session, preset) ?? (mayEdit ? deniedEdit(run, session, preset) : undefined),
+    conversation: session.id,
+    costUsd: costUsd ?? (isFree ? 0 : undefined),
+    tokens,
+    failure,
+    hasBegun: !failure || session.id !== undefined || failure.fault !== undefined || Boolean(costUsd),
   };
 }
 
-function spentIn({ usage, costUsd }: Session, prices: HostOptions['prices']): Spent {
-  if (!usage) return { costUsd };
+function failureIn(
+  run: Finished,
+  { ending, isOverBudget }: Session,
+  preset: PresetName,
+  turn: Turn,
+): Failure | undefined {
+  const { program } = turn;
+  if (run.kind === 'not_started') return failureOf(program, run, []);
+  if (ending === 'finished')
+    return run.code === 0 || isOverBudget ? undefined : failureOf(program, run, [run.stderr]);
 
-  const { input, cachedInput, output } = usage;
-  const priced =
-    prices &&
-    (input * prices.input + cachedInput * (prices.cachedInput ?? prices.input) + output * prices.output) /
-      1e6;
-
-  return { tokens: input + cachedInput + output, costUsd: costUsd ?? priced };
-}
-
-function failureIn(run: Run, session: Session, preset: PresetName): Answer['failure'] {
-  const { ending } = session;
-  if (run.code === 0 && ending.kind === 'finished') return undefined;
-
-  if (run.code === 0 && ending.kind === 'unknown') {
+  if (run.code === 0 && !ending) {
     return {
-      reason: `${run.program} printed no result in the form of ${hosts[preset].title}.`,
-      isSetupFault: true,
+      reason: `${program} printed no result in the form of ${hosts[preset].title}.`,
+      setupFault: true,
     };
   }
+  if (ending?.reachedLimit) return ending;
 
-  const failure = failureOf(run, [ending.kind === 'failed' ? ending.reason : run.stderr]);
+  const failure = failureOf(program, run, [ending?.reason ?? run.stderr]);
   // With no output at all it never reached its model: a flag or a setting was refused.
   const neverStarted = run.code !== null && !run.stdout;
-  const isSetupFault = neverStarted || presets[preset].setupExitCodes.includes(run.code ?? 0);
 
-  return isSetupFault ? { ...failure, isSetupFault } : failure;
+  return {
+    ...failure,
+    ...(neverStarted && { setupFault: true }),
+    ...ending,
+    ...presets[preset].causeOfExit?.(run.code ?? 0, failure.reason),
+    reason: failure.reason,
+  };
 }
 
 /** A host that was refused every edit still ends well, with nothing done. */
-function deniedEdit({ program }: Run, { denied, uses }: Session, preset: PresetName): Answer['failure'] {
+function deniedEdit(
+  { denied, uses }: Session,
+  preset: PresetName,
+  { role, program }: Turn,
+): Failure | undefined {
   const isEdit = (tool: string) => isEditTool(hosts[preset], tool);
-  if (!denied.some(isEdit) || uses.some(({ tool }) => isEdit(tool))) return undefined;
+  if (role === 'reviewer' || !denied.some(isEdit) || uses.some(({ tool }) => isEdit(tool))) return undefined;
 
   return {
     reason: `${program} was denied permission to edit. Grant that in its command line.`,
-    isSetupFault: true,
+    setupFault: true,
   };
 }

@@ -11,7 +11,7 @@ import { configOption, type ProjectOptions, projectFor } from './project.js';
 interface Listed {
   id: string;
   /** `former`: it has a record, and the settings no longer name it. */
-  kind: 'a2a' | 'command' | 'model' | 'former';
+  kind: 'a2a' | 'acp' | 'command' | 'model' | 'former';
   skills: string[];
   overall: Reputation;
   byCapability: Reputation[];

@@ -5,7 +5,7 @@ import { locateProject } from '../../system/locate.js';
 import { type Define, examples, jsonOption } from '../command.js';
 import { consents } from '../consent.js';
 import { note, report } from '../output.js';
-import { entryText, type Offer, offersIn, settingsText } from '../work/offers.js';
+import { entryText, isIn, type Offer, offersIn, settingsText } from '../work/offers.js';
 import { toolchainOf } from '../work/toolchain.js';
 
 const STARTER = `
@@ -18,6 +18,11 @@ agents:
   # - id: cli
   #   skills: [coding]
   #   command: [my-agent, --print, "{prompt}"]
+
+  # A coding agent that speaks the Agent Client Protocol.
+  # - id: opencode
+  #   skills: [coding]
+  #   acp: [opencode, acp]
 
   # Any A2A agent.
   # - id: remote
@@ -59,14 +64,14 @@ export const define: Define = (command) => {
       const before = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
       const isOurs = before === undefined || before === header + STARTER;
       const toolchain = toolchainOf(root);
-      const offers = offersIn(root, toolchain).filter(({ preset }) => !before?.includes(`preset: ${preset}`));
+      const offers = offersIn(root, toolchain).filter((offer) => !isIn(before ?? '', offer));
       const chosen = isOurs ? await choose(offers, options) : [];
 
       const text = header + (chosen.length > 0 ? settingsText(chosen, toolchain) : STARTER);
       const created = isOurs && text !== before;
       if (created) writeFileSync(file, text, { flag: before === undefined ? 'wx' : 'w' });
 
-      const agents = chosen.map(({ preset }) => preset);
+      const agents = chosen.map(({ name }) => name);
       report(options, { file, created, agents }, () =>
         created
           ? `Wrote ${shown}. ${nextStep(chosen, toolchain !== undefined)}`
@@ -97,5 +102,5 @@ function nextStep(chosen: readonly Offer[], hasCheck: boolean): string {
   if (chosen.length === 0) return 'Add your agents there, then try: formicary run "Say hello"';
 
   const check = hasCheck ? '' : 'No test command was found: set `check` there. ';
-  return `${check}With a backlog from \`formicary pulse init\`, try: formicary work --dry-run`;
+  return `${check}Now hand over a task:\n\n  formicary work --task "Say what should change" --max-usd 5`;
 }

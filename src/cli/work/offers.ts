@@ -1,45 +1,69 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { stringify } from 'yaml';
-import type { Proposal } from '../../agents/presets/preset.js';
+import { ACP_PROGRAMS } from '../../agents/acp/programs.js';
 import { presets } from '../../agents/presets/presets.js';
 import { isInstalled } from '../../agents/program.js';
-import { PRESET_NAMES, type PresetName } from '../../agents/settings.js';
+import { PRESET_NAMES } from '../../agents/settings.js';
 import { hosts } from '../../hosts/hosts.js';
 import type { Toolchain } from './toolchain.js';
 
-/** A coding host that could be an agent, with the permissions that it would get. */
-export interface Offer extends Proposal {
-  preset: PresetName;
+/** A coding agent that could join, with the permissions that it would get. */
+export interface Offer {
+  /** Its preset, or else its program. */
+  name: string;
+  program: string;
   title: string;
+  /** What it may do, in words, and what a person should know before consenting. */
+  notes: string[];
+  /** The lines of its entry that say how to reach it. */
+  reach: string[];
 }
 
-/** The hosts on the PATH. None is started. */
+/** The agents on the PATH. None is started. */
 export function offersIn(root: string, toolchain: Toolchain | undefined): Offer[] {
-  return PRESET_NAMES.map((preset) => ({
-    preset,
-    title: hosts[preset].title,
-    ...presets[preset].propose(toolchain?.test),
-  })).filter(({ run: [program = ''] }) => isInstalled(program, root));
+  const ofPresets = PRESET_NAMES.map((name): Offer => {
+    const { run, review, permits, caution } = presets[name].propose(toolchain?.test);
+    const { title } = hosts[name];
+
+    return {
+      name,
+      title,
+      program: run[0] ?? name,
+      notes: [`${title} may ${permits}. As a reviewer it may only read.`, ...(caution ? [caution] : [])],
+      reach: ['command:', `  preset: ${name}`, `  run: ${listText(run)}`, `  review: ${listText(review)}`],
+    };
+  });
+
+  const isMeant = (sign: string | undefined) => !sign || existsSync(join(homedir(), sign));
+  const ofProtocol = ACP_PROGRAMS.filter(({ sign }) => isMeant(sign)).map(
+    ({ title, run }): Offer => ({
+      name: run[0],
+      title,
+      program: run[0],
+      notes: [
+        `${title} may edit files in its folder, and run any command. As a reviewer it may only read.`,
+        'If it takes its key from a variable, name that here, as in env: [ITS_API_KEY].',
+      ],
+      reach: [`acp: ${listText(run)}`],
+    }),
+  );
+
+  return [...ofPresets, ...ofProtocol].filter(({ program }) => isInstalled(program, root));
+}
+
+/** Whether the text of a settings file names it already. */
+export function isIn(settings: string, { name, program }: Offer): boolean {
+  return settings.includes(`preset: ${name}`) || new RegExp(`\\b${program}\\W+acp\\b`).test(settings);
 }
 
 /** As an entry of `agents:`. */
-export function entryText({ preset, title, permits, caution, run, review }: Offer): string {
-  const prices = presets[preset].reportsCost
-    ? []
-    : [
-        '      # It reports tokens and no cost. --max-usd needs what you pay for them:',
-        '      # usdPerMillionTokens: { input: , cachedInput: , output: }',
-      ];
-
+export function entryText({ program, notes, reach }: Offer): string {
   return [
-    `  # ${title} may ${permits}. As a reviewer it may only read.`,
-    ...(caution ? [`  # ${caution}`] : []),
-    `  - id: ${run[0]}`,
-    '    skills: [coding]',
-    '    command:',
-    `      preset: ${preset}`,
-    `      run: ${listText(run)}`,
-    `      review: ${listText(review)}`,
-    ...prices,
+    ...notes.map((note) => `  # ${note}`),
+    `  - id: ${program}`,
+    ...['skills: [coding]', ...reach].map((line) => `    ${line}`),
   ].join('\n');
 }
 
@@ -54,7 +78,13 @@ export function settingsText(offers: readonly Offer[], toolchain: Toolchain | un
     ['agents:', offers.map(entryText).join('\n\n')],
     ['policy:', '  quorum:', ...quorum, '  maxRounds: 2'],
     ['# A result passes only if this exits 0.', check],
-    toolchain?.setup ? ['work:', '  # Prepares each new worktree.', `  setup: ${toolchain.setup}`] : [],
+    toolchain?.setup
+      ? [
+          'work:',
+          '  # Prepares each new copy of the project.',
+          `  setup: ${stringify(toolchain.setup, { lineWidth: 0 }).trim()}`,
+        ]
+      : [],
   ];
   return `\n${sections
     .filter((lines) => lines.length > 0)

@@ -30,7 +30,7 @@ export const member = z
   .object({
     id: z.string(),
     kind: z
-      .enum(['a2a', 'command', 'model', 'former'])
+      .enum(['a2a', 'acp', 'command', 'model', 'former'])
       .describe('The settings no longer name a former agent.'),
     skills: texts,
     methods: texts.describe('The turns that it takes, such as bid and review.'),

@@ -1,9 +1,11 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { z } from 'zod';
 import { rootCauseOf, secretIn } from '../../agents/faults.js';
+import { promptTokensOf } from '../../agents/meter/usage.js';
 import type { Conversation, Opening, ToolResult } from '../../agents/model/conversation.js';
-import { converseWith, keyEnvOf } from '../../agents/model/work.js';
-import type { ModelSettings } from '../../agents/settings.js';
+import { converse } from '../../agents/model/converse.js';
+import { Endpoint as ModelEndpoint } from '../../agents/model/endpoint.js';
+import { keyEnvOf, type ModelSettings } from '../../agents/settings.js';
 import { FormicaryError, messageOf } from '../../base/errors.js';
 import { readJsonLines } from '../json-lines.js';
 import type { Attempt } from '../workloads/schedule.js';
@@ -69,17 +71,21 @@ export class Agent {
 
     // A file that cannot be written should fail before any money is spent.
     appendFileSync(recording, '');
-    const { episode, steps } = await work(reference, await this.#converse(job));
+    const { episode, steps } = await work(reference, this.#converse(job));
 
     appendFileSync(recording, `${JSON.stringify({ key, steps })}\n`);
     this.#recorded.set(key, steps);
     return episode;
   }
 
-  async #converse(job: Job): Promise<Next> {
+  #converse(job: Job): Next {
     const model = { ...this.#endpoint.model, maxTokens: MAX_OUTPUT_TOKENS };
     const key = keyOf(model);
-    const next = await converseWith(model, key, { ...job, signal: new AbortController().signal });
+    const next = converse({
+      ...job,
+      endpoint: new ModelEndpoint(model, key),
+      signal: new AbortController().signal,
+    });
     const sent: unknown[] = [job];
 
     return async (results) => {
@@ -121,15 +127,22 @@ async function ask(
   results: ToolResult[],
   model: { name: string; key?: string },
 ): Promise<RecordedReply> {
-  const { text, calls, usage } = await next(results).catch((error: unknown) => {
-    const cause = model.key ? rootCauseOf(error).replaceAll(model.key, '…') : rootCauseOf(error);
-    throw new FormicaryError(
-      'model_failed',
-      `${model.name} failed: ${cause}.`,
-      'Run again to go on from here.',
-    );
-  });
-  if (usage) return { text, calls, usage };
+  const { text, calls, usage } = await next({ results, maxTokens: MAX_OUTPUT_TOKENS }).catch(
+    (error: unknown) => {
+      const cause = model.key ? rootCauseOf(error).replaceAll(model.key, '…') : rootCauseOf(error);
+      throw new FormicaryError(
+        'model_failed',
+        `${model.name} failed: ${cause}.`,
+        'Run again to go on from here.',
+      );
+    },
+  );
+  if (usage)
+    return {
+      text,
+      calls,
+      usage: { input: promptTokensOf(usage), cached: usage.cacheRead, output: usage.output },
+    };
 
   throw new FormicaryError(
     'model_failed',

@@ -7,7 +7,7 @@ import { formicary } from '../support/command.js';
 import { temporaryFolder } from '../support/folders.js';
 
 // Each scripted host runs the tests, which are red, then an unknown command, then is denied a third.
-// The lines have the shapes that the real programs print; test/work/real runs those.
+// The lines have the shapes that the real programs print; real/ runs those.
 const CALLS = [
   ['npm test', '1 failing', 1],
   ['yarnn codegen', 'bash: line 1: yarnn: command not found', 127],
@@ -80,13 +80,13 @@ function scriptedHost(lines, exit = 0) {
   };
 }
 
-function execute(preset, { run }, budget) {
+function execute(preset, { run }, limitUsd) {
   const subtask = { id: 'work', capability: 'general', dependsOn: [] };
-  const task = { id: 't', kind: 'task', description: 'Mend it', subtasks: [subtask], budget };
+  const task = { id: 't', kind: 'task', description: 'Mend it', subtasks: [subtask] };
   const usdPerMillionTokens = { input: 100, cachedInput: 50, output: 1800 };
 
   return commandAgent({ id: 'host', command: { preset, run, usdPerMillionTokens } }).execute({
-    ...{ task, subtask, attempt: 1, inputs: {}, feedback: [], idempotencyKey: 'k' },
+    ...{ task, subtask, attempt: 1, inputs: {}, feedback: [], idempotencyKey: 'k', limitUsd },
     signal: new AbortController().signal,
   });
 }
@@ -105,9 +105,9 @@ test.each(Object.keys(outputs))('%s gives its answer, its cost and the same trai
   });
 });
 
-test("Claude Code is given the task's budget as its own limit", async () => {
+test("Claude Code is given the request's limit as its own", async () => {
   const host = scriptedHost([claudeResult()]);
-  await execute('claude-code', host, { usd: 1.5 });
+  await execute('claude-code', host, 1.5);
 
   expect(readFileSync(join(host.folder, 'args'), 'utf8')).toContain('--max-budget-usd 1.5');
 });

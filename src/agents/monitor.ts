@@ -1,0 +1,138 @@
+import { SILENCE_MS, spanOf, toolEvent } from './events.js';
+import { type Failure, limitReached, providerFailure } from './faults.js';
+import { Lines } from './lines.js';
+import { Meter } from './meter/meter.js';
+import type { UsageLog } from './meter/session-files.js';
+import type { Turn } from './program.js';
+
+/** Under a limit, a host's log is read far more often than a model can answer. */
+const POLL_MS = { limited: 20, free: 500 };
+
+/**
+ * Is told what a coding agent does during one turn, and passes that on as events. It stops the agent when
+ * another response would pass the limit, or when it falls silent with no tool running.
+ */
+export class Monitor {
+  readonly meter: Meter;
+  /** Aborted with the turn, and when the monitor stops the agent. */
+  readonly signal: AbortSignal;
+  /** Why the monitor stopped the agent, if it did. */
+  failure: Failure | undefined;
+
+  readonly #turn: Turn;
+  readonly #stop = new AbortController();
+  readonly #text = new Lines((text) => this.note(text));
+  /** The names of the tools that are running, by the ids of their calls. */
+  readonly #running = new Map<string, string>();
+  readonly #silence: NodeJS.Timeout;
+  readonly #poll: NodeJS.Timeout;
+  #log: UsageLog | undefined;
+  #isResponding = false;
+  #responsesWhenFull = Number.POSITIVE_INFINITY;
+  #isClosed = false;
+
+  constructor(turn: Turn) {
+    this.#turn = turn;
+    this.meter = new Meter(turn);
+    this.signal = AbortSignal.any([turn.signal, this.#stop.signal]);
+    this.#silence = setInterval(() => this.#onSilence(), turn.silenceMs ?? SILENCE_MS);
+    this.#poll = setInterval(
+      () => this.#check(),
+      turn.limitUsd === undefined ? POLL_MS.free : POLL_MS.limited,
+    );
+  }
+
+  /** For a host whose output says too little of what it spends. */
+  follow(log: UsageLog): void {
+    this.#log ??= log;
+  }
+
+  /** The agent has done something. A retry of a request is not that. */
+  isAlive(): void {
+    this.#silence.refresh();
+  }
+
+  /** The model is writing, and this may be its last response. */
+  responds(piece = ''): void {
+    this.#isResponding = true;
+    this.#text.add(piece);
+    this.isAlive();
+  }
+
+  calls(id: string, name: string, input: unknown): void {
+    this.#text.flush();
+    this.#turn.onEvent?.(toolEvent(name, input));
+    this.#running.set(id, name);
+    this.#goesOn();
+  }
+
+  returns(id: string): void {
+    this.#running.delete(id);
+    this.#goesOn();
+  }
+
+  note(text: string): void {
+    this.#turn.onEvent?.({ kind: 'text', text });
+  }
+
+  /** Call this once the agent has ended: it takes the last of its log. */
+  close(): void {
+    this.readLog();
+    this.#log?.close?.();
+    this.#text.flush();
+    this.#isClosed = true;
+    clearInterval(this.#silence);
+    clearInterval(this.#poll);
+  }
+
+  #goesOn(): void {
+    this.#isResponding = false;
+    this.isAlive();
+    this.#check();
+  }
+
+  #check(): void {
+    if (this.#isClosed) return;
+
+    this.readLog();
+    // Output that is waiting is read first, since it may show that the last response was the answer.
+    setImmediate(() => this.#stopIfFull());
+  }
+
+  readLog(): void {
+    for (const charge of this.#log?.read() ?? []) {
+      this.meter.record(charge);
+      this.isAlive();
+    }
+  }
+
+  /** A response that is paid for may finish, so that an answer within the limit is never thrown away. */
+  #stopIfFull(): void {
+    const { meter } = this;
+    if (this.#turn.limitUsd === undefined || meter.hasRoom) return;
+
+    this.#responsesWhenFull = Math.min(this.#responsesWhenFull, meter.responses);
+    if (this.#isResponding && meter.responses <= this.#responsesWhenFull) return;
+
+    this.#stopWith(limitReached(this.#turn.program, this.#turn.limitUsd));
+  }
+
+  #onSilence(): void {
+    const { program, silenceMs = SILENCE_MS } = this.#turn;
+    const tool = [...this.#running.values()].at(-1);
+    if (tool) {
+      this.note(`Nothing for ${spanOf(silenceMs)}: ${tool} is still running.`);
+      return;
+    }
+
+    const reason = `${program} did nothing for ${spanOf(silenceMs)}, with no tool running. Its provider may be out of reach.`;
+    this.#stopWith(providerFailure(reason, { kind: 'unavailable' }));
+  }
+
+  #stopWith(failure: Failure): void {
+    if (this.#isClosed || this.signal.aborted) return;
+
+    this.failure = failure;
+    this.#stop.abort();
+  }
+}

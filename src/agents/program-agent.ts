@@ -1,0 +1,109 @@
+import { resolve } from 'node:path';
+import { AgentFailure, type BidRequest, type ExecuteRequest } from '../council/agent.js';
+import { replySchemas } from '../council/replies.js';
+import { askProgram } from './ask-program.js';
+import { failed, requireRoom, setupFault } from './faults.js';
+import { type ConnectOptions, launchOptions } from './launch.js';
+import { type ClosableAgent, Lifetime } from './lifetime.js';
+import { type Answer, isInstalled, MAX_REASON, notInstalled, type Turn } from './program.js';
+import { executePrompt, reviewPrompt } from './prompts.js';
+import { readReply } from './read-reply.js';
+import { type AgentSettings, programOf } from './settings.js';
+
+const TIMEOUTS_MS = { execute: 30 * 60_000, review: 10 * 60_000 };
+
+const verdictSchema = replySchemas.review.omit({ spent: true });
+
+/** An agent that starts a program for each attempt and each review: a plain one, a preset, or one that speaks ACP. */
+export function programAgent(settings: AgentSettings, options: ConnectOptions): ClosableAgent {
+  const { id, skills = [], costUsd: fixedUsd, timeoutsMs, acp } = settings;
+  const {
+    run,
+    review,
+    cwd: folder,
+    preset,
+    usdPerMillionTokens,
+    silenceMs,
+  } = programOf(settings) ?? { run: [] };
+  const cwd = resolve(options.root, folder ?? '.');
+  const reviewLine = review === true ? run : review;
+  const lifetime = new Lifetime();
+
+  const forfeit = () => {
+    throw setupFault(notInstalled(run[0] ?? ''));
+  };
+
+  /** The table of prices and the protocol's SDK are loaded only for an agent that needs them. */
+  async function put(turn: Turn): Promise<Answer> {
+    if (acp) return (await import('./acp/ask-acp.js')).askAcp(turn);
+    if (preset) return (await import('./presets/ask-host.js')).askHost(preset, turn);
+    return askProgram(turn);
+  }
+
+  async function ask(
+    { role, line, prompt }: Pick<Turn, 'role' | 'line' | 'prompt'>,
+    request: BidRequest & Partial<ExecuteRequest>,
+  ) {
+    const { limitUsd, onEvent, idempotencyKey } = request;
+    const [program = ''] = line;
+    // `costUsd` is that of an attempt. A review that is metered may cost far less.
+    const isMeteredReview = role === 'reviewer' && (acp || preset);
+    if (acp || preset || fixedUsd !== undefined)
+      requireRoom(program, isMeteredReview ? undefined : fixedUsd, request);
+
+    const {
+      text,
+      calls,
+      conversation,
+      tokens,
+      costUsd = fixedUsd,
+      failure,
+    } = await lifetime.run(request.signal, (signal) =>
+      put({
+        ...{ role, program, line, prompt, cwd, signal, limitUsd, onEvent, fixedUsd, silenceMs },
+        start: launchOptions(settings, options, { cwd, idempotencyKey }),
+        conversation: request.conversation,
+        stated: usdPerMillionTokens,
+      }),
+    );
+
+    const spent = costUsd === undefined && tokens === undefined ? undefined : { tokens, costUsd };
+    if (failure) throw failed(failure, request, { ...spent, calls });
+    return { text, calls, conversation, spent };
+  }
+
+  return {
+    id,
+    skills,
+    costUsd: fixedUsd,
+    timeoutsMs: { ...TIMEOUTS_MS, ...timeoutsMs },
+
+    /** A program does not bid. A missing one forfeits here, where that does not cost the task a round. */
+    get bid() {
+      return isInstalled(run[0] ?? '', cwd) ? undefined : forfeit;
+    },
+
+    async execute(request) {
+      const { text, spent, ...rest } = await ask(
+        { role: 'leader', line: run, prompt: executePrompt(request) },
+        request,
+      );
+      return { output: text, ...rest, ...spent };
+    },
+
+    review: reviewLine
+      ? async (request) => {
+          const { text, spent } = await ask(
+            { role: 'reviewer', line: reviewLine, prompt: reviewPrompt(request) },
+            request,
+          );
+          const verdict = readReply(text, verdictSchema);
+          if (verdict) return { ...verdict, spent };
+
+          throw new AgentFailure(`${reviewLine[0]} printed no verdict: ${text.slice(-MAX_REASON)}`, spent);
+        }
+      : undefined,
+
+    close: () => lifetime.end(),
+  };
+}
