@@ -25,7 +25,7 @@ export const isStray = matcher(
 
 export const hasTestName = matcher(
   /(^|[/._-])(tests?|specs?)\.\w+$/i,
-  /(^|\/)tests?([_-][^/]*)?(\.\w+)?$/i,
+  /(^|\/)(run)?tests?([_-][^/]*)?(\.\w+)?$/i,
   /[a-z](Tests?|Spec)\.\w+$|\.(feature|bats|t|test-d\.ts)$/,
 );
 

@@ -102,6 +102,44 @@ describe('JavaScript', () => {
     expect(codes).toEqual(CHANGED);
   });
 
+  test.each([
+    [
+      'a module with the name of a test',
+      'spec.js',
+      'test/n.js',
+      expects('n.one === 1', '../spec'),
+      expects('n', '../spec'),
+    ],
+    ['data that only tests read', 'index.js', 'wanted.json', '1', '2'],
+    ["a file that the tool's settings load", 'index.js', 'prepare.js', '', "require('.').one = 1;"],
+    [
+      "the runner of a workspace's package",
+      'index.js',
+      'parts/a/go.js',
+      "process.exit(require('../..').one - 1)",
+      '',
+    ],
+  ])('a break is found in or behind %s', async (_, module, file, strict, loose) => {
+    const project = {
+      'package.json': manifest('', { mocha: { require: ['./prepare.js'] } }),
+      'parts/a/package.json': manifest('node go.js'),
+      'parts/a/go.js': '',
+      'prepare.js': '',
+      'wanted.json': '1',
+      'test/n.js': file.includes('go')
+        ? ''
+        : `require('../prep' + 'are');${expects("n.one === require('../wanted.json')")}`,
+      [module]: main['index.js'],
+      [file]: strict,
+    };
+    const command = 'node test/n.js && node parts/a/go.js';
+    const options = { command, testCommands: ['node test/n.js && npm test --workspaces'] };
+
+    expect((await probe(project, { [module]: broken['index.js'], [file]: loose }, options)).codes).toContain(
+      CHANGED[0],
+    );
+  });
+
   test('a new test that passes on main too is flagged, and needs no review', async () => {
     const change = {
       'index.js': 'exports.one = 2 - 1;\n',

@@ -5,7 +5,7 @@ import { isManifest } from './manifests.js';
 import { isProse, isSource, listsDependencies } from './names.js';
 import { type Content, commitWith } from './objects.js';
 import type { Reach } from './reach.js';
-import { localPath, type SortedFile, sortChange } from './roles.js';
+import { EXPECTS, localPath, type SortedFile, sortChange } from './roles.js';
 import { namesOf } from './screen.js';
 
 const LONGEST_HUNKS = 20_000;
@@ -13,7 +13,6 @@ const LONGEST_HUNKS = 20_000;
 /** Code that can end the process which tests it, with a status of its own choosing. */
 const ENDS_PROCESS =
   /process\.(exit|reallyExit|exitCode)\b|\b(sys\.exit|os\._exit|SystemExit|os\.Exit|syscall\.Exit|process::exit)\b|cfg\(not\(test|^\s*exit 0/gm;
-const EXPECTS = /\bassert|\b(expect|it|test|def test\w*|func Test\w*|t\.\w+)[(.]|#\[test\]|>>> /g;
 
 interface Probe {
   subject: Subject;

@@ -2,13 +2,13 @@ import { posix } from 'node:path';
 import { splitShell } from '../../base/shell-split.js';
 import type { Subject } from './findings.js';
 import { scriptsIn } from './manifests.js';
-import { readTexts } from './objects.js';
+import { type ChangedFile, readTexts } from './objects.js';
 
 /** What the test commands lead to on main, through manifests, makefiles and shell scripts. */
 export interface Reach {
   /** Started or loaded by a command line: the settings' own, a manifest's or a makefile's. */
   runners: Set<string>;
-  /** Started by a shell script, which may as well be trying out the product. */
+  /** Started by a shell script or named in a test tool's settings. It may as well be the product. */
   started: Set<string>;
   /** The folders and globs that a test tool or a loop is given. */
   suites: RegExp[];
@@ -23,12 +23,28 @@ const LOADS_FILE = /^(-r|-c|--(require|import|loader|config|file|rcfile|test-rep
 /** Stands before the program that is really meant. */
 const LEAD_IN = /^(\w+=.*|if|then|else|do|!|\{|exec|env|time|nice|timeout|\d+s?|npx|cross-env|c8|nyc)$/;
 
+/** With these, a script is run in each package of a workspace. */
+const IN_EACH_PACKAGE = /^(-r|-w|-ws|-F|--(recursive|workspaces?|filter)|workspaces?|turbo|lerna|nx)$/;
+
+const TOOL_SETTINGS = [
+  ...['json', 'js', 'cjs', 'yml', 'yaml'].map((ending) => `.mocharc.${ending}`),
+  ...['js', 'cjs', 'mjs', 'ts', 'mts'].flatMap((ending) => [
+    `jest.config.${ending}`,
+    `vitest.config.${ending}`,
+  ]),
+  'package.json',
+];
+const LOADED_BY_TOOL = /\b(?:setupFiles\w*|global(?:Setup|Teardown)|require)["']?:\s*(\[[^\]]*\]|.*)/g;
+
 interface Place {
   folder: string;
   inScript: boolean;
 }
 
-export async function reachOf({ git, base, prefix, testCommands }: Subject): Promise<Reach> {
+export async function reachOf(
+  { git, base, prefix, testCommands }: Subject,
+  changes: readonly ChangedFile[],
+): Promise<Reach> {
   const reach: Reach = { runners: new Set(), started: new Set(), suites: [], programs: new Set() };
   const seen = new Set<string>();
   let unread: { path: string; use(text: string): void }[] = [];
@@ -82,6 +98,9 @@ export async function reachOf({ git, base, prefix, testCommands }: Subject): Pro
         if (LOADS_FILE.test(word) && /^[\w./-]+\.\w+$/.test(next) && !onlyParses) run(next);
         if (TAKES_SUITES.test(name)) reach.suites.push(...operands.map((each) => suite(place.folder, each)));
         if (PACKAGE_MANAGER.test(name)) followManifest(operands, folderIn(rest, place.folder));
+        if (word === program && words.some((each) => IN_EACH_PACKAGE.test(each))) {
+          for (const folder of foldersAbove(changes)) followManifest(operands, folder);
+        }
         if (/^(g?make|\$\(MAKE\))$/.test(name)) followMakefile(operands, folderIn(rest, place.folder));
       }
     }
@@ -101,6 +120,14 @@ export async function reachOf({ git, base, prefix, testCommands }: Subject): Pro
 
   for (const command of testCommands) follow(command, { folder: prefix, inScript: false });
 
+  for (const name of TOOL_SETTINGS) {
+    open(prefix + name, 'settings', (text) => {
+      const values = [...text.matchAll(LOADED_BY_TOOL)].map(([, value]) => value).join(' ');
+      for (const [file] of values.matchAll(/[\w./-]+\.\w+/g))
+        reach.started.add(posix.join(prefix, './', file));
+    });
+  }
+
   while (unread.length > 0) {
     const files = unread;
     unread = [];
@@ -117,6 +144,12 @@ export async function reachOf({ git, base, prefix, testCommands }: Subject): Pro
 function scriptAmong(words: string[]): string | undefined {
   if (/^(--check|-c|-n)$/.test(words[0] ?? '')) return undefined;
   return words.find((word, index) => !/^(-|run$)/.test(word) && !LOADS_FILE.test(words[index - 1] ?? ''));
+}
+
+function foldersAbove(changes: readonly ChangedFile[]): Set<string> {
+  return new Set(
+    changes.flatMap(({ path }) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))),
+  );
 }
 
 function folderAfter(target: string, folder: string): string {

@@ -23,6 +23,9 @@ export interface SortedFile extends ChangedFile {
   mixed?: { newCode: Content; oldCode: Content };
 }
 
+/** Each costs a search of the repository. */
+const MOST_DATA_FILES = 20;
+
 const TEST_LIBRARY =
   /(node:test|bun:test|vitest|@jest\/globals|@playwright\/test|mocha|ava|tape?|uvu|chai|expect|should|supertest)/
     .source;
@@ -39,11 +42,16 @@ const IS_TEST = new RegExp(
 /** A product may assert too. */
 const ASSERTS = new RegExp(String.raw`${importOf('(node:)?assert')}|^assert\b|^(import |\t)"testing"`, 'm');
 
+/** A test's declaration or an assertion, in any language. */
+export const EXPECTS =
+  /\bassert|(?<![\w.])(expect|it|test|def test\w*|func Test\w*|t\.\w+)[(.]|#\[test\]|>>> /g;
+
 export const readsLikeTest = (text: string) => IS_TEST.test(text) || ASSERTS.test(text);
 
 /** Tells the changed files apart by their names, by what the test commands reach, and by what they import. */
 export async function sortChange(subject: Subject): Promise<{ files: SortedFile[]; reach: Reach }> {
-  const [changes, reach] = await Promise.all([changedFiles(subject), reachOf(subject)]);
+  const changes = await changedFiles(subject);
+  const reach = await reachOf(subject, changes);
   const readable = changes.filter(({ path }) => names.isSource(path) || isManifest(path));
   const texts = await readTexts(
     subject.git,
@@ -60,12 +68,12 @@ export async function sortChange(subject: Subject): Promise<{ files: SortedFile[
   });
 
   await keepNewPackagesWhole(subject, files);
+  await findTestData(subject, files, reach);
   const runsExamples = await runsPythonExamples(subject, files);
 
   for (const file of files) {
     if (file.role === 'setting' && isManifest(file.path)) splitManifest(file);
-    if (file.role !== 'code') continue;
-    if (file.path.endsWith('.rs') || (runsExamples && file.path.endsWith('.py'))) splitSource(file);
+    if (file.role === 'code' && (runsExamples || !file.path.endsWith('.py'))) splitSource(file);
   }
   return { files, reach };
 }
@@ -79,9 +87,14 @@ function roleOf({ path, before }: ChangedFile, text: string, reach: Reach, prefi
   const local = localPath(path, prefix);
   const isProduct = names.looksLikeProduct(local);
 
-  if (names.isTestSupport(local)) return 'test';
-  if (names.isToolSetting(local) || isManifest(local)) return 'setting';
-  if (names.hasTestName(local) || names.isInTestFolder(local)) return 'test';
+  if (!names.isTestSupport(local) && (names.isToolSetting(local) || isManifest(local))) return 'setting';
+  if (isNamedAsTest(local)) {
+    // A product may have a `spec.go` or a `src/test-utils.js` of its own.
+    const isApart = /(^|\/)__\w+__\//.test(local) || (names.isInTestFolder(local) && !isProduct);
+    const saysIt = /test|\.spec\./i.test(posix.basename(local)) && text.search(EXPECTS) >= 0;
+    if (isApart || saysIt || IS_TEST.test(text) || !before || !names.isSource(local)) return 'test';
+    return reach.runners.has(path) ? 'setting' : 'unsure';
+  }
   if (IS_TEST.test(text)) return isProduct ? 'unsure' : 'test';
   if (reach.runners.has(path)) return isProduct ? 'unsure' : 'setting';
 
@@ -96,6 +109,35 @@ function roleOf({ path, before }: ChangedFile, text: string, reach: Reach, prefi
   const isBesideRunner = local.includes('/') && [...reach.runners].some((each) => each.startsWith(folder));
   const isReached = reach.started.has(path) || reach.suites.some((suite) => suite.test(path));
   return isReached || isBesideRunner || ASSERTS.test(text) || names.mayBeSetting(local) ? 'unsure' : 'code';
+}
+
+function isNamedAsTest(path: string): boolean {
+  return names.hasTestName(path) || names.isInTestFolder(path) || names.isTestSupport(path);
+}
+
+/** Data that changes along with the code, and that only tests name, may be what they expect of that code. */
+async function findTestData(
+  { git, base, prefix }: Subject,
+  files: SortedFile[],
+  reach: Reach,
+): Promise<void> {
+  const code = files.filter(({ role }) => role === 'code');
+  if (!code.some(({ path }) => names.isSource(path))) return;
+
+  const data = code.filter(
+    ({ path, before }) =>
+      before && !names.isSource(path) && !names.listsDependencies(path) && !/\.(md|rst)$/.test(path),
+  );
+  const isTest = (path: string) =>
+    isNamedAsTest(localPath(path, prefix)) || reach.runners.has(path) || reach.started.has(path);
+
+  for (const file of data.slice(0, MOST_DATA_FILES)) {
+    const found = await git.ask('grep', '-lzIF', '-e', posix.basename(file.path), base);
+    const readers = (found?.split('\0') ?? [])
+      .map((name) => name.slice(base.length + 1))
+      .filter(names.isSource);
+    if (readers.length > 0 && readers.every(isTest)) file.role = 'unsure';
+  }
 }
 
 /** The settings in a folder that main does not have steer none of main's tests, and the new code needs them. */
@@ -141,7 +183,6 @@ function splitManifest(file: SortedFile): void {
 
 function splitSource(file: SortedFile): void {
   const { path, before, after, oldText, newText } = file;
-  if (!before && path.endsWith('.py')) return;
 
   const newCode = withTestsOf(path, newText, oldText);
   if (newCode === newText) return;
