@@ -5,7 +5,7 @@ import { validate } from '../base/validate.js';
 import { fold } from './deliberation/apply.js';
 import { type Decision, decisionOf, type Escalation } from './deliberation/decision.js';
 import type { DeliberationEvent } from './deliberation/events.js';
-import { type Audit, auditChain, verifyStored } from './evidence/audit.js';
+import { type Audit, auditChain, verifyTask } from './evidence/audit.js';
 import { type ExportFormat, exportFormats, renderEvidence } from './evidence/formats.js';
 import type { Seal } from './evidence/seal.js';
 import { EVIDENCE_FORMAT, type Verification } from './evidence/verify.js';
@@ -105,14 +105,11 @@ export class Records {
   }
 
   async verify(taskId: string): Promise<Verification> {
-    return verifyStored(
-      this.#store,
-      await this.#latestSeal(taskId),
-      createPublicKey(this.#store.signingKey()),
-    );
+    const result = await verifyTask(this.#store, taskId, createPublicKey(this.#store.signingKey()));
+    return result ?? this.#refuseUnsealed(taskId);
   }
 
-  /** Verifies every seal in the chain. */
+  /** Verifies every seal in the chain, every task and the ledger. */
   async audit(): Promise<Audit> {
     return auditChain(this.#store, createPublicKey(this.#store.signingKey()));
   }
@@ -130,9 +127,10 @@ export class Records {
   }
 
   async #latestSeal(taskId: string): Promise<Seal> {
-    const seal = await this.#store.latestSeal(taskId);
-    if (seal) return seal;
+    return (await this.#store.latestSeal(taskId)) ?? this.#refuseUnsealed(taskId);
+  }
 
+  async #refuseUnsealed(taskId: string): Promise<never> {
     await this.trace(taskId);
     const remedy = 'A task is sealed when it comes to rest: let it finish, or cancel it.';
     throw new FormicaryError('not_sealed', `Task ${taskId} has no seal.`, remedy, { taskId });

@@ -4,6 +4,8 @@ import type { DeliberationEvent, Status } from './deliberation/events.js';
 import type { Seal, Sealer } from './evidence/seal.js';
 import type { LedgerEntry } from './ledger/entries.js';
 
+export const TITLE_LENGTH = 200;
+
 /** One line of a list. It is `running` until it is archived. */
 export interface Summary {
   id: string;
@@ -66,6 +68,8 @@ export interface CouncilStore {
   ledgerSince(seq: number): Promise<LedgerEntry[]>;
   sealsSince(index: number, limit: number): Promise<Seal[]>;
   latestSeal(taskId: string): Promise<Seal | undefined>;
+  /** Oldest first. */
+  sealsOf(taskId: string): Promise<Seal[]>;
 
   /** The installation's Ed25519 key, made on first use. */
   signingKey(): KeyObject;

@@ -53,7 +53,7 @@ function readText(file: string): string {
 
 function describe(result: Verification | Audit): string {
   if (!result.ok) {
-    return `Not verified${'taskId' in result ? `, in task ${result.taskId}` : ''}. ${result.problem}`;
+    return `Not verified${'taskId' in result && result.taskId ? `, in task ${result.taskId}` : ''}. ${result.problem}`;
   }
   if ('seals' in result) {
     const { seals, head } = result;
@@ -63,6 +63,8 @@ function describe(result: Verification | Audit): string {
   }
 
   const { events, taskId, root, unsealed } = result;
-  const rest = unsealed ? ` No seal covers its ${counted(unsealed, 'later event')}.` : '';
+  const rest = unsealed
+    ? ` It is running again, and no seal covers its ${counted(unsealed, 'later event')}.`
+    : '';
   return `Verified: ${events} events of task ${taskId}, under root ${root}.${rest}`;
 }

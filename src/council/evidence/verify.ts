@@ -15,7 +15,7 @@ export interface EvidenceFile {
   events: DeliberationEvent[];
 }
 
-/** `event` counts from 1. `unsealed` counts a stored task's later events, for which the seal does not vouch. */
+/** `event` counts from 1. `unsealed` counts a running task's later events, for which the seal does not vouch. */
 export type Verification =
   | { ok: true; taskId: string; root: string; events: number; unsealed?: number }
   | { ok: false; problem: string; event?: number };
@@ -23,17 +23,19 @@ export type Verification =
 const hex = (bytes: number) =>
   z.string().regex(new RegExp(`^[0-9a-f]{${2 * bytes}}$`), `Give ${bytes} bytes in hex`);
 
+export const sealSchema = z.strictObject({
+  index: z.int(),
+  taskId: z.string(),
+  root: hex(32),
+  previous: hex(32).nullable(),
+  key: hex(16),
+  signature: hex(64),
+  leaves: z.array(hex(32)).min(1),
+});
+
 const evidenceSchema = z.strictObject({
   format: z.literal(EVIDENCE_FORMAT),
-  seal: z.strictObject({
-    index: z.int(),
-    taskId: z.string(),
-    root: hex(32),
-    previous: hex(32).nullable(),
-    key: hex(16),
-    signature: hex(64),
-    leaves: z.array(hex(32)).min(1),
-  }),
+  seal: sealSchema,
   events: z.array(z.unknown()),
 });
 

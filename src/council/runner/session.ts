@@ -13,10 +13,8 @@ import { intervene, type Wish } from '../deliberation/interventions.js';
 import { type Deliberation, waitingIn } from '../deliberation/state.js';
 import { open, step, type Transition } from '../deliberation/step.js';
 import { type Sealer, sealer } from '../evidence/seal.js';
-import { type Append, type CouncilStore, isUnavailable } from '../store.js';
+import { type Append, type CouncilStore, isUnavailable, TITLE_LENGTH } from '../store.js';
 import { perform, RETRY_MS, type Staff } from './perform.js';
-
-const TITLE_LENGTH = 200;
 
 interface Waiter {
   resolve(state: Deliberation): void;

@@ -122,6 +122,10 @@ export class ClusterCouncilStore implements CouncilStore {
     return this.#read((archive) => archive.latestSeal(escaped(taskId)));
   }
 
+  sealsOf(taskId: string): Promise<Seal[]> {
+    return this.#read((archive) => archive.sealsOf(escaped(taskId)));
+  }
+
   signingKey(): KeyObject {
     return this.#cluster.key;
   }

@@ -152,6 +152,10 @@ export class Archive {
     return (await this.#documents<Seal>('seals WHERE task_id = $1 ORDER BY place DESC LIMIT 1', task))[0];
   }
 
+  sealsOf(task: string): Promise<Seal[]> {
+    return this.#documents('seals WHERE task_id = $1 ORDER BY place', task);
+  }
+
   async endOfChain(): Promise<Seal | undefined> {
     return (await this.#documents<Seal>('seals ORDER BY place DESC LIMIT 1'))[0];
   }

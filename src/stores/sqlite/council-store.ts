@@ -153,6 +153,10 @@ export class SqliteCouncilStore implements CouncilStore {
     )[0];
   }
 
+  async sealsOf(taskId: string): Promise<Seal[]> {
+    return this.#documents('SELECT json FROM seals WHERE task_id = ? ORDER BY place', taskId);
+  }
+
   signingKey(): KeyObject {
     this.#key ??= loadSigningKey(this.#keyFile);
     return this.#key;
