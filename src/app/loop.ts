@@ -1,13 +1,18 @@
+import { abilitiesOf } from '../agents/abilities.js';
 import { connectAgents } from '../agents/connect.js';
+import { reservedKeys } from '../agents/launch.js';
 import type { Agent } from '../council/agent.js';
-import { Council } from '../council/council.js';
+import type { Council } from '../council/council.js';
 import { type CouncilOptions, readOptions } from '../council/options.js';
 import type { Task } from '../council/task.js';
 import type { Project } from '../system/locate.js';
 import type { Trails } from '../trails/trails.js';
 import { commandCheck } from './check.js';
 import { Guidance } from './guidance.js';
+import { MaskingCouncil, masked } from './masking.js';
 import { openProjectTrails } from './project-trails.js';
+import { RejectedEdits } from './rejected-edits.js';
+import { knownSecrets } from './secrets.js';
 import { readSettings } from './settings.js';
 import { openCouncilStore } from './stores.js';
 import { notifyTargets } from './webhook.js';
@@ -48,13 +53,16 @@ export async function openLoop(
   try {
     const trails = keep(await openProjectTrails(project));
     const members = forWork ? membersFor(settings) : settings.agents;
-    const { agents } = keep(await connectAgents(members, project));
+    const secrets = await knownSecrets(project, settings);
+    const { agents } = keep(await connectAgents(members, { ...project, reserved: reservedKeys(members) }));
+    const editors = members.filter((member) => abilitiesOf(member).edits).map(({ id }) => id);
+    const edits = new RejectedEdits(project, editors, (taskId) => council.decision(taskId));
     const routing = keep(new ItemRouting(project, settings));
     const guidance = new Guidance(trails, members, project.root);
-    const usualCheck = settings.check && commandCheck(settings.check, project.root);
+    const usualCheck = settings.check && commandCheck(settings.check, project.root, secrets);
 
     const setup = readOptions({
-      agents: agents.map((agent) => routing.enlist(agent, { forWork })),
+      agents: agents.map((agent) => routing.enlist(edits.watch(masked(agent, secrets)), { forWork })),
       policy: forWork ? { ...policy, planner: undefined } : policy,
       constitution,
       seed,
@@ -67,7 +75,8 @@ export async function openLoop(
     });
     const isChecked = (task: Task) => usualCheck !== undefined || isItemTask(task);
 
-    const council = keep(new Council(await openCouncilStore(project), { ...setup, isChecked }));
+    const store = await openCouncilStore(project);
+    const council: Council = keep(new MaskingCouncil(store, { ...setup, isChecked }, secrets));
     return { council, trails, agents, close };
   } catch (error) {
     await close();
