@@ -12,8 +12,10 @@ export interface Agent {
   skills: string[];
   /** Its own deadlines, where the policy's do not suit it. */
   timeoutsMs?: Partial<Timeouts>;
-  /** What an attempt usually costs, for an agent that does not bid. */
+  /** What an attempt usually costs, for an agent that does not bid. A budget also sets this aside for its review. */
   costUsd?: number;
+  /** It answers a repeated idempotency key with the first result, so asking again after a crash costs no more. */
+  actsOnce?: boolean;
 
   /** Returns nothing to abstain. Without this method, the agent bids for its skills on its record. */
   bid?(request: BidRequest): Answer<Bid | undefined>;

@@ -2,9 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { FormicaryError, messageOf } from '../base/errors.js';
 import { validate } from '../base/validate.js';
+import { fold } from './deliberation/apply.js';
 import { type Decision, decisionOf } from './deliberation/decision.js';
 import type { Signature } from './deliberation/events.js';
 import type { Wish } from './deliberation/interventions.js';
+import { type Cap, takenUsd } from './deliberation/resumption.js';
 import { GENERAL } from './names.js';
 import type { Setup } from './options.js';
 import { Records, unknownTask } from './records.js';
@@ -26,6 +28,8 @@ export interface Question {
 export interface Ruling extends Signature {
   taskId: string;
   subtaskId?: string;
+  /** The attempt that the person saw, as the escalation gave it. If there has been another since, the ruling is refused. */
+  attempt?: number;
 }
 
 export interface Waiting {
@@ -42,9 +46,11 @@ const questionSchema = z.strictObject({
 const rulingSchema = z.strictObject({
   taskId: nameSchema,
   subtaskId: nameSchema.optional(),
+  attempt: z.int().nonnegative().optional(),
   by: nameSchema.optional(),
   note: prose.optional(),
 });
+const resumptionSchema = z.strictObject({ maxUsd: z.number().nonnegative().optional() });
 const reassignmentSchema = rulingSchema.extend({ agent: nameSchema });
 const outcomeSchema = rulingSchema.extend({ quality: z.number().min(0).max(1) });
 
@@ -62,7 +68,10 @@ export class Council extends Records {
     this.#sessions = new Sessions(store, { ...setup, currentLedger: () => this.currentLedger() });
   }
 
-  /** The same id again joins the deliberation that it already has, in this process or another. */
+  /**
+   * The same id again joins the deliberation that it already has, in this process or another. If that one was
+   * interrupted, it goes on under the budget given now.
+   */
   async submit(input: TaskInput, waiting?: Waiting): Promise<Decision> {
     const { id = newTaskId(), ...task } = validate(taskInputSchema, input, 'the task');
     return this.#deliberate({ id, kind: 'task', ...task }, waiting);
@@ -71,20 +80,29 @@ export class Council extends Records {
   /** The winning position is the output of the decision's one subtask. */
   async ask(input: Question, waiting?: Waiting): Promise<Decision> {
     const { id = newTaskId(), question, capability } = validate(questionSchema, input, 'the question');
-    const subtasks = [{ id: 'answer', capability, dependsOn: [] }];
-    return this.#deliberate({ id, kind: 'question', description: question, subtasks }, waiting);
+    return this.#deliberate({ id, ...questionAsWork(question, capability) }, waiting);
   }
 
-  /** Finishes what dead or closed processes left running. */
-  async resume(): Promise<Decision[]> {
+  /** Finishes what dead or closed processes left running. With `maxUsd` they take turns, and spend no more between them. */
+  async resume(options: { maxUsd?: number } = {}): Promise<Decision[]> {
+    const { maxUsd } = validate(resumptionSchema, options, 'the resumption');
+
     const ids: string[] = [];
     for (const id of await this.#store.claimable()) {
       if (!this.#sessions.has(id) && isAtHome((await this.decision(id)).task, this.#setup)) ids.push(id);
     }
-    const takeUp = (id: string) =>
-      this.#sessions.use(id, async () => ((await this.#store.claim(id)) ? [await this.#intervene(id)] : []));
+    if (maxUsd === undefined) return (await Promise.all(ids.map((id) => this.#takeUp(id, {})))).flat();
 
-    return (await Promise.all(ids.map(takeUp))).flat();
+    const decisions: Decision[] = [];
+    const taken = async (id: string) => takenUsd(fold(await this.trace(id)));
+    let left = maxUsd;
+
+    for (const id of ids) {
+      const before = await taken(id);
+      decisions.push(...(await this.#takeUp(id, { moreUsd: Math.max(0, left) })));
+      left -= Math.max(0, (await taken(id)) - before);
+    }
+    return decisions;
   }
 
   /** Aborts the agents at work. A task that is already over stays as it is. */
@@ -134,7 +152,15 @@ export class Council extends Records {
       if (state) refuseOtherTask(state.terms.task, task);
       if (state) refuseOtherVenue(state.task, this.#setup);
 
+      session.capAt({ budget: task.budget });
       return this.#carryOn(task.id, session, waiting);
+    });
+  }
+
+  #takeUp(taskId: string, cap: Cap): Promise<Decision[]> {
+    return this.#sessions.use(taskId, async (session) => {
+      session.capAt(cap);
+      return (await this.#store.claim(taskId)) ? [await this.#intervene(taskId)] : [];
     });
   }
 
@@ -164,6 +190,10 @@ export function warnUnlessClosed(error: unknown): void {
   process.emitWarning(`A task could not go on: ${messageOf(error)}`);
 }
 
-function newTaskId(): string {
+export function questionAsWork(question: string, capability: string): Omit<Task, 'id'> {
+  return { kind: 'question', description: question, subtasks: [{ id: 'answer', capability, dependsOn: [] }] };
+}
+
+export function newTaskId(): string {
   return `t-${randomBytes(5).toString('hex')}`;
 }

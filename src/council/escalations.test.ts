@@ -176,3 +176,33 @@ test('waiting for a person uses none of the time', async () => {
 
   expect((await council.approve({ taskId: 't1' })).status).toBe('committed');
 });
+
+test('a ruling on an attempt that is no longer the latest is refused', async () => {
+  const council = await councilOf([worker('a', 0.9), worker('b', 0.5)], { quorum: 'human_in_the_loop' });
+  const [{ attempt }] = (await council.submit(task())).escalations;
+
+  const [latest] = (await council.reassign({ taskId: 't1', agent: 'b', attempt })).escalations;
+
+  for (const rule of ['approve', 'reject'])
+    await expect(council[rule]({ taskId: 't1', attempt })).rejects.toMatchObject({ code: 'stale_ruling' });
+  expect(
+    await council.approve({ taskId: 't1', attempt: latest.attempt, by: 'lead', note: 'Read it.' }),
+  ).toMatchObject({
+    subtasks: [
+      {
+        output: 'b',
+        attempts: [{ ruling: undefined }, { ruling: { kind: 'approved', by: 'lead', note: 'Read it.' } }],
+      },
+    ],
+  });
+});
+
+test('an escalation is listed while another subtask still runs', async () => {
+  const execute = ({ subtask }) => (subtask.id === 'first' ? { output: 1 } : never());
+  const council = await councilOf([worker('a', 0.8, { execute })], { quorum: 'human_in_the_loop' });
+
+  await council.submit(task('t1', { subtasks: pair() }), { wait: false });
+
+  await expect.poll(() => council.escalations()).toMatchObject([{ subtaskId: 'first', agent: 'a' }]);
+  expect((await council.decision('t1')).status).toBe('running');
+});

@@ -11,7 +11,7 @@ import type { Seal } from './evidence/seal.js';
 import { EVIDENCE_FORMAT, type Verification } from './evidence/verify.js';
 import { Ledger, type Reputation } from './ledger/ledger.js';
 import { type Replay, replay, type WhatIf, whatIfSchema } from './replay.js';
-import type { CouncilStore, FeedItem, ListQuery, Summary } from './store.js';
+import { type CouncilStore, type FeedItem, isUnavailable, type ListQuery, type Summary } from './store.js';
 
 export const statuses = ['running', 'committed', 'escalated', 'failed', 'cancelled'] as const;
 
@@ -20,6 +20,11 @@ const listQuerySchema = z.strictObject({
   before: z.int().optional(),
   limit: z.int().positive().optional(),
 });
+
+interface WaitingTask {
+  summary: Summary;
+  escalations: Escalation[];
+}
 
 /** What a council has decided and learned. Reading it calls no agent. */
 export class Records {
@@ -59,11 +64,30 @@ export class Records {
     return decisionOf(fold(await this.trace(taskId)));
   }
 
-  /** All that waits for a person, oldest first. */
+  /** All that waits for a person, oldest first, also in tasks whose other subtasks are still running. */
   async escalations(): Promise<Escalation[]> {
-    const waiting = await this.#store.list({ status: 'escalated' });
-    const decisions = await Promise.all(waiting.reverse().map(({ id }) => this.decision(id)));
-    return decisions.flatMap(({ escalations }) => escalations);
+    return (await this.waitingTasks()).reverse().flatMap(({ escalations }) => escalations);
+  }
+
+  /** The tasks that have an escalation, newest first. */
+  async waitingTasks({ before, limit }: Omit<ListQuery, 'status'> = {}): Promise<WaitingTask[]> {
+    // Running tasks are listed first, so that one which comes to rest meanwhile is not missed.
+    const running = await this.list({ status: 'running', before });
+    const atRest = await this.list({ status: 'escalated', before, limit });
+    const tasks = new Map([...running, ...atRest].map((summary) => [summary.id, summary]));
+
+    const waiting: WaitingTask[] = [];
+    for (const summary of [...tasks.values()].sort((a, b) => b.number - a.number)) {
+      if (waiting.length === limit) break;
+
+      // One damaged task must not hide the others. `verify` names it.
+      const escalations = await this.decision(summary.id).then(
+        (decision) => decision.escalations,
+        (error) => (isUnavailable(error) ? Promise.reject(error) : []),
+      );
+      if (escalations.length > 0) waiting.push({ summary, escalations });
+    }
+    return waiting;
   }
 
   /** One agent's view on one capability, or on all. */

@@ -69,3 +69,35 @@ test('another threshold or constitution changes who may lead', async () => {
     code: 'unknown_agent',
   });
 });
+
+async function reassigned() {
+  const council = await councilOf([worker('a', 0.9), worker('b', 0.6)], { quorum: 'human_in_the_loop' });
+  await council.submit(task());
+  await council.reassign({ taskId: 't1', agent: 'b' });
+  await council.approve({ taskId: 't1' });
+  return council;
+}
+
+test('a replay goes on through the rulings of people', async () => {
+  const { original, replayed, leftOut } = await (await reassigned()).replay('t1');
+
+  expect(original).toMatchObject({ status: 'committed', subtasks: [{ output: 'b' }] });
+  expect([replayed, leftOut]).toEqual([original, []]);
+});
+
+test('without the agent that a person named, it says which rulings it leaves out', async () => {
+  const { replayed, leftOut } = await (await reassigned()).replay('t1', { without: ['b'] });
+
+  expect(replayed).toMatchObject({ status: 'escalated', subtasks: [{ leader: 'a' }] });
+  expect(leftOut.map(({ type }) => type)).toEqual(['reassigned', 'approved']);
+});
+
+test('an answer that was given after a reassignment is used', async () => {
+  const { replayed, unknown, leftOut } = await (await reassigned()).replay('t1', { without: ['a'] });
+
+  expect(replayed).toMatchObject({
+    status: 'committed',
+    subtasks: [{ output: 'b', attempts: [{ agent: 'b' }] }],
+  });
+  expect([unknown, leftOut]).toMatchObject([[], [{ type: 'reassigned' }]]);
+});

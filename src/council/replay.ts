@@ -7,6 +7,10 @@ import {
   type Absent,
   type Answered,
   type DeliberationEvent,
+  type Input,
+  type Intervention,
+  type Metered,
+  type Opened,
   type Request,
   sameRequest,
 } from './deliberation/events.js';
@@ -28,37 +32,96 @@ export const whatIfSchema = z.strictObject({
 export type WhatIf = z.input<typeof whatIfSchema>;
 
 export interface Replay {
-  /** Up to the first time that it came to rest, since a replay asks no person. */
+  /** Without what was reported of its outcome later. */
   original: Decision;
   /** `running` where it stopped at something unknown. */
   replayed: Decision;
   events: DeliberationEvent[];
   /** What the replay needed to ask, and the record has no answer to. */
   unknown: Request[];
+  /** The rulings of people that are not repeated, because the replay never puts the same question to them. */
+  leftOut: DeliberationEvent[];
 }
 
-/** Rules again on the recorded answers. It calls no agent, and stores nothing. */
+type Timed<Event> = Event & { at: number };
+type Given = Timed<Exclude<Input, Opened>>;
+
+/** An input from the record: where it stood there, and how it reads in the replay. */
+interface Found {
+  place: number;
+  input: Given;
+}
+
+/** Rules again on the recorded answers and rulings. It calls no agent, and stores nothing. */
 export function replay(log: readonly DeliberationEvent[], whatIf: z.output<typeof whatIfSchema>): Replay {
-  const end = log.findIndex(({ type }) => type === 'concluded');
-  const record = end < 0 ? log : log.slice(0, end + 1);
+  const record = log.filter(({ type }) => type !== 'outcome_reported');
   const original = fold(record);
+  const hasOwnBudget = whatIf.policy.budget !== undefined;
 
   let { state, events } = open(changedTerms(original, whatIf));
-  const replies = record.filter((event) => event.type === 'answered' || event.type === 'absent');
+  const unused = new Map(record.entries());
 
   for (;;) {
     // The earliest first, so that a replay with no change keeps the recorded order.
-    const [next] = waitingIn(state)
-      .flatMap((request) => recordedReply(original, replies, state, request) ?? [])
-      .sort((a, b) => a.place - b.place);
+    const next = firstThatFits(unused, (event, place) => {
+      if (event.type === 'answered' || event.type === 'absent' || event.type === 'metered') {
+        const wasCutByOldBudget = hasOwnBudget && event.type === 'absent' && event.reachedLimit;
+        return wasCutByOldBudget ? undefined : asReply(original, state, event);
+      }
+      if (event.type === 'resumed' && !state.archived)
+        return hasOwnBudget ? { ...event, budget: undefined } : event;
+      return isRuling(event) && fits(event, () => fold(record.slice(0, place)), state) ? event : undefined;
+    });
     if (!next) break;
 
-    const taken = step(state, { ...next.reply, at: Math.max(next.reply.at, state.now) });
+    unused.delete(next.place);
+    const taken = step(state, { ...next.input, at: Math.max(next.input.at, state.now) });
     state = taken.state;
     events = [...events, ...taken.events];
   }
 
-  return { original: decisionOf(original), replayed: decisionOf(state), events, unknown: waitingIn(state) };
+  return {
+    original: decisionOf(original),
+    replayed: decisionOf(state),
+    events,
+    unknown: waitingIn(state),
+    leftOut: [...unused.values()].filter(isRuling),
+  };
+}
+
+function firstThatFits(
+  events: ReadonlyMap<number, DeliberationEvent>,
+  asInput: (event: DeliberationEvent, place: number) => Given | undefined,
+): Found | undefined {
+  for (const [place, event] of events) {
+    const input = asInput(event, place);
+    if (input) return { place, input };
+  }
+  return undefined;
+}
+
+function isRuling(event: DeliberationEvent): event is Timed<Intervention> {
+  return ['approved', 'rejected', 'reassigned', 'cancelled'].includes(event.type);
+}
+
+/** A ruling is repeated only where the person would see what they saw then. */
+function fits(ruling: Intervention, before: () => Deliberation, state: Deliberation): boolean {
+  if (ruling.type === 'cancelled') return !state.stopped && state.status !== 'committed';
+
+  const now = findPart(state, ruling.subtask);
+  if (!now?.escalation) return false;
+
+  const earlier = before();
+  const then = findPart(earlier, ruling.subtask);
+  const isSameAttempt = matchingAttempt(earlier, state, ruling) === then?.attempts.at(-1)?.attempt;
+  if (ruling.type === 'reassigned')
+    return isSameAttempt && state.terms.members.some(({ id }) => id === ruling.agent);
+
+  const offer = now.escalation.onApproval;
+  const seen = then?.escalation?.onApproval;
+
+  if (offer?.kind === 'attempt') return seen?.kind === 'attempt' && seen.agent === offer.agent;
+  return isSameAttempt && offer?.kind === seen?.kind;
 }
 
 function changedTerms({ terms }: Deliberation, whatIf: z.output<typeof whatIfSchema>): Deliberation['terms'] {
@@ -82,29 +145,29 @@ function changedTerms({ terms }: Deliberation, whatIf: z.output<typeof whatIfSch
   };
 }
 
-type Reply = (Answered | Absent) & { at: number };
-
-function recordedReply(
+/** The recorded reply or reading as an answer to a request that the replay has open, if it is one. */
+function asReply(
   original: Deliberation,
-  replies: readonly Reply[],
   state: Deliberation,
-  request: Request,
-): { place: number; reply: Reply } | undefined {
+  reply: Timed<Answered | Absent | Metered>,
+): Given | undefined {
+  const minutes = findPart(state, reply.subtask) ?? state;
+  const request = minutes.waiting.find((each) => sameRequest(each, { ...reply, round: each.round }));
+  if (!request) return undefined;
+
   const isAboutAnAttempt = ['execute', 'check', 'review'].includes(request.method);
   const round = isAboutAnAttempt ? matchingAttempt(original, state, request) : request.round;
   const isSameTask =
     request.method === 'plan' || canonicalJson(original.task.subtasks) === canonicalJson(state.task.subtasks);
 
-  const place = replies.findIndex((reply) => sameRequest(reply, { ...request, round }));
-  const reply = replies[place];
-  return reply && isSameTask ? { place, reply: { ...reply, round: request.round } } : undefined;
+  return round === reply.round && isSameTask ? { ...reply, round: request.round } : undefined;
 }
 
 /** The recorded attempt that stands for this one: the same agent's same try, on the same inputs. */
 function matchingAttempt(
   original: Deliberation,
   state: Deliberation,
-  { subtask }: Request,
+  { subtask }: Pick<Request, 'subtask'>,
 ): number | undefined {
   const then = findPart(original, subtask);
   const now = findPart(state, subtask);

@@ -9,6 +9,8 @@ const MAX_LIST = 100;
 const MAX_CALLS = 10_000;
 const MAX_OUTPUT_CHARACTERS = 4_000_000;
 const MAX_OUTPUT_LEVELS = 400;
+/** The last that a Date can hold. */
+const MAX_TIME = 8.64e15;
 
 const share = z.number().min(0).max(1);
 const amount = z.number().nonnegative().optional();
@@ -76,8 +78,18 @@ export const replySchemas = {
 
 export type Method = keyof typeof replySchemas;
 
+export const usageSchema = z.object({ ...spending, isEstimate: z.boolean().optional() });
+
 export const failureDetailsSchema = z.object({
   setupFault: z.boolean().optional(),
+  fault: z
+    .object({
+      kind: z.enum(['usage_limit', 'rate_limit', 'unavailable', 'unauthorized']),
+      resetsAt: z.number().min(0).max(MAX_TIME).optional().catch(undefined),
+    })
+    .optional()
+    .catch(undefined),
+  reachedLimit: z.boolean().optional(),
   isQuestion: z.boolean().optional(),
   ...spending,
   calls,

@@ -31,10 +31,16 @@ export function termsFor(task: Task, setup: Setup): Opened {
   return terms;
 }
 
+type Work = Pick<Task, 'kind' | 'description' | 'subtasks'>;
+
+export function isSameWork(one: Work, other: Work): boolean {
+  const gist = ({ kind, description, subtasks }: Work) => canonicalJson({ kind, description, subtasks });
+  return gist(one) === gist(other);
+}
+
 /** One id gives one deliberation, so other work under the same id would be lost without a word. */
 export function refuseOtherTask(stored: Task, given: Task): void {
-  const gist = ({ kind, description, subtasks }: Task) => canonicalJson({ kind, description, subtasks });
-  if (gist(stored) === gist(given)) return;
+  if (isSameWork(stored, given)) return;
 
   const cause = `The id "${given.id}" already names another task.`;
   throw new FormicaryError('task_id_taken', cause, 'Give this one its own id.', { taskId: given.id });
@@ -54,7 +60,13 @@ export function refuseOtherVenue(task: Task, setup: Setup): void {
 
 function memberOf(agent: Agent, { leaders }: Setup): Member {
   const methods = (Object.keys(replySchemas) as Method[]).filter((method) => agent[method]);
-  const member = { id: agent.id, skills: [...agent.skills], methods, costUsd: agent.costUsd };
+  const member = {
+    id: agent.id,
+    skills: [...agent.skills],
+    methods,
+    costUsd: agent.costUsd,
+    actsOnce: agent.actsOnce || undefined,
+  };
   return leaders && !leaders.includes(agent.id) ? { ...member, neverLeads: true } : member;
 }
 

@@ -32,11 +32,11 @@ test('run shows bids, arguments, votes and the verdict on stderr, and trace show
 
   expect(stdout).toBe('lead');
   for (const line of [
-    'bid      lead 0.85 for work',
+    'bid      lead offers to do work, 85% sure',
     'argue    [work] rival: Pick \uFFFD[2Jme end committed',
     'vote     [work] v for lead',
     'review   [work] r approves: Sound.',
-    'commit   [work] the result of lead',
+    'accept   [work] the result of lead',
   ]) {
     expect(stderr.split('\n')).toContain(line);
     expect(trace.stdout.split('\n')).toContain(line);
@@ -82,7 +82,7 @@ test('replay sets the two decisions side by side, and says what the record canno
 
   const { stdout } = await run(['replay', 't1', '--without', 'a']);
 
-  expect(stdout).toMatch(/work +committed, led by a +open, led by b/);
+  expect(stdout).toMatch(/work +done, led by a +open, led by b/);
   expect(stdout).toContain('The record cannot tell what b would have answered when asked to execute');
 });
 

@@ -33,7 +33,9 @@ test('a route that the check rejects is not hinted, and the leader is told why',
   const { exitCode, stdout, stderr } = await run(['run', TASK]);
 
   expect([exitCode, stdout]).toEqual([1, '']);
-  expect(stderr).toContain('check_failed: The check ended with exit 1. The certificate has expired.');
+  expect(stderr).toContain(
+    'the check did not pass. The check ended with exit 1. The certificate has expired.',
+  );
   expect((await json('trails', 'hint', TASK)).route).toEqual([]);
 });
 

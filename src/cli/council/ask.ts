@@ -1,5 +1,7 @@
+import { questionAsWork } from '../../council/council.js';
+import { GENERAL } from '../../council/names.js';
 import { type Define, examples, jsonOption } from '../command.js';
-import { reportDecision, withCouncil } from './deliberate.js';
+import { decideOnce } from './decide-once.js';
 import { configOption, type ProjectOptions } from './project.js';
 
 export const define: Define = (command) => {
@@ -10,7 +12,9 @@ export const define: Define = (command) => {
     .addOption(configOption())
     .addOption(jsonOption())
     .action(async (question: string, options: ProjectOptions & { id?: string; capability?: string }) => {
-      const input = { id: options.id, question, capability: options.capability };
-      reportDecision(options, await withCouncil(options, (council) => council.ask(input)));
+      const { capability = GENERAL } = options;
+      const work = { ...questionAsWork(question.trim(), capability), id: options.id };
+
+      await decideOnce(options, work, (council, id) => council.ask({ id, question, capability }));
     });
 };

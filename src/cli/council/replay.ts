@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import { withRecords } from '../../app/stores.js';
 import { constitutionSchema } from '../../council/constitution.js';
 import type { Decision } from '../../council/deliberation/decision.js';
+import { narrate } from '../../council/narrate.js';
 import { type PolicyInput, policySchema } from '../../council/policy.js';
 import { type QuorumRule, quorumRules } from '../../council/quorum.js';
 import type { Replay } from '../../council/replay.js';
@@ -60,7 +61,7 @@ function policyFrom(options: Options, { subtasks }: Decision): PolicyInput {
   };
 }
 
-function describe({ original, replayed, events, unknown }: Replay): string {
+function describe({ original, replayed, events, unknown, leftOut }: Replay): string {
   const ids = new Set([...original.subtasks, ...replayed.subtasks].map(({ id }) => id));
   const rows = [...ids].map((id) => [id, fateOf(original, id), fateOf(replayed, id)]);
 
@@ -70,7 +71,13 @@ function describe({ original, replayed, events, unknown }: Replay): string {
       : `what the ${method} would have given`;
     return inert(`The record cannot tell ${what}${subtask ? ` [${subtask}]` : ''}.`);
   });
-  return [traceText(events), '', table(['subtask', 'original', 'replayed'], rows), ...gaps].join('\n');
+  const rulings = leftOut.map((ruling) =>
+    inert(`Left out, as it was a ruling on something else: ${narrate(ruling)?.text}`),
+  );
+
+  return [traceText(events), '', table(['subtask', 'original', 'replayed'], rows), ...gaps, ...rulings].join(
+    '\n',
+  );
 }
 
 function fateOf({ subtasks, escalations }: Decision, id: string): string {
@@ -78,5 +85,5 @@ function fateOf({ subtasks, escalations }: Decision, id: string): string {
   if (!subtask) return '-';
 
   const reason = escalations.find(({ subtaskId }) => subtaskId === id)?.reason;
-  return `${reason ?? subtask.status}${subtask.leader ? `, led by ${subtask.leader}` : ''}`;
+  return `${reason ?? (subtask.status === 'committed' ? 'done' : subtask.status)}${subtask.leader ? `, led by ${subtask.leader}` : ''}`;
 }

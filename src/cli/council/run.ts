@@ -1,19 +1,15 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Option } from 'commander';
-import type { z } from 'zod';
 import { readSettings } from '../../app/settings.js';
 import { FormicaryError } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
 import type { Council } from '../../council/council.js';
-import { type Budget, subtasksSchema, type Task, taskInputSchema } from '../../council/task.js';
+import { type Budget, subtasksSchema, taskInputSchema } from '../../council/task.js';
 import { readYamlFile } from '../../system/yaml-file.js';
 import { type Define, examples, jsonOption, numberIn } from '../command.js';
 import { note } from '../output.js';
-import { reportDecision, withCouncil } from './deliberate.js';
+import { decideOnce } from './decide-once.js';
 import { configOption, type ProjectOptions, projectFor } from './project.js';
 import { endingText } from './wording.js';
-
-type GivenTask = z.output<typeof taskInputSchema>;
 
 interface Options extends ProjectOptions {
   id?: string;
@@ -38,7 +34,7 @@ export const define: Define = (command) => {
       ),
     )
     .option('--id <id>', 'a name for the task; the same one again gives the same deliberation')
-    .option('--max-usd <amount>', 'the budget in money', numberIn(0))
+    .option('--max-usd <amount>', 'the most to spend, reviews and interrupted runs included', numberIn(0))
     .option('--max-tokens <count>', 'the budget in tokens', numberIn(0))
     .option('--max-seconds <count>', 'the budget in time', numberIn(0.001))
     .addOption(configOption())
@@ -53,30 +49,19 @@ export const define: Define = (command) => {
       };
       const task = validate(taskInputSchema, given, 'the task');
 
-      reportDecision(
-        options,
-        await withCouncil(options, (council) => resumeThenSubmit(council, task, options)),
-      );
+      await decideOnce(options, { ...task, kind: 'task' }, async (council, id) => {
+        // Other tasks have budgets of their own, which the one on this command line cannot cover.
+        const hasBudget = Object.values(given.budget).some((limit) => limit !== undefined);
+        const decision = await council.submit({ ...task, id });
+
+        if (!hasBudget) await resumeOthers(council, options);
+        return decision;
+      });
     });
 };
 
-/** Someone who runs a command again after a crash means the same task, and should not pay for it twice. */
-async function resumeThenSubmit(council: Council, task: GivenTask, options: Options) {
-  const resumed = await council.resume();
-  const same = resumed.find((decision) => isSameWork(decision.task, task));
-
-  for (const other of resumed) {
-    if (other !== same) note(`Resumed: ${endingText(other, options)}\n`);
-  }
-  return same ?? council.submit(task);
-}
-
-/** A task with an id needs no guess, and one without subtasks may have been split by a planner. */
-function isSameWork(stored: Task, given: GivenTask): boolean {
-  if (given.id !== undefined || stored.kind !== 'task') return false;
-
-  const hasSameParts = given.subtasks.length === 0 || isDeepStrictEqual(stored.subtasks, given.subtasks);
-  return hasSameParts && stored.description === given.description;
+async function resumeOthers(council: Council, options: Options): Promise<void> {
+  for (const other of await council.resume()) note(`Resumed: ${endingText(other, options)}\n`);
 }
 
 function refuseEmptyCouncil(options: Options): void {

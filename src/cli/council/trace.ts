@@ -1,8 +1,9 @@
 import { withRecords } from '../../app/stores.js';
+import { paragraphs } from '../../base/phrases.js';
 import { type Define, examples, jsonOption } from '../command.js';
 import { report } from '../output.js';
 import { configOption, type ProjectOptions, projectFor } from './project.js';
-import { resultText, traceText } from './wording.js';
+import { costTable, resultText, traceText } from './wording.js';
 
 export const define: Define = (command) => {
   examples(command, 'formicary trace t-4f09c2a1b7')
@@ -15,7 +16,7 @@ export const define: Define = (command) => {
       });
 
       report(options, trace, ({ decision, events }) =>
-        `${traceText(events)}\n\n${resultText(decision)}`.trimEnd(),
+        paragraphs(traceText(events), costTable(decision.costs), resultText(decision)),
       );
     });
 };

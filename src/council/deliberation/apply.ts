@@ -1,9 +1,29 @@
 import { GENERAL } from '../names.js';
 import type { Subtask } from '../task.js';
-import { type DeliberationEvent, type Opened, type Request, requestsIn, sameRequest } from './events.js';
+import {
+  type Absent,
+  type DeliberationEvent,
+  type Opened,
+  type Request,
+  type Resumed,
+  requestsIn,
+  type Signature,
+  sameRequest,
+} from './events.js';
+import {
+  interrupted,
+  type Run,
+  repeated,
+  withAbsence,
+  withAnswer,
+  withAsked,
+  withFunds,
+  withoutRun,
+  withReading,
+} from './runs.js';
 import type { Attempt, Deliberation, Minutes, Part } from './state.js';
 
-const NO_MINUTES: Minutes = { asked: [], waiting: [], answers: [], absences: [] };
+const NO_MINUTES: Minutes = { asked: [], waiting: [], answers: [], absences: [], runs: [] };
 const WHOLE_TASK: Subtask = { id: 'work', capability: GENERAL, dependsOn: [] };
 
 /** The state that a stored log leads to. It rules on nothing, so it holds for a log of any release. */
@@ -37,10 +57,33 @@ export function apply(before: Deliberation, event: DeliberationEvent): Deliberat
       return state;
 
     case 'asked':
-      return inMinutes({ ...state, announced: event.method === 'announce' }, event, ({ asked, waiting }) => ({
-        asked: [...asked, event],
-        waiting: [...waiting, ...requestsIn(event)],
+      return inMinutes(
+        { ...state, announced: event.method === 'announce' },
+        event,
+        ({ asked, waiting, runs }) => ({
+          asked: [...asked, event],
+          waiting: [...waiting, ...requestsIn(event)],
+          runs: withAsked(runs, event),
+        }),
+      );
+
+    case 'funded':
+      return inMinutes(state, event, ({ runs }) => ({ runs: withFunds(runs, event) }));
+
+    case 'unfunded': {
+      const absence: Absent = { ...event, type: 'absent', why: 'error', reachedLimit: true };
+      return inMinutes(state, event, ({ waiting, absences, runs }) => ({
+        waiting: without(waiting, event),
+        absences: [...absences, absence],
+        runs: withoutRun(runs, event),
       }));
+    }
+
+    case 'metered':
+      return inMinutes(state, event, ({ runs }) => ({ runs: withReading(runs, event) }));
+
+    case 'resumed':
+      return resume(state, event);
 
     case 'answered':
       return inMinutes(
@@ -49,13 +92,15 @@ export function apply(before: Deliberation, event: DeliberationEvent): Deliberat
         (minutes) => ({
           waiting: without(minutes.waiting, event),
           answers: [...minutes.answers, event],
+          runs: withAnswer(minutes.runs, event),
         }),
       );
 
     case 'absent':
-      return inMinutes(state, event, ({ waiting, absences }) => ({
+      return inMinutes(state, event, ({ waiting, absences, runs }) => ({
         waiting: without(waiting, event),
         absences: [...absences, event],
+        runs: withAbsence(runs, event),
       }));
 
     case 'barred':
@@ -78,7 +123,7 @@ export function apply(before: Deliberation, event: DeliberationEvent): Deliberat
       return inPart(state, event, () => ({ committed: true, order: undefined }));
 
     case 'escalated':
-      return inPart(state, event, () => ({ escalation: event }));
+      return inPart(state, event, () => ({ escalation: event, order: undefined }));
 
     case 'concluded':
       return { ...state, status: event.status };
@@ -90,18 +135,25 @@ export function apply(before: Deliberation, event: DeliberationEvent): Deliberat
       return stop(state, { status: 'cancelled', by: event.by, note: event.note });
 
     case 'rejected':
-      return stop(withRulingOnResult(state, event, 0), { status: 'failed', by: event.by, note: event.note });
+      return stop(withRulingOnResult(state, event, 'rejected'), {
+        status: 'failed',
+        by: event.by,
+        note: event.note,
+      });
 
     case 'approved':
-      return inPart(reopen(withRulingOnResult(state, event, 1)), event, ({ escalation }) => ({
+      return inPart(reopen(withRulingOnResult(state, event, 'approved')), event, ({ escalation }) => ({
         escalation: undefined,
-        order: escalation?.onApproval,
+        order: escalation?.onApproval && {
+          ...escalation.onApproval,
+          mayPassBudget: escalation.reason === 'over_budget',
+        },
       }));
 
     case 'reassigned':
-      return inPart(reopen(state), event, () => ({
+      return inPart(reopen(state), event, ({ escalation }) => ({
         escalation: undefined,
-        order: { kind: 'attempt', agent: event.agent },
+        order: { kind: 'attempt', agent: event.agent, mayPassBudget: escalation?.reason === 'over_budget' },
       }));
 
     case 'outcome_reported':
@@ -152,11 +204,34 @@ function inLastAttempt(state: Deliberation, about: About, change: Partial<Attemp
 }
 
 /** A person who rules on a held result has told the truth about it. One who rules on a limit has not. */
-function withRulingOnResult(state: Deliberation, about: About, truth: number): Deliberation {
+function withRulingOnResult(
+  state: Deliberation,
+  about: About & Signature,
+  kind: 'approved' | 'rejected',
+): Deliberation {
   const held = state.parts.some(
     ({ subtask, escalation }) => subtask.id === about.subtask && escalation?.onApproval?.kind === 'commit',
   );
-  return held ? inLastAttempt(state, about, { truth }) : state;
+  const ruling = { kind, by: about.by, note: about.note, at: state.now };
+  return held ? inLastAttempt(state, about, { truth: kind === 'approved' ? 1 : 0, ruling }) : state;
+}
+
+/** A lower budget also takes back what was granted under the old one. */
+function resume(state: Deliberation, { budget = state.task.budget }: Resumed): Deliberation {
+  const isLower = (budget?.usd ?? Infinity) < (state.task.budget?.usd ?? Infinity);
+  const goesOn = ({ agent, method }: Run) =>
+    !isLower &&
+    method === 'execute' &&
+    state.terms.members.some(({ id, actsOnce }) => id === agent && actsOnce);
+
+  const parts = state.parts.map((part) => ({
+    ...part,
+    runs: repeated(part.runs, goesOn),
+    attempts: isLower
+      ? part.attempts.map((attempt) => ({ ...attempt, allowanceUsd: undefined }))
+      : part.attempts,
+  }));
+  return { ...state, task: { ...state.task, budget }, runs: repeated(state.runs, goesOn), parts };
 }
 
 function without(waiting: readonly Request[], done: Request): Request[] {
@@ -168,6 +243,11 @@ function reopen(state: Deliberation): Deliberation {
 }
 
 function stop(state: Deliberation, stopped: Deliberation['stopped']): Deliberation {
-  const parts = state.parts.map((part) => ({ ...part, waiting: [], escalation: undefined }));
-  return { ...reopen(state), stopped, waiting: [], parts };
+  const parts = state.parts.map((part) => ({
+    ...part,
+    waiting: [],
+    runs: interrupted(part.runs),
+    escalation: undefined,
+  }));
+  return { ...reopen(state), stopped, waiting: [], runs: interrupted(state.runs), parts };
 }

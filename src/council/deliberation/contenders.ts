@@ -7,8 +7,8 @@ import { strengthsOf, weightOf } from '../election/strength.js';
 import { blankRecord, type TrackRecord } from '../ledger/track-record.js';
 import { hasSkill, sameName } from '../names.js';
 import type { Barred, Estimate, Member } from './events.js';
-import { knownSpending } from './spending.js';
-import { answersTo, type Deliberation, inputsOf, type Part } from './state.js';
+import { costsOf, totalOf } from './spending.js';
+import { answersTo, type Deliberation, inputsOf, type Part, roundsUsed } from './state.js';
 
 /** A member as seen from one subtask: what it offered, what it argued, and what is known of it. */
 export interface Contender {
@@ -60,7 +60,7 @@ export function confidenceOf({ position, record }: Contender): number {
 /** Strongest first, for the attempt that is next. */
 export function rank(state: Deliberation, part: Part, contenders: readonly Contender[]): Ranked[] {
   const { policy, constitution, seed } = state.terms;
-  const attempt = part.attempts.length + 1;
+  const attempt = roundsUsed(part) + 1;
   // An unknown cost is taken for the dearest known one, so that silence never wins on price.
   const dearest = Math.max(0, ...contenders.map(({ estimate }) => estimate.usd ?? 0));
 
@@ -94,6 +94,7 @@ export function bar(state: Deliberation, part: Part, each: Contender, moment: Mo
 
 function factsAbout(state: Deliberation, part: Part, { member, position, record }: Contender): Facts {
   const { id, kind, description } = state.task;
+  const { costUsd: usd, tokens } = totalOf(costsOf(state));
   return {
     task: { id, kind, description },
     subtask: part.subtask,
@@ -101,7 +102,7 @@ function factsAbout(state: Deliberation, part: Part, { member, position, record 
     position,
     attempt: part.attempts.length + 1,
     inputs: inputsOf(state, part),
-    spent: knownSpending(state),
+    spent: { usd, tokens },
   };
 }
 

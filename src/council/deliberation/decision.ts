@@ -4,7 +4,8 @@ import type { Ballot, ElectionMethod, Path } from '../election/ballot.js';
 import type { Task } from '../task.js';
 import { contendersOf } from './contenders.js';
 import type { Absent, Reason, Status, Verdict } from './events.js';
-import { knownSpending, spentOn } from './spending.js';
+import { assigneesFor } from './interventions.js';
+import { type Cost, costsOf, spentOn, totalOf } from './spending.js';
 import { type Attempt, absencesFrom, answersTo, type Deliberation, outputOf, type Part } from './state.js';
 
 export interface Decision {
@@ -19,8 +20,12 @@ export interface Decision {
   escalations: Escalation[];
   /** Every turn that an agent missed. */
   absent: Absence[];
-  /** Missing where an attempt did not report it. */
+  /** A line for each time that an agent was paid, or may have been. */
+  costs: Cost[];
+  /** The sum of the lines. Missing where an attempt has no figure. */
   costUsd?: number;
+  /** Some line has no figure, so `costUsd` is less than was spent. */
+  isCostPartial?: boolean;
   tokens?: number;
 }
 
@@ -43,6 +48,8 @@ export interface AttemptSummary {
   verdict?: Verdict;
   /** Its quality according to a person or a later report. */
   truth?: number;
+  /** Who approved or rejected its held result. That stands above the verdict. */
+  ruling?: Attempt['ruling'];
   hint?: string;
   calls?: Call[];
   costUsd?: number;
@@ -52,21 +59,32 @@ export interface AttemptSummary {
 export interface Escalation {
   taskId: string;
   subtaskId: string;
+  /** How many attempts the subtask has had. A ruling that names it is refused once there has been another. */
+  attempt: number;
+  /** Who made the last of them. */
+  agent?: string;
   reason: Reason;
   detail: string;
   target: string;
   /** Agents that missed a turn at this subtask, or their bid. */
   absent: string[];
+  /** The agents that it can be reassigned to. */
+  assignees: string[];
   /** What approval would do. Missing where there is nothing to approve. */
-  onApproval?: { kind: 'commit'; output: unknown } | { kind: 'attempt'; agent: string };
+  onApproval?:
+    | { kind: 'commit'; output: unknown }
+    | { kind: 'attempt'; agent: string; allowanceUsd?: number };
 }
 
-export type Absence = Pick<Absent, 'agent' | 'method' | 'subtask' | 'why' | 'detail' | 'setupFault'>;
+export type Absence = Pick<
+  Absent,
+  'agent' | 'method' | 'subtask' | 'why' | 'detail' | 'setupFault' | 'fault' | 'reachedLimit'
+>;
 
 /** A copy, so that what a caller does to it cannot reach the record. */
 export function decisionOf(state: Deliberation): Decision {
   const escalations = state.parts.flatMap((part) => escalationOf(state, part) ?? []);
-  const { usd, tokens } = knownSpending(state);
+  const costs = costsOf(state);
   const absences = [state, ...state.parts].flatMap(({ absences }) => absences).filter(({ agent }) => agent);
 
   return copyOf({
@@ -76,11 +94,12 @@ export function decisionOf(state: Deliberation): Decision {
     ...reasonOf(state, escalations),
     subtasks: state.parts.map((part) => subtaskDecisionOf(state, part)),
     escalations,
-    absent: absences.map(({ agent, method, subtask, why, detail, setupFault }) => {
-      return { agent, method, subtask, why, detail, setupFault };
+    absent: absences.map(({ agent, method, subtask, why, detail, setupFault, fault, reachedLimit }) => {
+      return { agent, method, subtask, why, detail, setupFault, fault, reachedLimit };
     }),
-    costUsd: usd,
-    tokens,
+    costs,
+    ...totalOf(costs),
+    isCostPartial: costs.some(({ costUsd }) => costUsd === undefined) || undefined,
   });
 }
 
@@ -128,6 +147,7 @@ function summaryOf(state: Deliberation, part: Part, attempt: Attempt): AttemptSu
     idempotencyKey: idempotencyKey(state, part, round),
     verdict: attempt.verdict,
     truth: attempt.truth,
+    ruling: attempt.ruling,
     hint: answersTo(part, 'hint', round)[0]?.reply ?? undefined,
     calls: result?.calls,
     ...spentOn(part, attempt),
@@ -143,10 +163,13 @@ function escalationOf(state: Deliberation, part: Part): Escalation | undefined {
   return {
     taskId: state.task.id,
     subtaskId: part.subtask.id,
+    attempt: part.attempts.length,
+    agent: part.attempts.at(-1)?.agent,
     reason,
     detail,
     target: state.terms.policy.escalationTarget,
     absent: [...new Set(absent)],
+    assignees: assigneesFor(state, part),
     onApproval:
       onApproval?.kind === 'commit' ? { kind: 'commit', output: outputOf(state, part) } : onApproval,
   };

@@ -1,4 +1,4 @@
-import type { Argument, Bid, FailureDetails, Plan, Result, Review, Vote } from '../agent.js';
+import type { Argument, Bid, FailureDetails, Plan, Result, Review, Spent, Vote } from '../agent.js';
 import type { Constitution, Moment, Violation } from '../constitution.js';
 import type { Ballot, ElectionMethod, Path, Ranked } from '../election/ballot.js';
 import type { LedgerEntry } from '../ledger/entries.js';
@@ -6,7 +6,7 @@ import type { TrackRecord } from '../ledger/track-record.js';
 import type { Policy } from '../policy.js';
 import type { QuorumRefusal } from '../quorum.js';
 import type { Method } from '../replies.js';
-import type { Subtask, Task } from '../task.js';
+import type { Budget, Subtask, Task } from '../task.js';
 
 /**
  * The stored format. Inputs come from outside; consequences follow from them. Consequences are stored too, so a
@@ -14,9 +14,20 @@ import type { Subtask, Task } from '../task.js';
  */
 export type DeliberationEvent = (Input | Consequence) & { at: number };
 
-export type Input = Opened | Answered | Absent | Intervention;
+export type Input = Opened | Answered | Absent | Metered | Resumed | Intervention;
 export type Consequence =
-  Asked | Ignored | Barred | Elected | Started | Judged | Committed | Escalated | Concluded | Learned;
+  | Asked
+  | Funded
+  | Unfunded
+  | Ignored
+  | Barred
+  | Elected
+  | Started
+  | Judged
+  | Committed
+  | Escalated
+  | Concluded
+  | Learned;
 
 export interface Member {
   id: string;
@@ -25,6 +36,7 @@ export interface Member {
   costUsd?: number;
   /** It may review, argue and vote, and is never elected. */
   neverLeads?: true;
+  actsOnce?: true;
 }
 
 export interface Opened {
@@ -78,6 +90,32 @@ export interface Absent extends Request, FailureDetails {
   detail: string;
 }
 
+/** What an open request has cost so far. It is stored as it happens, so that a crash forgets none of it. */
+export interface Metered extends Request, Spent {
+  type: 'metered';
+  isEstimate?: boolean;
+}
+
+/** Another process took the task up. Its open requests are made again, and `budget` replaces the task's. */
+export interface Resumed {
+  type: 'resumed';
+  budget?: Budget;
+}
+
+/** Under a budget of money, the most that each answer may cost. */
+export interface Funded extends Omit<Request, 'agent'> {
+  type: 'funded';
+  shares: { agent: string; limitUsd: number }[];
+  /** For an attempt: what is set aside for its reviews. */
+  reviewsUsd?: number;
+}
+
+/** A request that is not made, for want of money. */
+export interface Unfunded extends Request {
+  type: 'unfunded';
+  detail: string;
+}
+
 /** A reply that came late, twice or unasked, or a vote for no contender. */
 export interface Ignored extends Request {
   type: 'ignored';
@@ -116,6 +154,8 @@ export interface Started {
   estimate: Estimate;
   /** What is left of the task's budget of time. */
   limitMs?: number;
+  /** What a person granted for it and its reviews, beyond the budget. */
+  allowanceUsd?: number;
 }
 
 export type Reason =
@@ -153,7 +193,7 @@ export interface Escalated {
   reason: Reason;
   detail: string;
   /** What approval does: commit the last result, or let this agent make one attempt. Otherwise it is refused. */
-  onApproval?: { kind: 'commit' } | { kind: 'attempt'; agent: string };
+  onApproval?: { kind: 'commit' } | { kind: 'attempt'; agent: string; allowanceUsd?: number };
 }
 
 export type Status = 'committed' | 'escalated' | 'failed' | 'cancelled';

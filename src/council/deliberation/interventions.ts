@@ -4,7 +4,7 @@ import type { Intervention, Signature } from './events.js';
 import { answersTo, type Deliberation, findPart, type Part } from './state.js';
 
 /** What a person asks for. The subtask may be left out where only one is possible. */
-export type Wish = Signature & { subtaskId?: string } & (
+export type Wish = Signature & { subtaskId?: string; attempt?: number } & (
     | { type: 'cancelled' | 'approved' | 'rejected' }
     | { type: 'reassigned'; agent: string }
     | { type: 'outcome_reported'; quality: number }
@@ -61,7 +61,7 @@ function escalatedPart(state: Deliberation, wish: Wish): Part {
 function choosePart(
   state: Deliberation,
   possible: readonly Part[],
-  { subtaskId }: Wish,
+  { subtaskId, attempt }: Wish,
   quality: string,
 ): Part {
   const taskId = state.task.id;
@@ -79,19 +79,31 @@ function choosePart(
     const cause = `More than one subtask of ${taskId} ${quality}.`;
     throw new FormicaryError('subtask_needed', cause, `Name one: ${idsOf(possible).join(', ')}.`, { taskId });
   }
+  if (part && attempt !== undefined && attempt !== part.attempts.length) {
+    const cause = `The ruling is on attempt ${attempt} at ${part.subtask.id}, and the latest is ${part.attempts.length}.`;
+    throw new FormicaryError(
+      'stale_ruling',
+      cause,
+      'Look at the task again, and rule on what it holds now.',
+      { taskId },
+    );
+  }
   if (part) return part;
 
   const cause = `No ${subtaskId === undefined ? '' : 'such '}subtask of ${taskId} ${quality}.`;
   throw new FormicaryError('wrong_state', cause, `The task is ${state.status ?? 'running'}.`, { taskId });
 }
 
-/** A member since the task opened. A question can only go to one that gave a position. */
-function assignee(state: Deliberation, part: Part, name: string): string {
+/** The members since the task opened. A question can only go to one that gave a position. */
+export function assigneesFor(state: Deliberation, part: Part): string[] {
   const positions = answersTo(part, 'argue').map(({ agent }) => agent);
-  const choices = state.terms.members
+  return state.terms.members
     .map(({ id }) => id)
     .filter((id) => state.task.kind === 'task' || positions.includes(id));
+}
 
+function assignee(state: Deliberation, part: Part, name: string): string {
+  const choices = assigneesFor(state, part);
   const agent = choices.find((id) => sameName(id, name));
   if (agent) return agent;
 

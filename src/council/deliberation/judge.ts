@@ -1,15 +1,8 @@
-import { applyQuorum, needsReviewers, type QuorumRule, ruleFor } from '../quorum.js';
+import { applyQuorum, type QuorumRule, ruleFor } from '../quorum.js';
 import { contender } from './contenders.js';
 import type { Asked, Consequence, Verdict } from './events.js';
-import {
-  type Attempt,
-  absencesFrom,
-  answersTo,
-  type Deliberation,
-  findAsked,
-  membersWith,
-  type Part,
-} from './state.js';
+import { reviewersOf } from './reviewers.js';
+import { type Attempt, absencesFrom, answersTo, type Deliberation, findAsked, type Part } from './state.js';
 
 /** Execution and validation: the next consequence on an attempt that has no verdict. */
 export function judge(state: Deliberation, part: Part, attempt: Attempt): Consequence {
@@ -36,6 +29,12 @@ function examine(
 
   const [failure] = absencesFrom(part, 'execute', round);
   if (failure?.isQuestion) return { kind: 'unjudged', reason: 'question', detail: failure.detail };
+  if (failure?.reachedLimit && !failure.setupFault)
+    return {
+      kind: 'unjudged',
+      reason: 'over_budget',
+      detail: `${agent} could not finish: ${failure.detail}`,
+    };
   if (failure) {
     const kind = failure.setupFault ? 'unjudged' : 'rejected';
     return { kind, reason: 'execution_failed', detail: `${agent} gave no result: ${failure.detail}` };
@@ -62,29 +61,17 @@ function examine(
   if (check && !check.ok)
     return { kind: 'rejected', reason: 'check_failed', detail: check.reason ?? 'The check failed.' };
 
-  const rule = ruleFor(policy, part.subtask.capability);
-  const reviewers = needsReviewers(rule) ? reviewersOf(state, agent, rule) : [];
+  const reviewers = reviewersOf(state, part, agent);
   if (reviewers.length > 0 && isDue('review')) return { method: 'review', agents: reviewers };
 
-  return countReviews(state, part, round, rule);
-}
-
-/**
- * Nobody reviews their own work. An agent that already failed to bid is left out, or one dead agent would
- * sink every task. Under `unanimous` each reviewer holds a veto, so none is left out.
- */
-function reviewersOf(state: Deliberation, leader: string, rule: QuorumRule): string[] {
-  const all = membersWith(state, 'review').flatMap(({ id }) => (id === leader ? [] : [id]));
-  const missed = absencesFrom(state, 'bid').map(({ agent }) => agent);
-  const present = all.filter((id) => !missed.includes(id));
-
-  return rule === 'unanimous' || present.length === 0 ? all : present;
+  return countReviews(state, part, round, ruleFor(policy, part.subtask.capability));
 }
 
 function countReviews(state: Deliberation, part: Part, round: number, rule: QuorumRule): Verdict {
   const reputationOf = (agent = '') => contender(state, part, agent).record.score;
   const reviews = answersTo(part, 'review', round);
-  const silent = absencesFrom(part, 'review', round).map(({ agent }) => agent);
+  const absences = absencesFrom(part, 'review', round);
+  const silent = absences.map(({ agent }) => agent);
 
   const quorumIf = (silenceApproves: boolean) =>
     applyQuorum(
@@ -110,6 +97,7 @@ function countReviews(state: Deliberation, part: Part, round: number, rule: Quor
     ...(silent.length > 0
       ? [`${silent.length} of ${asked} reviewers did not answer: ${silent.sort().join(', ')}.`]
       : []),
+    ...(absences.some(({ reachedLimit }) => reachedLimit) ? ['The money for reviews ran out.'] : []),
     `${reviews.length - objections.length} of ${asked} approved, and the rule is ${rule}.`,
     ...objections.map(({ agent, reply }) => `${agent}: ${reply.reason ?? 'rejected it without a reason.'}`),
   ].join(' ');

@@ -1,15 +1,33 @@
 import { GOOD_ENOUGH, keyOf, type LedgerEntry } from '../ledger/entries.js';
 import { contender } from './contenders.js';
 import { spentOn } from './spending.js';
-import { type Attempt, answersTo, type Deliberation, type Part } from './state.js';
+import { type Attempt, answersTo, type Deliberation, findPart, type Part, roundsUsed } from './state.js';
 
 /** The ledger entries that the deliberation supports now, less those that it has made already. */
 export function newLessons(state: Deliberation): LedgerEntry[] {
   const made = new Map(state.learned.map((entry) => [keyOf(entry), entry]));
 
-  return state.parts
-    .flatMap((part) => part.attempts.flatMap((attempt) => lessonsFrom(state, part, attempt)))
-    .filter((entry) => gist(entry) !== gist(made.get(keyOf(entry))));
+  const lessons = state.parts.flatMap((part) =>
+    part.attempts.flatMap((attempt) => lessonsFrom(state, part, attempt)),
+  );
+  return [...lessons, ...faultsIn(state)].filter((entry) => gist(entry) !== gist(made.get(keyOf(entry))));
+}
+
+/** A fault in a turn of talk is filed under the first subtask. */
+function faultsIn(state: Deliberation): LedgerEntry[] {
+  const entries = new Map<string, LedgerEntry>();
+
+  for (const { absences } of [state, ...state.parts]) {
+    for (const { agent, fault, subtask: id, round = 0 } of absences) {
+      const subtask = (findPart(state, id) ?? state.parts[0])?.subtask;
+      if (!agent || !fault || !subtask) continue;
+
+      const subject = { at: state.now, agent, capability: subtask.capability, taskId: state.task.id };
+      const entry: LedgerEntry = { kind: 'fault', ...subject, subtaskId: subtask.id, attempt: round, fault };
+      entries.set(keyOf(entry), entry);
+    }
+  }
+  return [...entries.values()];
 }
 
 /** The truth if it is known, and otherwise the verdict. An answer to a question has no verdict to go by. */
@@ -22,7 +40,7 @@ function qualityOf(state: Deliberation, { truth, verdict }: Attempt): number | u
 /** A dissent that was never vindicated is the same as none. */
 function gist(entry: LedgerEntry | undefined): string | boolean {
   if (entry?.kind === 'outcome') return `${entry.source} ${entry.quality}`;
-  return entry?.vindicated ?? false;
+  return entry?.kind === 'fault' || (entry?.vindicated ?? false);
 }
 
 function lessonsFrom(state: Deliberation, part: Part, attempt: Attempt): LedgerEntry[] {
@@ -40,12 +58,15 @@ function lessonsFrom(state: Deliberation, part: Part, attempt: Attempt): LedgerE
   };
   const others = answersTo(part, 'argue').filter((argument) => argument.agent !== agent);
 
+  const round = roundsUsed(part, attempt.attempt) + 1;
+
   const outcome: LedgerEntry = {
     kind: 'outcome',
     ...subject,
     agent,
     quality,
     source: attempt.truth === undefined ? 'verdict' : 'truth',
+    round: round === attempt.attempt ? undefined : round,
     confidence: position.confidence,
     quotedUsd: position.costUsd,
     ...spentOn(part, attempt),

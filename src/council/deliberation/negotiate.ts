@@ -2,7 +2,15 @@ import { type Ballot, countBallots, pathFor } from '../election/ballot.js';
 import { sameName } from '../names.js';
 import { bar, type Contender, claimantsOf, confidenceOf, contendersOf, rank } from './contenders.js';
 import type { Asked, Consequence, Escalated, Member } from './events.js';
-import { answersTo, type Deliberation, findAsked, membersWith, type Part } from './state.js';
+import {
+  absencesFrom,
+  answersTo,
+  type Deliberation,
+  findAsked,
+  isResting,
+  membersWith,
+  type Part,
+} from './state.js';
 
 export const MIN_POSITIONS = 3;
 
@@ -10,7 +18,7 @@ export const MIN_POSITIONS = 3;
 export function negotiate(state: Deliberation, part: Part): Consequence[] {
   const subtask = part.subtask.id;
   const isQuestion = state.task.kind === 'question';
-  const contenders = contendersOf(state, part);
+  const contenders = withoutResting(state, contendersOf(state, part));
   const members = contenders.map(({ member }) => member);
 
   if (isQuestion || contenders.length > 1) {
@@ -55,6 +63,12 @@ export function negotiate(state: Deliberation, part: Part): Consequence[] {
   return [{ type: 'elected', subtask, leader, method, path, ranking, dissent }];
 }
 
+/** Those who rest stand aside, unless all do. They are still last in line. */
+function withoutResting(state: Deliberation, contenders: Contender[]): Contender[] {
+  const awake = contenders.filter(({ member }) => !isResting(state, member.id));
+  return awake.length > 0 ? awake : contenders;
+}
+
 /** The votes that name a contender. */
 export function ballotsIn(part: Part, contenders: readonly Contender[]): Ballot[] {
   return answersTo(part, 'vote').flatMap(({ agent: voter, reply }) => {
@@ -74,6 +88,13 @@ export function nobodyToLead(state: Deliberation, part: Part): Escalated {
   }
 
   const [best] = claimantsOf(state, part).sort((a, b) => confidenceOf(b) - confidenceOf(a));
+  if (!best && absencesFrom(state, 'bid').some(({ reachedLimit }) => reachedLimit))
+    return {
+      type: 'escalated',
+      subtask,
+      reason: 'over_budget',
+      detail: 'The budget does not pay for the bids.',
+    };
   if (!best)
     return { type: 'escalated', subtask, reason: 'no_bids', detail: `Nobody bid for ${capability}.` };
 

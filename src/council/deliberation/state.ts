@@ -16,6 +16,7 @@ import type {
   Status,
   Verdict,
 } from './events.js';
+import type { Run } from './runs.js';
 
 /** What was asked and what came back, for the task as a whole or for one subtask. */
 export interface Minutes {
@@ -23,12 +24,15 @@ export interface Minutes {
   waiting: readonly Request[];
   answers: readonly Answered[];
   absences: readonly Absent[];
+  runs: readonly Run[];
 }
 
 export interface Attempt extends Started {
   verdict?: Verdict;
   /** The quality according to a person or a later report. */
   truth?: number;
+  /** What a person decided about its held result. */
+  ruling?: Signature & { kind: 'approved' | 'rejected'; at: number };
 }
 
 /** The progress of one subtask. */
@@ -39,7 +43,7 @@ export interface Part extends Minutes {
   attempts: readonly Attempt[];
   escalation?: Escalated;
   /** A person's ruling that has yet to be carried out. */
-  order?: Escalated['onApproval'];
+  order?: Escalated['onApproval'] & { mayPassBudget?: boolean };
   leader?: string;
   committed: boolean;
 }
@@ -79,6 +83,27 @@ export function findAsked({ asked }: Minutes, method: Request['method'], round?:
 
 function matches(request: Request, method: Request['method'], round: number | undefined): boolean {
   return request.method === method && (round === undefined || request.round === round);
+}
+
+/** The attempts before `attempt` that count towards the round cap. One that the set-up kept from running does not. */
+export function roundsUsed(part: Part, attempt = part.attempts.length + 1): number {
+  const faults = absencesFrom(part, 'execute').filter(
+    ({ setupFault, round = 0 }) => setupFault && round < attempt,
+  );
+  return attempt - 1 - faults.length;
+}
+
+/** Its provider refused it in this task, or before it and not long ago. */
+export function isResting(state: Deliberation, agent: string): boolean {
+  const record = answersTo(state, 'assess')[0]?.reply[0]?.records.find((each) => each.agent === agent);
+  if ((record?.restsUntil ?? 0) > state.now) return true;
+
+  return [state, ...state.parts].some(({ absences }) =>
+    absences.some(
+      (absence) =>
+        absence.agent === agent && absence.fault && (absence.fault.resetsAt ?? Infinity) > state.now,
+    ),
+  );
 }
 
 export function membersWith({ terms }: Deliberation, method: Method): Member[] {

@@ -1,5 +1,6 @@
 import { sameName } from '../names.js';
 import { apply, begin } from './apply.js';
+import { fund } from './budget.js';
 import { contendersOf } from './contenders.js';
 import {
   type Absent,
@@ -14,6 +15,7 @@ import {
 import { judge } from './judge.js';
 import { newLessons } from './lessons.js';
 import { negotiate } from './negotiate.js';
+import { openRun } from './runs.js';
 import { type Deliberation, findAsked, findPart, membersWith, type Part } from './state.js';
 import { nextAttempt } from './succession.js';
 
@@ -29,6 +31,9 @@ export function open(opened: Opened & { at: number }): Transition {
 
 /** Pure. An intervention comes from `intervene`; any reply is safe to give, at any time. */
 export function step(state: Deliberation, input: Exclude<Input, Opened> & { at: number }): Transition {
+  if (input.type === 'metered' && !openRun((findPart(state, input.subtask) ?? state).runs, input))
+    return { state, events: [] };
+
   const isReply = input.type === 'answered' || input.type === 'absent';
   const flaw = isReply ? flawIn(state, input) : undefined;
 
@@ -68,13 +73,19 @@ function advance(from: Deliberation, given: readonly DeliberationEvent[]): Trans
   const events = [...given];
   let state = from;
 
-  for (let consequences = rule(state); consequences.length > 0; consequences = rule(state)) {
+  for (let consequences = next(state); consequences.length > 0; consequences = next(state)) {
     const timed = consequences.map((consequence) => ({ ...consequence, at: from.now }));
     events.push(...timed);
     state = timed.reduce(apply, state);
   }
 
   return { state, events };
+}
+
+/** Money is shared out last, once it is known what all the subtasks need. */
+function next(state: Deliberation): Consequence[] {
+  const rulings = rule(state);
+  return rulings.length > 0 ? rulings : fund(state);
 }
 
 function rule(state: Deliberation): Consequence[] {

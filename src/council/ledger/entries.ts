@@ -1,3 +1,5 @@
+import type { ProviderFault } from '../agent.js';
+
 /** How one attempt turned out. A later entry for the same attempt takes its place. */
 export interface AttemptEntry extends Subject {
   kind: 'outcome';
@@ -5,6 +7,8 @@ export interface AttemptEntry extends Subject {
   quality: number;
   /** The quorum and the check give a verdict; a person or a later report gives the truth. */
   source: 'verdict' | 'truth';
+  /** Its place among the attempts that ran, where that differs from `attempt`. */
+  round?: number;
   confidence?: number;
   quotedUsd?: number;
   costUsd?: number;
@@ -19,6 +23,12 @@ export interface Dissent extends Subject {
   vindicated: boolean;
 }
 
+/** The agent's provider would not serve it. That says nothing of the agent, which rests. */
+export interface FaultEntry extends Subject {
+  kind: 'fault';
+  fault: ProviderFault;
+}
+
 interface Subject {
   at: number;
   agent: string;
@@ -28,7 +38,7 @@ interface Subject {
   attempt: number;
 }
 
-export type LedgerEntry = AttemptEntry | Dissent;
+export type LedgerEntry = AttemptEntry | Dissent | FaultEntry;
 
 /** A quality from here up counts as a success. */
 export const GOOD_ENOUGH = 0.5;

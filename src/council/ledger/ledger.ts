@@ -1,5 +1,6 @@
 import { nameKey } from '../names.js';
 import { keyOf, type LedgerEntry } from './entries.js';
+import { Rests } from './rests.js';
 import { type CalibrationBin, Tally } from './tally.js';
 import { type TrackRecord, trackRecord } from './track-record.js';
 
@@ -22,6 +23,8 @@ export interface Reputation {
   expectedCalibrationError?: number;
   /** Mean quality against mean confidence, by tenth of confidence. */
   calibrationCurve: CalibrationBin[];
+  /** Its provider refused it. Until this time it leads only where nobody else can. */
+  restsUntil?: number;
 }
 
 /** One view's entries in the order they were first made, with their fold. */
@@ -70,8 +73,12 @@ const EMPTY = new Track();
 /** Reputation, as a fold over the ledger's entries that lives in memory. */
 export class Ledger {
   readonly #accounts = new Map<string, Account>();
+  readonly #rests = new Rests();
 
   add(entry: LedgerEntry): void {
+    this.#rests.add(entry);
+    if (entry.kind === 'fault') return;
+
     const { agent } = entry;
     const account = this.#accounts.get(nameKey(agent)) ?? {
       agent,
@@ -87,7 +94,8 @@ export class Ledger {
   }
 
   trackRecord(agent: string, capability: string, now: number): TrackRecord {
-    return trackRecord(agent, this.#track(agent).tally, this.#track(agent, capability).tally, now);
+    const record = trackRecord(agent, this.#track(agent).tally, this.#track(agent, capability).tally, now);
+    return { ...record, restsUntil: this.#rests.until(agent, now) };
   }
 
   reputation(agent: string, capability: string | undefined, now: number): Reputation {
@@ -112,6 +120,7 @@ export class Ledger {
         confidence: confidence / count,
         quality: quality / count,
       })),
+      restsUntil: this.#rests.until(agent, now),
     };
   }
 

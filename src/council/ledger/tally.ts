@@ -61,7 +61,7 @@ export class Tally {
     if (entry.kind === 'outcome') {
       this.#move(entry.quality, SMOOTHING, entry.at);
       this.#count(entry);
-    } else if (entry.vindicated) {
+    } else if (entry.kind === 'dissent' && entry.vindicated) {
       this.#move(1, SMOOTHING * DISSENT_WEIGHT, entry.at);
       this.vindicatedDissents += 1;
     }
@@ -101,14 +101,23 @@ export class Tally {
     this.lastAt = Math.max(at, this.lastAt ?? at);
   }
 
-  #count({ quality, confidence, attempt, costUsd, quotedUsd, tokens, endorsed }: AttemptEntry): void {
+  #count({
+    quality,
+    confidence,
+    attempt,
+    round = attempt,
+    costUsd,
+    quotedUsd,
+    tokens,
+    endorsed,
+  }: AttemptEntry): void {
     const succeeded = quality >= GOOD_ENOUGH;
     this.attempts += 1;
     if (succeeded) this.successes += 1;
     // Only with a success, or two agents could raise each other for free.
     if (succeeded && endorsed) this.#score = Math.min(1, this.#score + ENDORSEMENT);
 
-    if (attempt === 1) this.surprise.add(quality - (confidence ?? EVEN_ODDS));
+    if (round === 1) this.surprise.add(quality - (confidence ?? EVEN_ODDS));
     else this.retryQuality.add(quality);
 
     if (tokens !== undefined) this.tokens.add(tokens);

@@ -27,6 +27,8 @@ export interface TrackRecord {
   overrunUsd: number;
   costUsd?: number;
   tokens?: number;
+  /** Its provider refused it, and is not expected to serve it before this time. */
+  restsUntil?: number;
 }
 
 export function trackRecord(agent: string, overall: Tally, local: Tally, now: number): TrackRecord {

@@ -2,13 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { messageOf } from '../../base/errors.js';
 import { check } from '../../base/validate.js';
-import { AgentFailure } from '../agent.js';
+import { type AgentEvent, AgentFailure, type BidRequest } from '../agent.js';
 import { decisionOf } from '../deliberation/decision.js';
-import type { Absent, Answered, Replies, Request } from '../deliberation/events.js';
+import type { Absent, Answered, Metered, Replies, Request } from '../deliberation/events.js';
+import { openRun } from '../deliberation/runs.js';
 import { type Deliberation, findPart } from '../deliberation/state.js';
 import type { Ledger } from '../ledger/ledger.js';
+import { dollars } from '../narrate.js';
 import type { Setup } from '../options.js';
-import { failureDetailsSchema, MAX_PROSE, prose, replySchemas } from '../replies.js';
+import { failureDetailsSchema, MAX_PROSE, prose, replySchemas, usageSchema } from '../replies.js';
 import { isUnavailable } from '../store.js';
 import { briefingFor } from './briefing.js';
 
@@ -16,6 +18,11 @@ import { briefingFor } from './briefing.js';
 const SERVICE_DEADLINE_MS = 60_000;
 /** Between tries at a store that is unavailable. */
 export const RETRY_MS = 250;
+
+const ROUNDING = 1e-9;
+
+/** What comes back from a request: readings of what it costs, and then its end. */
+export type Response = Metered | Answered | Absent;
 
 export interface Staff extends Setup {
   currentLedger(): Promise<Ledger>;
@@ -48,7 +55,7 @@ export function perform(
   staff: Staff,
   state: Deliberation,
   request: Request,
-  respond: (reply: Answered | Absent) => void,
+  respond: (response: Response) => void,
 ): () => void {
   const controller = new AbortController();
   const deadlineMs = deadlineFor(staff, state, request);
@@ -61,11 +68,31 @@ export function perform(
     controller.abort(new DOMException('The deadline passed.', 'TimeoutError'));
   }, deadlineMs);
 
+  let isAnswered = false;
+  const limitUsd = openRun((findPart(state, request.subtask) ?? state).runs, request)?.limitUsd;
+
+  const stopAtLimit = () => {
+    if (isAnswered || controller.signal.aborted) return;
+
+    clearTimeout(timer);
+    respond({ ...absent('error', `it passed its limit of ${dollars(limitUsd ?? 0)}`), reachedLimit: true });
+    controller.abort();
+  };
+
+  const onEvent = (event: AgentEvent) => {
+    const usage = event.kind === 'usage' ? usageSchema.safeParse(event).data : undefined;
+    if (!usage || isAnswered || controller.signal.aborted) return;
+
+    respond({ type: 'metered', ...request, ...usage });
+    // A turn later, so that a result which comes with its last reading is kept.
+    if ((usage.costUsd ?? 0) > (limitUsd ?? Infinity) + ROUNDING) setImmediate(stopAtLimit);
+  };
+
   const answer = async (): Promise<Answered | Absent | undefined> => {
     try {
       const reply = check(
         schemas[request.method],
-        await call(staff, state, request, controller),
+        await call(staff, state, request, controller, { limitUsd, onEvent }),
         'the reply',
       );
       if (reply.ok) return { type: 'answered', ...request, reply: reply.value } as Answered;
@@ -74,11 +101,14 @@ export function perform(
       if (controller.signal.aborted) return undefined;
 
       const details = error instanceof AgentFailure ? failureDetailsSchema.safeParse(error.details).data : {};
-      return { ...absent('error', messageOf(error)), ...details };
+      return {
+        ...absent('error', messageOf(error)),
+        ...details,
+        ...(details?.fault && { setupFault: true }),
+      };
     }
   };
 
-  let isAnswered = false;
   void answer().then((reply) => {
     isAnswered = true;
     clearTimeout(timer);
@@ -96,6 +126,7 @@ async function call(
   state: Deliberation,
   request: Request,
   controller: AbortController,
+  meter: Pick<BidRequest, 'limitUsd' | 'onEvent'>,
 ): Promise<unknown> {
   const { method } = request;
   if (method === 'assess') {
@@ -108,6 +139,7 @@ async function call(
   // A signal is made when it is first read, and weighs more than all the rest of a request.
   const briefing = {
     ...briefingFor(state, request),
+    ...(request.agent !== undefined && meter),
     get signal() {
       return controller.signal;
     },

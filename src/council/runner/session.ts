@@ -2,19 +2,14 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../../base/errors.js';
 import { copyOf } from '../copy.js';
 import { apply, fold } from '../deliberation/apply.js';
-import {
-  type Absent,
-  type Answered,
-  type DeliberationEvent,
-  type Opened,
-  requestKey,
-} from '../deliberation/events.js';
+import { type DeliberationEvent, type Opened, requestKey } from '../deliberation/events.js';
 import { intervene, type Wish } from '../deliberation/interventions.js';
+import { type Cap, resumption } from '../deliberation/resumption.js';
 import { type Deliberation, waitingIn } from '../deliberation/state.js';
 import { open, step, type Transition } from '../deliberation/step.js';
 import { type Sealer, sealer } from '../evidence/seal.js';
 import { type Append, type CouncilStore, isUnavailable, TITLE_LENGTH } from '../store.js';
-import { perform, RETRY_MS, type Staff } from './perform.js';
+import { perform, RETRY_MS, type Response, type Staff } from './perform.js';
 
 interface Waiter {
   resolve(state: Deliberation): void;
@@ -33,11 +28,14 @@ export class Session {
   #events: DeliberationEvent[] = [];
   #state: Deliberation | undefined;
   #owned = false;
+  /** Claimed from another process, and that is not stored yet. Until it is, no request is made. */
+  #isTakingOver = false;
+  #cap: Cap = {};
   #isRefreshing = false;
   #failure: { error: unknown } | undefined;
 
   #queue: Promise<unknown> = Promise.resolve();
-  #replies: (Answered | Absent)[] = [];
+  #replies: Response[] = [];
   #waiters: Waiter[] = [];
   /** Requests in flight, with the function that calls each off. */
   readonly #requests = new Map<string, () => void>();
@@ -64,6 +62,11 @@ export class Session {
       if (terms && !this.#state) await this.#commit(open({ ...terms(), at: this.#staff.now() }));
       return this.#state;
     });
+  }
+
+  /** What governs the deliberation if this process comes to take it over. */
+  capAt(cap: Cap): void {
+    this.#cap = cap;
   }
 
   /** Resolves once the wish is stored. */
@@ -124,10 +127,10 @@ export class Session {
   }
 
   /** Replies that arrive in one turn of the event loop are stored in one transaction. */
-  #receive(reply: Answered | Absent): void {
+  #receive(reply: Response): void {
     if (this.#replies.push(reply) > 1) return;
 
-    let replies: (Answered | Absent)[] | undefined;
+    let replies: Response[] | undefined;
 
     this.#inBackground(async () => {
       await nextTurn();
@@ -200,6 +203,15 @@ export class Session {
     if (this.isFollowing && this.#waiters.length > 0 && (await this.#store.claim(this.#id))) {
       await this.#catchUp();
       this.#owned = true;
+      this.#isTakingOver = true;
+    }
+    if (this.#isTakingOver) {
+      const resume = (state: Deliberation) => {
+        const event = resumption(state, this.#cap);
+        return event ? step(state, { ...event, at: this.#staff.now() }) : { state, events: [] };
+      };
+      await this.#change(resume, { asOwner: true });
+      this.#isTakingOver = false;
     }
     if (this.#state) this.#adopt(this.#state, []);
   }
@@ -218,7 +230,10 @@ export class Session {
   /** Makes the open requests that are not in flight, and calls off those that are no longer open. */
   #makeRequests(state: Deliberation): void {
     const wanted = new Map(
-      (this.#owned ? waitingIn(state) : []).map((request) => [requestKey(request), request]),
+      (this.#owned && !this.#isTakingOver ? waitingIn(state) : []).map((request) => [
+        requestKey(request),
+        request,
+      ]),
     );
 
     for (const [key, callOff] of this.#requests) {
@@ -244,7 +259,7 @@ export class Session {
   }
 }
 
-function stepAll(from: Deliberation, replies: readonly (Answered | Absent)[], at: number): Transition {
+function stepAll(from: Deliberation, replies: readonly Response[], at: number): Transition {
   const all: Transition = { state: from, events: [] };
 
   for (const reply of replies) {

@@ -17,6 +17,11 @@ const ofTask = z.strictObject({ taskId: nameSchema });
 const signed = ofTask.extend({ note: z.string().max(4000).optional().describe('Why, for the record.') });
 const ruling = signed.extend({
   subtaskId: nameSchema.optional().describe('Needed where more than one subtask could be meant.'),
+  attempt: z
+    .int()
+    .nonnegative()
+    .optional()
+    .describe('As the escalation gave it. If there has been another since, the answer is 409.'),
 });
 
 export const councilRoutes = {

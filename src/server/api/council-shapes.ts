@@ -83,14 +83,19 @@ export const escalation = shape<Escalation>(
   z.object({
     taskId: z.string(),
     subtaskId: z.string(),
+    attempt: z
+      .int()
+      .describe('How many attempts there have been. Give it with a ruling, and a stale one is refused.'),
+    agent: z.string().optional().describe('Who made the last attempt.'),
     reason,
     detail: z.string(),
     target: z.string(),
     absent: texts,
+    assignees: texts.describe('The agents that it can be reassigned to.'),
     onApproval: z
       .union([
         z.object({ kind: z.literal('commit'), output: z.unknown() }),
-        z.object({ kind: z.literal('attempt'), agent: z.string() }),
+        z.object({ kind: z.literal('attempt'), agent: z.string(), allowanceUsd: z.number().optional() }),
       ])
       .optional()
       .describe('What approval would do. Missing where there is nothing to approve.'),
@@ -107,9 +112,28 @@ const attempt = z.object({
     ])
     .optional(),
   truth: z.number().optional(),
+  ruling: z
+    .object({
+      kind: z.enum(['approved', 'rejected']),
+      by: z.string().optional(),
+      note: z.string().optional(),
+      at: time,
+    })
+    .optional()
+    .describe('What a person decided about its held result. That stands above the verdict.'),
   hint: z.string().optional(),
   calls: z.array(z.object({ capability: z.string(), ok: z.boolean() })).optional(),
   ...spent,
+});
+
+const cost = z.object({
+  agent: z.string(),
+  method: z.enum(['plan', 'bid', 'argue', 'vote', 'execute', 'review']),
+  subtask: z.string().optional(),
+  attempt: z.int().optional(),
+  ...spent,
+  isEstimate: z.boolean().optional(),
+  wasInterrupted: z.boolean().optional(),
 });
 
 const election = z.object({
@@ -145,8 +169,20 @@ export const decision = shape<Decision>(
         why: z.enum(['timeout', 'malformed', 'error']),
         detail: z.string(),
         setupFault: z.boolean().optional(),
+        fault: z
+          .object({
+            kind: z.enum(['usage_limit', 'rate_limit', 'unavailable', 'unauthorized']),
+            resetsAt: time.optional(),
+          })
+          .optional(),
+        reachedLimit: z.boolean().optional(),
       }),
     ),
+    costs: z.array(cost),
+    isCostPartial: z
+      .boolean()
+      .optional()
+      .describe('Some line has no figure, so more was spent than `costUsd`.'),
     ...spent,
   }),
 );
@@ -190,5 +226,8 @@ export const replay = shape<Replay>(
     replayed: decision,
     events: z.array(event),
     unknown: z.array(request).describe('What the replay needed to ask, and the record has no answer to.'),
+    leftOut: z
+      .array(event)
+      .describe('The rulings of people that do not fit the replay, and so are not repeated.'),
   }),
 );

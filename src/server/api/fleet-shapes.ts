@@ -17,6 +17,9 @@ export const reputation = shape<Reputation>(
     brier: z.number().optional(),
     expectedCalibrationError: z.number().optional(),
     calibrationCurve: z.array(z.object({ count: z.number(), confidence: z.number(), quality: z.number() })),
+    restsUntil: time
+      .optional()
+      .describe('Its provider refused it. Until then it leads only where nobody else can.'),
   }),
 );
 

@@ -53,15 +53,15 @@ export const councilHandlers: Handlers<typeof councilRoutes> = {
 
   replay: ({ taskId, ...whatIf }, { council }) => council.replay(taskId, whatIf),
 
-  async escalations(query, call) {
-    const { tasks, next } = await page({ ...query, status: 'escalated' }, call);
+  async escalations({ before, limit }, { council }) {
+    const found = await council.waitingTasks({ before, limit: limit + 1 });
+    const waiting = found.slice(0, limit);
 
-    // One damaged record must not hide the others. Its task is still listed.
-    const decisions = await Promise.allSettled(tasks.map(({ id }) => call.council.decision(id)));
-    const escalations = decisions.flatMap((each) =>
-      each.status === 'fulfilled' ? each.value.escalations : [],
-    );
-    return { escalations, tasks, next };
+    return {
+      escalations: waiting.flatMap(({ escalations }) => escalations),
+      tasks: waiting.map(({ summary }) => summary),
+      next: found.length > limit ? waiting.at(-1)?.summary.number : undefined,
+    };
   },
 
   approve: ({ wait, ...ruling }, call) =>
