@@ -5,7 +5,7 @@ import { CONTEXT_FOLDER, isFolder, Tree } from './artifacts/tree.js';
 import type { Board, Item } from './work/board.js';
 import { claimsAtWork, claimsOf, overlapsWith, readyItems } from './work/claims.js';
 import type { Claim } from './work/leases.js';
-import { readBoard } from './work/record.js';
+import { readBoard, SHORT } from './work/record.js';
 import { hasContext, inMainWorktree, openWorkspace, rootAbove, type Workspace } from './workspace.js';
 
 export type EditVerdict = { kind: 'allow' } | { kind: 'warn' | 'refuse'; reason: string };
@@ -18,7 +18,7 @@ export async function startContext(folder: string): Promise<string | undefined> 
   const workspace = await workspaceAround(folder);
   if (!workspace) return undefined;
 
-  const board = await readBoard(workspace);
+  const board = await readBoard(workspace, SHORT);
   const own = await claimsAtWork(workspace, board);
   const others = claimsOf(board).filter(({ id }) => !own.some((claim) => claim.id === id));
   const named = ({ id }: Claim | Item) =>
@@ -56,7 +56,7 @@ export async function judgeEdit(folder: string, file: string): Promise<EditVerdi
   if (path.startsWith('../') || isAbsolute(path) || path.toLowerCase().startsWith(`${CONTEXT_FOLDER}/`))
     return ALLOW;
 
-  const board = await readBoard(workspace);
+  const board = await readBoard(workspace, SHORT);
   if (board.tree.documents.some((document) => document.file === path)) return ALLOW;
 
   const own = await claimsAtWork(workspace, board);
@@ -87,8 +87,8 @@ async function workspaceAround(folder: string): Promise<Workspace | undefined> {
 
 /** An item in review has no claim any more, and the checkout that built it may still have to change it. */
 function isAnsweringReview({ place }: Workspace, board: Board): boolean {
-  return board.events.some((event) => {
-    const entry = event.kind === 'claim' && event.place === place && board.find(event.id);
+  return [...board.leases.lastPlace].some(([id, claimedAt]) => {
+    const entry = claimedAt === place && board.find(id);
     return entry && board.writtenStatus(entry) === 'in review';
   });
 }

@@ -17,6 +17,7 @@ import {
   postIdea,
 } from './filter/decide.js';
 import { type Idea, ideasOf } from './filter/ideas.js';
+import { refresh, standingWarnings } from './freshness.js';
 import {
   type GateOptions,
   type GateResult,
@@ -27,6 +28,7 @@ import {
   signGate,
 } from './gates/gate.js';
 import { inputs } from './inputs.js';
+import type { ReadOptions } from './journal/journal.js';
 import { type Agenda, agendaOf, type Meeting, type OutcomeProgress, progressOf } from './rhythm/agenda.js';
 import { type Posted, post } from './rhythm/channels.js';
 import { type DailyStatus, type Digest, digestOf, releaseNotes } from './rhythm/digest.js';
@@ -38,7 +40,7 @@ import * as claims from './work/claims.js';
 import { contextOf, type ItemContext, textOf } from './work/context.js';
 import { type Created, create, type NewItem, startSpec } from './work/create.js';
 import type { Claim } from './work/leases.js';
-import { type Recorded, readBoard, record } from './work/record.js';
+import { type Recorded, readBoard, record, SHORT } from './work/record.js';
 import { type Move, renumber } from './work/renumber.js';
 import { type Changed, setField } from './work/set.js';
 import { type Synced, sync, writeJournalToFiles } from './work/sync.js';
@@ -62,6 +64,7 @@ export class Pulse {
   readonly actor: string;
   readonly settings: PulseSettings;
   readonly #workspace: Workspace;
+  #trouble?: string;
 
   constructor(workspace: Workspace) {
     this.root = workspace.root;
@@ -84,27 +87,34 @@ export class Pulse {
     return this.isSetUp() || existsSync(join(this.root, SETTINGS_FILE));
   }
 
-  /** Fetches what others recorded, and publishes what was recorded offline. False if the remote was not reached. */
-  refresh(): Promise<boolean> {
-    return this.#workspace.journal.refresh();
+  /** Fetches main and what others recorded, and publishes what was recorded offline. False if the remote was not reached. */
+  async refresh(): Promise<boolean> {
+    const { reached, trouble } = await refresh(this.#workspace);
+    this.#trouble = trouble;
+    return reached;
+  }
+
+  /** Why what is shown may not be so, as of the last question to the remote. */
+  warnings(): string[] {
+    return [...(this.#trouble ? [this.#trouble] : []), ...standingWarnings(this.#workspace)];
   }
 
   /** The backlog's items and the decision records. Quicker than `items`, which also reads each item's file. */
   list(): Promise<Listing[]> {
-    return this.#view((board) => board.entries.map((entry) => board.listing(entry)));
+    return this.#view((board) => board.entries.map((entry) => board.listing(entry)), SHORT);
   }
 
   items(): Promise<Item[]> {
-    return this.#view((board) => board.items());
+    return this.#view((board) => board.items(), SHORT);
   }
 
   /** What can be claimed now, most urgent first. */
   ready(): Promise<Item[]> {
-    return this.#view(claims.readyItems);
+    return this.#view(claims.readyItems, SHORT);
   }
 
   claims(): Promise<Claim[]> {
-    return this.#view(claims.claimsOf);
+    return this.#view(claims.claimsOf, SHORT);
   }
 
   show(id: string): Promise<Shown> {
@@ -277,8 +287,11 @@ export class Pulse {
     return post(this.settings, channel, text);
   }
 
-  async #view<Result>(look: (board: Board) => Result | Promise<Result>): Promise<Result> {
-    return look(await readBoard(this.#workspace));
+  async #view<Result>(
+    look: (board: Board) => Result | Promise<Result>,
+    options?: ReadOptions,
+  ): Promise<Result> {
+    return look(await readBoard(this.#workspace, options));
   }
 
   /** Files that git does not track are on no branch, so nothing is gained by waiting for `sync`. */

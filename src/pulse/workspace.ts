@@ -11,7 +11,8 @@ import { CONTEXT_FOLDER, inActualCase, isFolder } from './artifacts/tree.js';
 import { fileJournal } from './journal/file-journal.js';
 import { GitJournal } from './journal/git-journal.js';
 import type { Journal } from './journal/journal.js';
-import { MainBranch } from './main/main-branch.js';
+import { Remote } from './journal/remote.js';
+import { MainBranch, namesOfMain } from './main/main-branch.js';
 import { type PulseSettings, pulseSettingsSchema } from './settings.js';
 
 export interface PulseOptions {
@@ -40,6 +41,8 @@ export interface Workspace {
   /** The repository that tracks the shared context, if one does. */
   contextGit: Git | undefined;
   journal: Journal;
+  /** The remote that carries the journal. */
+  remote: Remote | undefined;
   main: MainBranch;
   /** Whether the context is read as main has it, where the checkout is behind. */
   followsMain?: boolean;
@@ -49,6 +52,7 @@ export interface Workspace {
   /** Whether the caller gave the actor's name, rather than git or the system. */
   isNamed: boolean;
   isAgent: boolean;
+  /** By the remote's clock, once that is known. */
   now(): number;
 }
 
@@ -62,37 +66,39 @@ export async function openWorkspace(options: PulseOptions): Promise<Workspace> {
 
   const git = new Git(root);
   const givenName = options.as ?? process.env.FORMICARY_AS;
-  const [prefix, ignored, name] = await Promise.all([
-    git.ask('rev-parse', '--show-prefix'),
+  const [repository, ignored, name] = await Promise.all([
+    repositoryOf(git),
     git.ask('check-ignore', `${CONTEXT_FOLDER}/`),
     givenName || git.ask('config', 'user.name'),
   ]);
 
   const contextRoot = ignored && !hasContext(root) ? inMainWorktree(root) : root;
   const contextFolder = join(contextRoot, CONTEXT_FOLDER);
-  const inRepository = prefix === undefined ? undefined : git;
-  const ownRepository = existsSync(join(contextFolder, '.git')) ? new Git(contextFolder) : undefined;
-  const contextGit = ownRepository ?? (ignored ? undefined : inRepository);
+  const ownRepository = existsSync(join(contextFolder, '.git'))
+    ? await repositoryOf(new Git(contextFolder))
+    : undefined;
+  const contextGit = (ownRepository ?? (ignored ? undefined : repository))?.git;
+
+  const { offline = false } = options;
+  const home = ownRepository ?? repository;
+  // A context that is kept out of a public repository must not reach it through the journal.
+  const remote = home && remoteOf(home, settings.remote ?? (contextGit ? 'origin' : false), settings);
 
   return {
     root,
     contextRoot,
     place: fingerprint(`${hostname()}:${root}`),
     settings,
-    git: inRepository,
+    git: repository?.git,
     contextGit,
-    journal: await openJournal(project, ownRepository ?? inRepository, {
-      prefix: ownRepository ? '' : (prefix ?? ''),
-      // A context that is kept out of a public repository must not reach it through the journal.
-      remote: settings.remote ?? (contextGit ? 'origin' : false),
-      offline: options.offline ?? false,
-    }),
-    main: new MainBranch(inRepository, settings),
+    journal: home ? gitJournal(home, remote, offline) : fileJournal(project),
+    remote,
+    main: new MainBranch(repository?.git, settings, { isShallow: repository?.isShallow ?? false, offline }),
     parsed: new Map(),
     actor: name?.trim() || userInfo().username,
     isNamed: Boolean(givenName),
     isAgent: options.agent ?? !['', '0'].includes(process.env.FORMICARY_AGENT ?? ''),
-    now: options.now ?? Date.now,
+    now: options.now ?? (() => Date.now() + (remote?.clockOffsetMs ?? 0)),
   };
 }
 
@@ -135,23 +141,63 @@ function projectAt(root: string): Project {
     : { root, settingsFile: join(root, SETTINGS_FILE), dataDir: join(root, '.formicary') };
 }
 
-async function openJournal(
-  project: Project,
-  git: Git | undefined,
-  { prefix, remote, offline }: { prefix: string; remote: string | false; offline: boolean },
-): Promise<Journal> {
-  if (!git) return fileJournal(project);
+interface Repository {
+  git: Git;
+  /** The folder that its worktrees share. */
+  gitFolder: string;
+  /** The path from its top to where git was asked. */
+  prefix: string;
+  isShallow: boolean;
+  /** The address of each remote. */
+  remotes: Map<string, string>;
+}
 
-  const remotes = await git.lines('remote');
-  if (remote && remote !== 'origin' && !remotes.includes(remote)) {
-    throw new FormicaryError(
-      'remote_missing',
-      `pulse.remote names "${remote}", which this clone does not have.`,
-      'Add it with git remote add.',
+async function repositoryOf(git: Git): Promise<Repository | undefined> {
+  const [facts, remotes] = await Promise.all([
+    git.ask('rev-parse', '--is-shallow-repository', '--git-common-dir', '--show-prefix'),
+    git.lines('remote', '--verbose'),
+  ]);
+  if (facts === undefined) return undefined;
+
+  const [shallow, folder = '', prefix = ''] = facts.split('\n');
+  const addresses = remotes.map((line): [string, string] => {
+    const [name = '', address = ''] = line.split('\t');
+    return [name, address.replace(/ \((fetch|push)\).*/, '')];
+  });
+  return {
+    git,
+    gitFolder: resolve(git.folder, folder),
+    prefix,
+    isShallow: shallow === 'true',
+    remotes: new Map(addresses),
+  };
+}
+
+function remoteOf(
+  { git, remotes }: Repository,
+  name: string | false,
+  { main }: PulseSettings,
+): Remote | undefined {
+  const address = name ? remotes.get(name) : undefined;
+  if (name && address !== undefined)
+    return new Remote(
+      git,
+      name,
+      address,
+      namesOfMain(main).map((branch) => `refs/heads/${branch}`),
     );
-  }
+  if (!name || name === 'origin') return undefined;
 
+  const cause = `pulse.remote names "${name}", which this clone does not have.`;
+  throw new FormicaryError('remote_missing', cause, 'Add it with git remote add.');
+}
+
+function gitJournal(
+  { git, gitFolder, prefix }: Repository,
+  remote: Remote | undefined,
+  offline: boolean,
+): Journal {
   // Each tree of a repository that holds several has a journal of its own.
   const namespace = prefix ? `refs/pulse/in/${fingerprint(prefix)}` : 'refs/pulse';
-  return new GitJournal(git, { namespace, remote: remotes.find((each) => each === remote), offline });
+  return new GitJournal(git, { gitFolder, namespace, remote, offline });
 }

@@ -43,10 +43,15 @@ export function open({ dir, as, offline }: Options): Promise<Pulse> {
 export async function openFresh(options: Options): Promise<Pulse> {
   const pulse = await open(options);
 
-  if (!options.offline && pulse.mayHaveItems() && !(await pulse.refresh())) {
-    note('The remote did not answer, so this is what was last seen.');
-  }
+  if (!pulse.mayHaveItems()) return pulse;
+
+  if (!options.offline) await pulse.refresh();
+  warn(pulse);
   return pulse;
+}
+
+export function warn(pulse: Pulse): void {
+  for (const warning of pulse.warnings()) note(inert(warning));
 }
 
 /** As `openFresh`, for a list that a broken file would leave incomplete. */

@@ -55,6 +55,11 @@ export function describeClaim(result: ClaimResult | RenewResult | ReleaseResult 
     case 'won':
       return [
         `${id} is claimed by ${result.by} until ${minuteOf(result.expiresAt)}.`,
+        ...(result.expired
+          ? [
+              `${result.expired.by} held it until ${minuteOf(result.expired.at)}, and did not release it. Check that they have stopped.`,
+            ]
+          : []),
         ...result.overlaps.map(
           (other) => `Overlap: ${other.by} claimed ${other.files.join(', ')} for ${other.id}.`,
         ),

@@ -1,3 +1,4 @@
+import { FormicaryError } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
 import { criteriaOf } from '../artifacts/criteria.js';
 import { isFinal, mayStart, rankOf, type Status } from '../artifacts/statuses.js';
@@ -9,7 +10,7 @@ import { hasPlaceholders } from '../setup/templates.js';
 import type { Board } from '../work/board.js';
 import { create, taskOf } from '../work/create.js';
 import type { Entry } from '../work/entries.js';
-import { readBoard, record, requireBacklog } from '../work/record.js';
+import { readBoard, record, requireBacklog, SHORT } from '../work/record.js';
 import { describeHalt } from '../work/reports.js';
 import { writeJournalToFiles } from '../work/sync.js';
 import { openWorkspace, type PulseOptions, requirePerson, type Workspace } from '../workspace.js';
@@ -68,12 +69,17 @@ class Delegate {
     return this.#own.main.ref();
   }
 
-  refresh(): Promise<boolean> {
-    return this.#own.journal.refresh();
+  /** Throws if the remote refuses the log-in, or if the clone is shallow and cannot be deepened. */
+  async refresh(): Promise<boolean> {
+    const reached = await this.#own.journal.refresh();
+    await this.#own.main.requireWholeHistory();
+    return reached;
   }
 
   async items(): Promise<DelegatedItem[]> {
-    const board = await readBoard(this.#own);
+    await this.#own.main.requireWholeHistory();
+
+    const board = await readBoard(this.#own, SHORT);
     if (board.tree.first('backlog')) requireBacklog(board.tree);
 
     const elsewhere = this.#specsElsewhere(board);
@@ -83,7 +89,7 @@ class Delegate {
   }
 
   async resolve(mention: string): Promise<string> {
-    return (await readBoard(this.#own)).get(mention).id;
+    return (await readBoard(this.#own, SHORT)).get(mention).id;
   }
 
   /** Adds a task in the person's name. */
@@ -100,7 +106,7 @@ class Delegate {
   }
 
   async uncovered(id: string, root: string): Promise<string[]> {
-    const board = await readBoard(this.#own);
+    const board = await readBoard(this.#own, SHORT);
     return (await uncovered([board.get(id)], root)).map(({ message }) => message);
   }
 
@@ -114,7 +120,7 @@ class Delegate {
           ? { changes: [], result: { why: taken } }
           : { changes: taken, result: {} };
       },
-      { needsBacklog: false, needsRemote: true },
+      { needsBacklog: false, remote: 'needed', short: true },
     );
 
     if (why) return { kind: 'lost', why };
@@ -125,15 +131,19 @@ class Delegate {
   async tell(id: string, told: Told): Promise<boolean> {
     const standing = told.state === 'in review' ? await this.#withChange(told) : told;
 
-    const { confirmed } = await record(
-      this.#own,
-      (board) => {
-        // The claim on an item that has left the backlog must end too.
-        const entry = board.find(id) ?? { id, changes: {} };
-        return { changes: telling(this.#own, board, entry, standing), result: {} };
-      },
-      { needsBacklog: false },
-    );
+    const decide = (board: Board) => {
+      // The claim on an item that has left the backlog must end too.
+      const entry = board.find(id) ?? { id, changes: {} };
+      return { changes: telling(this.#own, board, entry, standing), result: {} };
+    };
+    // Only a handoff looks back at the log.
+    const options = { needsBacklog: false, short: standing.state !== 'in review' };
+
+    const { confirmed } = await record(this.#own, decide, options).catch((error) => {
+      // What has happened is kept, and published once the remote lets this clone in again.
+      if (!(error instanceof FormicaryError && /^remote_(login|refused)$/.test(error.code))) throw error;
+      return record(this.#own, decide, { ...options, remote: 'unasked' });
+    });
     await this.#writeIgnoredFiles();
     return confirmed;
   }

@@ -9,7 +9,7 @@ import type { Journal } from './journal.js';
 export function fileJournal(project: Project): Journal {
   const file = join(project.dataDir, 'pulse-journal.jsonl');
 
-  const read = async () => (existsSync(file) ? decode(readText(file)) : []);
+  const read = async () => ({ events: existsSync(file) ? decode(readText(file)) : [] });
 
   return {
     read,

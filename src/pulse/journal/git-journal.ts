@@ -1,12 +1,15 @@
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FormicaryError } from '../../base/errors.js';
 import type { Git } from '../../system/git.js';
 import { Chain } from './chain.js';
+import type { Log } from './checkpoint.js';
 import { decode, encode, type PulseEvent } from './events.js';
-import type { Decide, Journal } from './journal.js';
+import type { AppendOptions, Decide, Journal, ReadOptions } from './journal.js';
+import { JournalRefs, type Tips } from './refs.js';
+import { NETWORK, type Remote } from './remote.js';
 import { settle } from './settle.js';
 
-const NETWORK = { timeoutMs: 20_000 };
 const MAX_ATTEMPTS = 200;
 /** A push can fail while another holds the ref's lock. Only repeated failure at one tip is a refusal. */
 const MAX_REFUSALS = 6;
@@ -29,11 +32,12 @@ const AUTHOR = {
   GIT_COMMITTER_EMAIL: 'pulse@formicary.invalid',
 };
 
-interface Tips {
-  /** The end of what was recorded in this clone. Empty where there is no such ref. */
-  local: string;
-  /** The end of the remote's journal, as last seen. */
-  shared: string;
+interface Options {
+  /** The folder of the repository that its worktrees share. */
+  gitFolder: string;
+  namespace: string;
+  remote?: Remote;
+  offline: boolean;
 }
 
 type Push = { kind: 'pushed' | 'overtaken' | 'unreachable' } | { kind: 'refused'; reason: string };
@@ -44,32 +48,30 @@ type Push = { kind: 'pushed' | 'overtaken' | 'unreachable' } | { kind: 'refused'
  */
 export class GitJournal implements Journal {
   readonly #git: Git;
-  readonly #remote: string | undefined;
+  readonly #remote: Remote | undefined;
   readonly #offline: boolean;
-  readonly #ref: string;
-  readonly #sharedRef: string;
+  readonly #refs: JournalRefs;
   readonly #chain: Chain;
-  #wasReached = false;
+  #lastTurn: Promise<unknown> = Promise.resolve();
   #emptyTree?: string;
 
-  constructor(git: Git, options: { namespace: string; remote?: string; offline: boolean }) {
+  constructor(git: Git, { gitFolder, namespace, remote, offline }: Options) {
     this.#git = git;
-    this.#chain = new Chain(git);
-    this.#remote = options.remote;
-    this.#offline = options.offline;
-    this.#ref = `${options.namespace}/journal`;
-    this.#sharedRef = `${options.namespace}/shared`;
+    this.#remote = remote;
+    this.#offline = offline;
+    this.#refs = new JournalRefs(git, gitFolder, namespace);
+    this.#chain = new Chain(git, join(gitFolder, namespace.replace('refs/', ''), 'checkpoint'));
   }
 
-  async read(): Promise<PulseEvent[]> {
-    return this.#eventsAt(await this.#tips());
+  async read({ short = false }: ReadOptions = {}): Promise<Log> {
+    return this.#logAt(await this.#refs.tips(), short);
   }
 
   async refresh(): Promise<boolean> {
     if (!this.#remote) return true;
 
     try {
-      return (await this.append(() => [])).confirmed;
+      return (await this.#appendAsked(() => [], { short: true })).confirmed;
     } catch (error) {
       // Someone who may only read, such as CI, has learned all there is.
       if (error instanceof FormicaryError && error.code === 'remote_refused') return true;
@@ -77,173 +79,155 @@ export class GitJournal implements Journal {
     }
   }
 
-  async append(decide: Decide, { needsRemote = false } = {}): Promise<{ confirmed: boolean }> {
-    const guess = this.#wasReached ? await this.#appendUnasked(decide) : undefined;
-    if (guess?.kind === 'pushed') return { confirmed: true };
-    if (guess && (needsRemote || (await this.#keep(guess.tips, guess.added)))) return { confirmed: false };
+  /** The appends of one process take turns, since they would only overtake one another. */
+  append(decide: Decide, options: AppendOptions = {}): Promise<{ confirmed: boolean }> {
+    const appended = this.#lastTurn.then(() => this.#append(decide, options));
+    this.#lastTurn = appended.catch(() => undefined);
+    return appended;
+  }
 
-    let isOnline = this.#remote !== undefined && !this.#offline;
+  /** Where the remote answered before, it has seldom moved since, and the push itself finds out if it has. */
+  async #append(decide: Decide, options: AppendOptions): Promise<{ confirmed: boolean }> {
+    if (!this.#remote?.refs || options.remote === 'unasked') return this.#appendAsked(decide, options);
+
+    const tips = await this.#refs.tips();
+    const log = await this.#logAt(tips, options.short);
+    // A refusal, or an answer that records nothing, may rest on what is no longer so.
+    const added = await Promise.resolve(log)
+      .then(decide)
+      .catch(() => []);
+    const push = added.length > 0 ? await this.#publish(this.#remote, tips, log, added) : undefined;
+
+    if (push?.kind === 'pushed') return { confirmed: true };
+    if (push?.kind === 'unreachable' && (await this.#keep(tips, added, options))) return { confirmed: false };
+    return this.#appendAsked(decide, options);
+  }
+
+  async #appendAsked(decide: Decide, options: AppendOptions): Promise<{ confirmed: boolean }> {
+    let remote = this.#offline || options.remote === 'unasked' ? undefined : this.#remote;
     let refusals = 0;
 
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      const known = await this.#tips();
-      const fetched: string | undefined = isOnline ? await this.#fetch(known.shared) : undefined;
-      isOnline = fetched !== undefined;
+      const known = await this.#refs.tips();
+      const fetched: string | undefined = remote && (await this.#fetch(remote, known.shared));
+      if (fetched === undefined) remote = undefined;
 
       const tips = { ...known, shared: fetched ?? known.shared };
-      const events = await this.#eventsAt(tips);
-      const added = await decide(events);
-      const kept = needsRemote && this.#remote ? [] : added;
+      const log = await this.#logAt(tips, options.short);
+      const added = await decide(log);
 
-      if (isOnline) {
-        const push = await this.#publish(tips, [
-          ...events.filter(({ unconfirmed }) => unconfirmed),
-          ...added,
-        ]);
+      if (remote) {
+        const push = await this.#publish(remote, tips, log, added);
         if (push.kind === 'pushed') return { confirmed: true };
 
         refusals = push.kind === 'refused' ? refusals + 1 : 0;
-        if (push.kind === 'refused' && refusals === MAX_REFUSALS) throw this.#refusal(push.reason);
+        if (push.kind === 'refused' && refusals === MAX_REFUSALS) throw this.#refusal(remote, push.reason);
         // The push may have arrived. The same nonces, kept here, make the next refresh find out.
-        if (push.kind === 'unreachable' && (await this.#keep(tips, kept))) return { confirmed: false };
-      } else if (await this.#keep(tips, kept)) {
+        if (push.kind === 'unreachable' && (await this.#keep(tips, added, options)))
+          return { confirmed: false };
+      } else if (await this.#keep(tips, added, options)) {
         return { confirmed: this.#remote === undefined };
       }
       await sleep(Math.random() * Math.min(20 * 2 ** attempt, 500));
     }
     throw new FormicaryError(
       'journal_busy',
-      `${this.#ref} could not be updated.`,
+      `${this.#refs.local} could not be updated.`,
       'Check that git can write here, and try again.',
     );
   }
 
-  /**
-   * Where the remote answered before, it has seldom moved since, and the push itself finds out if it has.
-   * Undefined if the remote must be asked first, as for an answer that records nothing.
-   */
-  async #appendUnasked(decide: Decide) {
-    const tips = await this.#tips();
-    const events = await this.#eventsAt(tips);
-    const added = await Promise.resolve(events)
-      .then(decide)
-      .catch(() => []);
-    if (added.length === 0) return undefined;
+  async #logAt({ local, shared }: Tips, short = false): Promise<Log> {
+    const logAt = (tip: string) => (short ? this.#chain.short(tip) : this.#chain.whole(tip));
+    if (!this.#remote && !shared) return logAt(local);
 
-    const { kind } = await this.#publish(tips, [
-      ...events.filter(({ unconfirmed }) => unconfirmed),
-      ...added,
-    ]);
-    return kind === 'pushed' || kind === 'unreachable' ? { kind, tips, added } : undefined;
-  }
+    const onlyHere = await this.#chain.between(shared, local);
+    if (onlyHere.length === 0) return logAt(shared);
 
-  async #tips(): Promise<Tips> {
-    const lines = await this.#git.lines(
-      'for-each-ref',
-      '--format=%(refname) %(objectname)',
-      this.#ref,
-      this.#sharedRef,
-    );
-    const tipOf = (ref: string) => lines.find((line) => line.startsWith(`${ref} `))?.split(' ')[1] ?? '';
-
-    return { local: tipOf(this.#ref), shared: tipOf(this.#sharedRef) };
-  }
-
-  async #eventsAt({ local, shared }: Tips): Promise<PulseEvent[]> {
-    const confirmed = await this.#chain.eventsAt(shared);
-    const onlyHere = await this.#chain.eventsBetween(shared, local);
-    if (onlyHere.length === 0) return [...confirmed];
-
+    const { events: confirmed } = await this.#chain.whole(shared);
     const settled = settle(confirmed, onlyHere);
-    return [...confirmed, ...(this.#remote ? settled : settled.map(({ unconfirmed: _, ...event }) => event))];
+    return {
+      events: [
+        ...confirmed,
+        ...(this.#remote ? settled : settled.map(({ unconfirmed: _, ...event }) => event)),
+      ],
+    };
   }
 
   /** The remote's tip, with its commits fetched; undefined if the remote does not answer. */
-  async #fetch(lastSeen: string): Promise<string | undefined> {
-    const remote = this.#remote ?? '';
-    const listed = await this.#git.attempt(['ls-remote', remote, this.#ref], NETWORK);
-    this.#wasReached = listed.ok;
-    if (!listed.ok) return undefined;
-
-    const tip =
-      listed.stdout
-        .split('\n')
-        .find((line) => line.endsWith(`\t${this.#ref}`))
-        ?.split('\t')[0] ?? '';
+  async #fetch(remote: Remote, lastSeen: string): Promise<string | undefined> {
+    const tip = await remote.tipOf(this.#refs.local);
     // A remote that has lost the ref gets it back with the next push.
-    if (tip === lastSeen || tip === '') return tip;
+    if (!tip || tip === lastSeen) return tip;
 
-    if (!(await this.#fetchCommits(remote))) return undefined;
-
-    await this.#swap(this.#sharedRef, lastSeen, tip);
-    return tip;
-  }
-
-  /** A remote that has just answered is not taken for offline at one stumble, which would let two claims win. */
-  async #fetchCommits(remote: string): Promise<boolean> {
+    // A remote that has just answered is not taken for offline at one stumble, which would let two claims win.
     for (let attempt = 0; attempt < MAX_FETCHES; attempt++) {
-      if ((await this.#git.attempt(['fetch', ...INTO_NO_REF, remote, this.#ref], NETWORK)).ok) return true;
+      const { ok } = await this.#git.attempt(
+        ['fetch', ...INTO_NO_REF, remote.name, this.#refs.local],
+        NETWORK,
+      );
+      if (!ok) continue;
+
+      await this.#refs.moveShared(lastSeen, tip);
+      return tip;
     }
-    return false;
+    return undefined;
   }
 
-  async #publish(tips: Tips, events: readonly PulseEvent[]): Promise<Push> {
+  /** Pushes what only this clone knows, and then `added`. */
+  async #publish(remote: Remote, tips: Tips, log: Log, added: readonly PulseEvent[]): Promise<Push> {
+    const events = [...log.events.filter(({ unconfirmed }) => unconfirmed), ...added];
     if (events.length === 0) return { kind: 'pushed' };
 
+    const ref = this.#refs.local;
     const commit = await this.#commit(tips.shared, events);
-    const lease = `--force-with-lease=${this.#ref}:${tips.shared}`;
-    const push = [
-      'push',
+    const options = [
       '--quiet',
       '--no-verify',
       '--no-follow-tags',
-      lease,
-      this.#remote ?? '',
-      `${commit}:${this.#ref}`,
+      `--force-with-lease=${ref}:${tips.shared}`,
     ];
-    const { ok, stderr } = await this.#git.attempt(push, NETWORK);
+    const { ok, stderr } = await this.#git.attempt(
+      ['push', ...options, remote.name, `${commit}:${ref}`],
+      NETWORK,
+    );
 
     if (!ok) {
       // An error does not say whether the push arrived. Only our own commit on the remote does.
-      const tip = await this.#fetch(tips.shared);
+      const tip = await this.#fetch(remote, tips.shared);
       if (tip === undefined) return { kind: 'unreachable' };
       if (tip === tips.shared) return { kind: 'refused', reason: stderr };
       if (!(await this.#git.attempt(['merge-base', '--is-ancestor', commit, tip])).ok)
         return { kind: 'overtaken' };
     }
 
-    await this.#swap(this.#sharedRef, tips.shared, commit);
-    await this.#swap(this.#ref, tips.local, commit);
+    await this.#refs.moveBoth(tips, commit);
     return { kind: 'pushed' };
   }
 
   /** Records events in this clone alone. False if another process was faster. */
-  async #keep({ local }: Tips, events: readonly PulseEvent[]): Promise<boolean> {
-    return events.length === 0 || this.#swap(this.#ref, local, await this.#commit(local, events));
+  async #keep({ local }: Tips, events: readonly PulseEvent[], { remote }: AppendOptions): Promise<boolean> {
+    if (events.length === 0 || (remote === 'needed' && this.#remote)) return true;
+    return this.#refs.moveLocal(local, await this.#commit(local, events));
   }
 
   async #commit(parent: string, events: readonly PulseEvent[]): Promise<string> {
     this.#emptyTree ??= await this.#git.run(['mktree']);
     const subject = [...new Set(events.map(({ kind }) => kind))].join(', ');
-
     const lines = encode(events);
+
     const commit = await this.#git.run(
       ['commit-tree', '--no-gpg-sign', this.#emptyTree, ...(parent ? ['-p', parent] : [])],
       { input: `${subject}\n\n${lines}`, env: AUTHOR },
     );
-
-    this.#chain.extend(parent, commit, decode(lines));
+    this.#chain.noteCommit(parent, commit, decode(lines));
     return commit;
   }
 
-  async #swap(ref: string, expected: string, commit: string): Promise<boolean> {
-    return (await this.#git.attempt(['update-ref', ref, commit, expected])).ok;
-  }
-
-  #refusal(reason: string): FormicaryError {
+  #refusal({ name }: Remote, reason: string): FormicaryError {
     return new FormicaryError(
       'remote_refused',
-      `${this.#remote} refused a push to ${this.#ref}, so nothing was recorded:\n${reason}\n`,
+      `${name} refused a push to ${this.#refs.local}, so nothing was recorded:\n${reason}\n`,
       'Allow pushes to refs/pulse/*, name another remote in pulse.remote, or add --offline.',
     );
   }

@@ -4,7 +4,7 @@ import { commitsOf, mainRef, pathsOfWork, TRAILER } from '../main/commits.js';
 import type { Board } from '../work/board.js';
 import { claimsOfCheckout, renew } from '../work/claims.js';
 import { isSamePerson } from '../work/leases.js';
-import { readBoard } from '../work/record.js';
+import { readBoard, SHORT } from '../work/record.js';
 import type { Workspace } from '../workspace.js';
 
 const MENTION = 'Refs';
@@ -22,7 +22,7 @@ export async function nameItemInCommit(workspace: Workspace, messageFile: string
   // An empty message is how a person calls a commit off.
   if (!git || message.trim() === '' || message.includes(`${TRAILER}:`)) return;
 
-  const board = await readBoard(workspace);
+  const board = await readBoard(workspace, SHORT);
   const [item, ...others] = await itemsAtWork(workspace, board);
   if (!item || others.length > 0 || !(await commitsWork(git, board))) return;
 
@@ -38,7 +38,7 @@ export async function nameItemInCommit(workspace: Workspace, messageFile: string
 
 /** Renews a claim only when half of it is used up, so that most commits stay off the network. */
 export async function renewClaimsAtWork(workspace: Workspace): Promise<void> {
-  const board = await readBoard(workspace);
+  const board = await readBoard(workspace, SHORT);
 
   for (const { id, by, expiresAt, leaseMs, place } of board.leases.byItem.values()) {
     const isOurs = place === workspace.place || isSamePerson(by, workspace.actor);

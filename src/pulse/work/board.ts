@@ -6,14 +6,15 @@ import { idsIn, leadingId, resolverOf, spelled, typeOf } from '../artifacts/ids.
 import { isFinal, isInForce, mayStart, type Status, statusOf } from '../artifacts/statuses.js';
 import type { SyncState } from '../artifacts/sync-state.js';
 import type { Tree } from '../artifacts/tree.js';
+import { type Log, stateOf } from '../journal/checkpoint.js';
 import type { Change, PulseEvent } from '../journal/events.js';
 import { isMint } from '../journal/settle.js';
 import type { History } from '../main/history.js';
 import { type Landing, landingsIn } from '../main/landings.js';
 import { listIn } from '../markdown/inline.js';
 import { acceptedIn, type Entry, entriesOf, unsyncedOf } from './entries.js';
-import { type Claim, type Leases, leasesOf } from './leases.js';
-import { type Halt, type Report, reportsOf } from './reports.js';
+import type { Claim, Leases } from './leases.js';
+import type { Halt, Report } from './reports.js';
 
 /** A backlog item or a decision record. */
 export interface Listing {
@@ -60,7 +61,7 @@ export function matching(listed: Listing[], wanted: { type?: string; status?: st
 export interface Sources {
   tree: Tree;
   syncState: SyncState;
-  events: readonly PulseEvent[];
+  log: Log;
   history: History;
   now: number;
 }
@@ -69,6 +70,7 @@ export interface Sources {
 export class Board {
   readonly tree: Tree;
   readonly syncState: SyncState;
+  /** On a board that was read `short`, only those that bear on the items' facts. */
   readonly events: readonly PulseEvent[];
   /** The events that the files do not hold yet. */
   readonly unsynced: readonly PulseEvent[];
@@ -86,14 +88,17 @@ export class Board {
   readonly #resolve: (mention: string) => string | undefined;
   readonly #accepted: Set<string>;
 
-  constructor({ tree, syncState, events, history, now }: Sources) {
+  constructor({ tree, syncState, log, history, now }: Sources) {
+    const { events } = log;
+    const { leases, reports } = stateOf(log);
+
     this.tree = tree;
     this.syncState = syncState;
     this.events = events;
-    this.unsynced = unsyncedOf(events, syncState);
+    this.unsynced = unsyncedOf(log, syncState);
     this.now = now;
-    this.leases = leasesOf(events);
-    this.reports = reportsOf(events, this.leases.ignored);
+    this.leases = leases;
+    this.reports = reports;
     this.#accepted = new Set([...syncState.accepted, ...acceptedIn(events)]);
 
     this.entries = entriesOf(tree, this.unsynced, events);

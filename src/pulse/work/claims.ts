@@ -10,7 +10,7 @@ import { requirePerson, type Workspace } from '../workspace.js';
 import type { Board, Item } from './board.js';
 import type { Entry } from './entries.js';
 import { type Claim, isSamePerson, mayOverlap } from './leases.js';
-import { type Recorded, readBoard, record } from './record.js';
+import { type Recorded, readBoard, record, SHORT } from './record.js';
 
 export interface Overlap {
   id: string;
@@ -23,7 +23,16 @@ type NotClaimed = { kind: 'unclaimed'; id: string };
 type Closed = { kind: 'closed'; id: string; status: Status };
 
 export type ClaimResult =
-  | { kind: 'won'; id: string; by: string; expiresAt: string; overlaps: Overlap[]; waitingFor: string[] }
+  | {
+      kind: 'won';
+      id: string;
+      by: string;
+      expiresAt: string;
+      overlaps: Overlap[];
+      waitingFor: string[];
+      /** Someone else's claim that had run out, by the clocks, and was never released. */
+      expired?: { by: string; at: string };
+    }
   | Held
   | Closed;
 export type RenewResult = { kind: 'renewed'; id: string; expiresAt: string } | Held | NotClaimed;
@@ -47,58 +56,71 @@ export function readyItems(board: Board): Item[] {
 }
 
 /** A second claim loses even under the holder's own name, because two agents may share one. */
-export function claim(
+export async function claim(
   workspace: Workspace,
   mention: string,
   options: { files?: string[]; hours?: number },
 ): Promise<Recorded<ClaimResult>> {
-  return record<ClaimResult>(workspace, (board) => {
-    const item = board.item(board.get(mention));
-    const { id, status, waitingFor } = item;
+  await workspace.main.requireWholeHistory();
 
-    if (isFinal(status) || status === 'in review')
-      return { changes: [], result: { kind: 'closed', id, status } };
-    if (item.claim) return { changes: [], result: held(item.claim) };
-    if (!board.isAccepted(id)) {
-      throw new FormicaryError(
-        'not_accepted',
-        `Nobody has accepted ${id}.`,
-        `A person can, with formicary pulse accept ${id}.`,
-      );
-    }
+  return record<ClaimResult>(
+    workspace,
+    (board) => {
+      const item = board.item(board.get(mention));
+      const { id, status, waitingFor } = item;
 
-    const files = options.files?.length ? options.files : item.files;
-    const leaseMs = (options.hours ?? workspace.settings.claimHours) * HOUR_MS;
-    const expiresAt = new Date(board.now + leaseMs).toISOString();
-    return {
-      changes: [{ kind: 'claim', id, files, place: workspace.place, leaseMs }],
-      result: {
-        kind: 'won',
-        id,
-        by: workspace.actor,
-        expiresAt,
-        overlaps: overlapsWith(board, files),
-        waitingFor,
-      },
-    };
-  });
+      if (isFinal(status) || status === 'in review')
+        return { changes: [], result: { kind: 'closed', id, status } };
+      if (item.claim) return { changes: [], result: held(item.claim) };
+      if (!board.isAccepted(id)) {
+        throw new FormicaryError(
+          'not_accepted',
+          `Nobody has accepted ${id}.`,
+          `A person can, with formicary pulse accept ${id}.`,
+        );
+      }
+
+      const last = board.leases.byItem.get(id);
+      const isTakenOver = last && (last.place !== workspace.place || !isSamePerson(last.by, workspace.actor));
+      const files = options.files?.length ? options.files : item.files;
+      const leaseMs = (options.hours ?? workspace.settings.claimHours) * HOUR_MS;
+      const expiresAt = new Date(board.now + leaseMs).toISOString();
+      return {
+        changes: [{ kind: 'claim', id, files, place: workspace.place, leaseMs }],
+        result: {
+          kind: 'won',
+          id,
+          by: workspace.actor,
+          expiresAt,
+          overlaps: overlapsWith(board, files),
+          waitingFor,
+          expired: isTakenOver ? { by: last.by, at: last.expiresAt } : undefined,
+        },
+      };
+    },
+    SHORT,
+  );
 }
 
 /** An expired claim can be renewed as long as nobody else has taken the item. */
 export function renew(workspace: Workspace, mention: string): Promise<Recorded<RenewResult>> {
-  return record<RenewResult>(workspace, (board) => {
-    const entry = board.get(mention);
-    const { id } = entry;
-    const other = heldByAnother(workspace, board, entry);
-    if (other) return { changes: [], result: other };
+  return record<RenewResult>(
+    workspace,
+    (board) => {
+      const entry = board.get(mention);
+      const { id } = entry;
+      const other = heldByAnother(workspace, board, entry);
+      if (other) return { changes: [], result: other };
 
-    const lease = board.leases.byItem.get(id);
-    if (!lease || !isSamePerson(lease.by, workspace.actor))
-      return { changes: [], result: { kind: 'unclaimed', id } };
+      const lease = board.leases.byItem.get(id);
+      if (!lease || !isSamePerson(lease.by, workspace.actor))
+        return { changes: [], result: { kind: 'unclaimed', id } };
 
-    const expiresAt = new Date(board.now + lease.leaseMs).toISOString();
-    return { changes: [{ kind: 'renew', id }], result: { kind: 'renewed', id, expiresAt } };
-  });
+      const expiresAt = new Date(board.now + lease.leaseMs).toISOString();
+      return { changes: [{ kind: 'renew', id }], result: { kind: 'renewed', id, expiresAt } };
+    },
+    SHORT,
+  );
 }
 
 export function release(
@@ -108,21 +130,25 @@ export function release(
 ): Promise<Recorded<ReleaseResult>> {
   if (force) requirePerson(workspace, "release someone else's claim");
 
-  return record<ReleaseResult>(workspace, (board) => {
-    const entry = board.get(mention);
-    const { id } = entry;
-    const hasLost = board.leases.lost.some(
-      (lost) => lost.id === id && isSamePerson(lost.by, workspace.actor),
-    );
-    if (hasLost && !force)
-      return { changes: [{ kind: 'release', id, force }], result: { kind: 'released', id } };
+  return record<ReleaseResult>(
+    workspace,
+    (board) => {
+      const entry = board.get(mention);
+      const { id } = entry;
+      const hasLost = board.leases.lost.some(
+        (lost) => lost.id === id && isSamePerson(lost.by, workspace.actor),
+      );
+      if (hasLost && !force)
+        return { changes: [{ kind: 'release', id, force }], result: { kind: 'released', id } };
 
-    const other = heldByAnother(workspace, board, entry);
-    if (other && !force) return { changes: [], result: other };
+      const other = heldByAnother(workspace, board, entry);
+      if (other && !force) return { changes: [], result: other };
 
-    const changes = releaseOf(board, entry, force);
-    return { changes, result: { kind: changes.length ? 'released' : 'unclaimed', id } };
-  });
+      const changes = releaseOf(board, entry, force);
+      return { changes, result: { kind: changes.length ? 'released' : 'unclaimed', id } };
+    },
+    SHORT,
+  );
 }
 
 /** Puts an item in review, where it stays unclaimable until its trailer reaches main. */
@@ -131,22 +157,28 @@ export async function markDone(workspace: Workspace, mention: string): Promise<R
   const hasMain = tips.main !== undefined;
   const review = await reviewOf(workspace, tips);
 
-  return record<DoneResult>(workspace, (board) => {
-    const entry = board.get(mention);
-    const { id, title, status } = board.listing(entry);
-    if (status === 'done') return { changes: [], result: { kind: 'done', id } };
-    if (isFinal(status) || !entry.backlog) return { changes: [], result: { kind: 'closed', id, status } };
+  return record<DoneResult>(
+    workspace,
+    (board) => {
+      const entry = board.get(mention);
+      const { id, title, status } = board.listing(entry);
+      if (status === 'done') return { changes: [], result: { kind: 'done', id } };
+      if (isFinal(status) || !entry.backlog) return { changes: [], result: { kind: 'closed', id, status } };
 
-    const other = heldByAnother(workspace, board, entry);
-    if (other) return { changes: [], result: other };
+      const other = heldByAnother(workspace, board, entry);
+      if (other) return { changes: [], result: other };
 
-    // Without a main branch no trailer could ever finish the item.
-    const change = { ...board.statusChange(entry, hasMain ? 'in review' : 'done'), review };
-    return {
-      changes: [change, ...releaseOf(board, entry, false)],
-      result: hasMain ? { kind: 'in review', id, title, trailer: `${TRAILER}: ${id}` } : { kind: 'done', id },
-    };
-  });
+      // Without a main branch no trailer could ever finish the item.
+      const change = { ...board.statusChange(entry, hasMain ? 'in review' : 'done'), review };
+      return {
+        changes: [change, ...releaseOf(board, entry, false)],
+        result: hasMain
+          ? { kind: 'in review', id, title, trailer: `${TRAILER}: ${id}` }
+          : { kind: 'done', id },
+      };
+    },
+    SHORT,
+  );
 }
 
 /** The branch that is checked out, by which its squash is known later. */
@@ -161,7 +193,7 @@ async function reviewOf({ git }: Workspace, { main, head }: Tips): Promise<Revie
 export async function asHolder(workspace: Workspace, mention: string): Promise<Workspace> {
   if (workspace.isNamed) return workspace;
 
-  const board = await readBoard(workspace);
+  const board = await readBoard(workspace, SHORT);
   const lease = board.leases.byItem.get(board.find(mention)?.id ?? '');
   return lease?.place === workspace.place ? { ...workspace, actor: lease.by } : workspace;
 }

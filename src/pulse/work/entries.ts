@@ -5,6 +5,7 @@ import type { Document } from '../artifacts/document.js';
 import { resolverOf, slugOf, typeOf } from '../artifacts/ids.js';
 import type { SyncState } from '../artifacts/sync-state.js';
 import type { Tree } from '../artifacts/tree.js';
+import { eventsAfter, type Log } from '../journal/checkpoint.js';
 import type { PulseEvent } from '../journal/events.js';
 import { isMint } from '../journal/settle.js';
 import { BACKLOG_PATH, EMPTY_BACKLOG, itemText } from '../setup/templates.js';
@@ -21,17 +22,14 @@ export interface Entry {
 }
 
 /** The events after the last that was written into these files, which may be an old branch's. */
-export function unsyncedOf(
-  events: readonly PulseEvent[],
-  { syncedThrough, syncedAt = '' }: SyncState,
-): readonly PulseEvent[] {
-  if (!syncedThrough) return events;
+export function unsyncedOf(log: Log, { syncedThrough, syncedAt = '' }: SyncState): readonly PulseEvent[] {
+  if (!syncedThrough) return log.events;
 
-  const last = events.findIndex(({ nonce }) => nonce === syncedThrough);
-  if (last >= 0) return events.slice(last + 1);
-
-  // The journal here is behind the files, or it started afresh, as in a fork.
-  return events.filter(({ unconfirmed, at }) => unconfirmed || at > syncedAt);
+  // Without that event, the journal here is behind the files, or it started afresh, as in a fork.
+  return (
+    eventsAfter(log, syncedThrough) ??
+    log.events.filter(({ unconfirmed, at }) => unconfirmed || at > syncedAt)
+  );
 }
 
 /** The backlog's rows, then the items that await `sync`, then the decision records that have no row. */

@@ -25,20 +25,21 @@ export interface Leases {
   lost: { id: string; by: string; to: string }[];
   /** Where each item was last claimed, also after its release. */
   lastPlace: Map<string, string>;
-  /** The nonces of the claims and releases that changed no holder. */
-  ignored: Set<string>;
 }
 
 export function isSamePerson(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
 }
 
-/** Judges each event by its own time, so every clone comes to the same holders. */
-export function leasesOf(events: readonly PulseEvent[]): Leases {
-  const byItem = new Map<string, Lease>();
-  const lastPlace = new Map<string, string>();
+/**
+ * Judges each event by its own time, so every clone comes to the same holders. `ignored` holds the nonces of the
+ * claims and releases that changed none.
+ */
+export function leasesOf(events: readonly PulseEvent[], before?: Leases): Leases & { ignored: Set<string> } {
+  const byItem = new Map(before?.byItem);
+  const lastPlace = new Map(before?.lastPlace);
   const ignored = new Set<string>();
-  let lost: Leases['lost'] = [];
+  let lost = [...(before?.lost ?? [])];
 
   for (const event of events) {
     const id = event.kind === 'handoff' ? event.item : 'id' in event ? event.id : undefined;

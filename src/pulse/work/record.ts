@@ -3,7 +3,9 @@ import { FormicaryError } from '../../base/errors.js';
 import { readText } from '../artifacts/files.js';
 import { readSyncState } from '../artifacts/sync-state.js';
 import { Tree } from '../artifacts/tree.js';
-import type { Change, PulseEvent } from '../journal/events.js';
+import type { Log } from '../journal/checkpoint.js';
+import type { Change } from '../journal/events.js';
+import type { AppendOptions, ReadOptions } from '../journal/journal.js';
 import { readHistory } from '../main/history.js';
 import type { Tips } from '../main/main-branch.js';
 import { newerFiles } from '../main/newer-files.js';
@@ -13,21 +15,24 @@ import { Board } from './board.js';
 /** False where the remote was not reached, so that only this clone knows. */
 export type Recorded<Result> = Result & { confirmed: boolean };
 
+/** For those who ask only for the items' facts, statuses and holders. */
+export const SHORT = { short: true };
+
 /** The board as this clone knows it. It asks no remote. */
-export async function readBoard(workspace: Workspace): Promise<Board> {
-  const [events, tips] = await Promise.all([workspace.journal.read(), workspace.main.tips()]);
-  return boardOf(workspace, tips, events);
+export async function readBoard(workspace: Workspace, options?: ReadOptions): Promise<Board> {
+  const [log, tips] = await Promise.all([workspace.journal.read(options), workspace.main.tips()]);
+  return boardOf(workspace, tips, log);
 }
 
-async function boardOf(workspace: Workspace, tips: Tips, events: readonly PulseEvent[]): Promise<Board> {
+async function boardOf(workspace: Workspace, tips: Tips, log: Log): Promise<Board> {
   const { main, contextRoot, followsMain, git, contextGit, parsed } = workspace;
   const [history, overlay] = await Promise.all([
-    readHistory(main, tips, events),
+    readHistory(main, tips, log.events),
     followsMain && git === contextGit ? newerFiles(main, tips, contextRoot) : undefined,
   ]);
   const tree = new Tree(contextRoot, overlay, parsed);
 
-  return new Board({ tree, syncState: readSyncState(tree), events, history, now: workspace.now() });
+  return new Board({ tree, syncState: readSyncState(tree), log, history, now: workspace.now() });
 }
 
 /**
@@ -37,27 +42,24 @@ async function boardOf(workspace: Workspace, tips: Tips, events: readonly PulseE
 export async function record<Result extends object>(
   workspace: Workspace,
   decide: (board: Board) => { changes: Change[]; result: Result },
-  { needsBacklog = true, needsRemote = false } = {},
+  { needsBacklog = true, ...options }: AppendOptions & { needsBacklog?: boolean } = {},
 ): Promise<Recorded<Result>> {
   const tips = workspace.main.tips();
   let decided: Result | undefined;
 
-  const { confirmed } = await workspace.journal.append(
-    async (events) => {
-      const board = await boardOf(workspace, await tips, events);
-      if (needsBacklog || board.tree.first('backlog')) requireBacklog(board.tree);
-      const { changes, result } = decide(board);
+  const { confirmed } = await workspace.journal.append(async (log) => {
+    const board = await boardOf(workspace, await tips, log);
+    if (needsBacklog || board.tree.first('backlog')) requireBacklog(board.tree);
+    const { changes, result } = decide(board);
 
-      decided = result;
-      return changes.map((change) => ({
-        ...change,
-        nonce: randomUUID(),
-        at: new Date(board.now).toISOString(),
-        by: workspace.actor,
-      }));
-    },
-    { needsRemote },
-  );
+    decided = result;
+    return changes.map((change) => ({
+      ...change,
+      nonce: randomUUID(),
+      at: new Date(board.now).toISOString(),
+      by: workspace.actor,
+    }));
+  }, options);
   return { ...(decided as Result), confirmed };
 }
 

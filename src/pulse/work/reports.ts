@@ -21,8 +21,12 @@ export interface Report {
 }
 
 /** `ignored` holds the nonces of the claims and releases that had no effect. */
-export function reportsOf(events: readonly PulseEvent[], ignored: ReadonlySet<string>): Map<string, Report> {
-  const reports = new Map<string, Report>();
+export function reportsOf(
+  events: readonly PulseEvent[],
+  ignored: ReadonlySet<string>,
+  before: ReadonlyMap<string, Report> = new Map(),
+): Map<string, Report> {
+  const reports = new Map([...before].map(([id, report]) => [id, { ...report }]));
   const reportOn = (id: string) => entryIn(reports, id, (): Report => ({}));
 
   for (const event of events) {

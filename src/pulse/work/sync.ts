@@ -58,13 +58,13 @@ export async function sync(
 /** Each edit can be repeated without harm, and the sync state moves last, so a sync that dies is run again. */
 export function writeJournalToFiles({ contextRoot, journal, now }: Workspace): Promise<Synced> {
   return withLock(join(contextRoot, '.pulse-sync'), async () => {
-    const known = await journal.read();
+    const { events: known } = await journal.read();
     const events = known.filter(({ unconfirmed }) => !unconfirmed);
     const tree = new Tree(contextRoot);
     const board = new Board({
       tree,
       syncState: readSyncState(tree),
-      events,
+      log: { events },
       history: NO_HISTORY,
       now: now(),
     });

@@ -106,7 +106,17 @@ const overlaps = z.array(z.object({ id, by: text, files: texts }));
 
 export const claimResult = shape<Recorded<ClaimResult>>(
   'ClaimResult',
-  z.union([answer('won', { by: text, expiresAt: text, overlaps, waitingFor: texts }), held, closed]),
+  z.union([
+    answer('won', {
+      by: text,
+      expiresAt: text,
+      overlaps,
+      waitingFor: texts,
+      expired: z.object({ by: text, at: text }).optional(),
+    }),
+    held,
+    closed,
+  ]),
 );
 
 export const renewResult = shape<Recorded<RenewResult>>(
