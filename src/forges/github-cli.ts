@@ -5,7 +5,7 @@ import { check } from '../base/validate.js';
 import { runToEnd } from '../system/process-group.js';
 
 const TIMEOUT_MS = 120_000;
-const MAX_OUTPUT_BYTES = 2 ** 26;
+const MAX_OUTPUT_BYTES = 2 ** 28;
 
 /** A person's settings for a terminal would colour the JSON, or wait for an answer. */
 const PLAIN = { GH_PROMPT_DISABLED: '1', NO_COLOR: '1', GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined };
@@ -21,14 +21,16 @@ export interface GhResult {
 export class Gh {
   readonly #folder: string;
   readonly #signal: AbortSignal | undefined;
+  readonly #timeoutMs: number;
 
-  constructor(folder: string, signal?: AbortSignal) {
+  constructor(folder: string, signal?: AbortSignal, timeoutMs = TIMEOUT_MS) {
+    this.#timeoutMs = timeoutMs;
     this.#folder = folder;
     this.#signal = signal;
   }
 
   async attempt(args: readonly string[], input?: string): Promise<GhResult> {
-    const limit = AbortSignal.timeout(TIMEOUT_MS);
+    const limit = AbortSignal.timeout(this.#timeoutMs);
 
     try {
       const run = await runToEnd(['gh', ...args], {
@@ -44,7 +46,7 @@ export class Gh {
       return { ok: run.code === 0, stdout: run.stdout, words: (run.stderr || run.stdout).trim() };
     } catch (error) {
       if (!limit.aborted) throw error;
-      return { ok: false, stdout: '', words: 'gh did not answer in two minutes.' };
+      return { ok: false, stdout: '', words: 'gh did not answer in time.' };
     }
   }
 

@@ -10,6 +10,7 @@ import { type AssessedIdea, assessorOf, triage } from './filter/assess.js';
 import {
   type Acceptance,
   accept,
+  acceptAll,
   type DecidedIdea,
   decline,
   findIdea,
@@ -17,7 +18,9 @@ import {
   postIdea,
 } from './filter/decide.js';
 import { type Idea, ideasOf } from './filter/ideas.js';
+import { type Proposal, proposalsOf } from './filter/proposals.js';
 import { refresh, standingWarnings } from './freshness.js';
+
 import {
   type GateOptions,
   type GateResult,
@@ -27,6 +30,8 @@ import {
   runGate,
   signGate,
 } from './gates/gate.js';
+import type { Reading } from './import/incoming.js';
+import type { Imported } from './import/merge.js';
 import { inputs } from './inputs.js';
 import type { ReadOptions } from './journal/journal.js';
 import { type Agenda, agendaOf, type Meeting, type OutcomeProgress, progressOf } from './rhythm/agenda.js';
@@ -47,7 +52,8 @@ import { type Synced, sync, writeJournalToFiles } from './work/sync.js';
 import { openWorkspace, type PulseOptions, type Workspace } from './workspace.js';
 
 export type Shown =
-  ({ kind: 'item'; text: string; criteria: Criterion[] } & Item) | ({ kind: 'idea' } & AssessedIdea);
+  | ({ kind: 'item'; text: string; criteria: Criterion[] } & Item)
+  | ({ kind: 'idea'; proposal?: Proposal } & AssessedIdea);
 
 /** Opens a tree. It holds nothing open, so there is nothing to close. */
 export async function openPulse(options: PulseOptions = {}): Promise<Pulse> {
@@ -120,7 +126,10 @@ export class Pulse {
   show(id: string): Promise<Shown> {
     return this.#view((board): Shown => {
       const idea = findIdea(board, id);
-      if (idea) return { kind: 'idea', ...idea, ...assessorOf(board)(idea.text, idea.id) };
+      if (idea) {
+        const proposal = proposalsOf(board).get(idea.id);
+        return { kind: 'idea', ...idea, ...assessorOf(board)(idea.text, idea.id), proposal };
+      }
 
       const entry = board.entryOrFile(id);
       return {
@@ -146,6 +155,13 @@ export class Pulse {
 
   create(item: NewItem): Promise<Recorded<Created>> {
     return this.#change((workspace) => create(workspace, validate(inputs.newItem, item, 'the item')));
+  }
+
+  /** Brings in what `readPath` or `readIssues` has read. Doing so again updates, and overwrites no edit. */
+  async import(reading: Reading, { dryRun = false } = {}): Promise<Recorded<Imported>> {
+    const { importReading } = await import('./import/import.js');
+    if (dryRun) return importReading(this.#workspace, reading, { dryRun });
+    return this.#change((workspace) => importReading(workspace, reading));
   }
 
   spec(id: string): Promise<{ id: string; file: string; created: boolean }> {
@@ -203,6 +219,13 @@ export class Pulse {
   accept(id: string, acceptance: Acceptance = {}): Promise<Recorded<DecidedIdea>> {
     return this.#change((workspace) =>
       accept(workspace, id, validate(inputs.acceptance, acceptance, 'the acceptance')),
+    );
+  }
+
+  /** Accepts all of them or none. Among themselves they keep their dependencies. */
+  acceptAll(ids: string[], acceptance: Acceptance = {}): Promise<Recorded<{ accepted: DecidedIdea[] }>> {
+    return this.#change((workspace) =>
+      acceptAll(workspace, ids, validate(inputs.acceptance, acceptance, 'the acceptance')),
     );
   }
 

@@ -144,6 +144,11 @@ export class Repository {
 
     this.git('update-ref', `refs/heads/${base}`, commit);
     Object.assign(pullRequest, { state: 'MERGED', head, mergeCommit: { oid: commit }, mergedBy: actor(by) });
+
+    const closes = base === 'main' ? pullRequest.body.match(/^Closes \S+/gm) : [];
+    for (const issue of this.issues) {
+      if (closes?.includes(`Closes ${issue.url}`)) issue.state = 'CLOSED';
+    }
     return commit;
   }
 
@@ -152,12 +157,28 @@ export class Repository {
     Object.assign(pullRequest, { state: 'CLOSED', head: pullRequest.from.headOf(pullRequest.branch) });
   }
 
+  issue(title, { body = '', by = 'stranger', ...more } = {}) {
+    this.issues.push({ ...this.#numbered('issues'), title, body, by, labels: [], events: [], ...more });
+    return this.issues.at(-1);
+  }
+
+  label(issue, name, by = 'maintainer') {
+    issue.labels = [...new Set([...issue.labels, name])];
+    issue.events.push({ event: 'labeled', label: { name }, actor: { login: by }, created_at: this.now() });
+  }
+
+  edit(issue, body, by = issue.by) {
+    Object.assign(issue, { body, lastEditedAt: this.now(), editor: actor(by) });
+  }
+
   /** As GraphQL shows it. */
   get node() {
     const pullRequests = ({ states, headRefName, ...page }) => {
       const isAsked = ({ state, branch }) => (!states || states.includes(state)) && branch === headRefName;
       return connection(this.pullRequests.filter(isAsked).map((one) => this.nodeOf(one)))(page);
     };
+
+    const issues = this.issueNodes();
 
     return {
       __typename: 'Repository',
@@ -173,8 +194,21 @@ export class Repository {
       hasIssuesEnabled: true,
       ...this.settings,
       pullRequests,
+      issues: connection(issues.toReversed()),
+      issue: ({ number }) => issues.find((one) => one.number === number),
       pullRequest: ({ number }) => this.nodeOf(this.pullRequests.find((one) => one.number === number)),
     };
+  }
+
+  issueNodes(label) {
+    return this.issues
+      .filter(({ labels }) => !label || labels.includes(label))
+      .map((issue) => ({
+        ...issue,
+        __typename: 'Issue',
+        labels: connection(issue.labels.map((name) => ({ name }))),
+        blockedBy: connection(issue.blockedBy ?? []),
+      }));
   }
 
   nodeOf(pullRequest) {

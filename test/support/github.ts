@@ -96,6 +96,12 @@ function answerTo({ url, headers }, input, repositories) {
 }
 
 const REST = [
+  [/^issues$/, (repository, _, address) => pageOf(restIssues(repository, address), address)],
+  [
+    /^issues\/(\d+)\/events$/,
+    ({ issues }, number, address) =>
+      pageOf(issues.find((one) => one.number === Number(number)).events, address),
+  ],
   [/^branches\/(.+)/, (repository, name) => repository.headOf(name) && { body: { name } }],
   [
     /^collaborators\/(.+)\/permission$/,
@@ -128,6 +134,24 @@ const REST = [
     ({ checks }, commit) => ({ body: { statuses: checks[commit].filter(({ context }) => context) } }),
   ],
 ];
+
+/** REST lists pull requests among the issues. */
+function restIssues({ issues, pullRequests }, { searchParams }) {
+  const label = searchParams.get('labels');
+
+  return [...issues, ...pullRequests]
+    .filter(({ labels }) => !label || labels?.includes(label))
+    .map(({ number, title, body, url, state, stateReason, labels = [], branch }) => ({
+      number,
+      title,
+      body: body || null,
+      html_url: url,
+      state: state.toLowerCase(),
+      state_reason: stateReason?.toLowerCase() ?? null,
+      labels: labels.map((name) => ({ name })),
+      ...(branch && { pull_request: { html_url: url } }),
+    }));
+}
 
 function pageOf(all, address) {
   const size = Math.min(100, Number(address.searchParams.get('per_page') ?? 30));
@@ -164,6 +188,12 @@ function graphqlRoot(repositories) {
       const found = repositories.get(`${owner}/${name}`);
       if (!found) throw new Error(`Could not resolve to a Repository with the name '${owner}/${name}'.`);
       return found.node;
+    },
+
+    search({ query, ...page }) {
+      const [, quoted, bare] = query.match(/label:(?:"(.*?)"|([^\s)]+))/);
+      const found = repositories.get(query.match(/repo:(\S+)/)[1]).issueNodes(quoted ?? bare);
+      return { ...connection(found)(page), issueCount: found.length };
     },
 
     createPullRequest({ input: { repositoryId, headRefName, baseRefName: base, title, body } }) {

@@ -3,17 +3,19 @@ import type { Item } from '../../pulse/work/board.js';
 import { describeHalt } from '../../pulse/work/reports.js';
 import type { Define } from '../command.js';
 import { inert, report, table } from '../output.js';
-import { common, type Options, openToList } from './session.js';
+import { common, type Options, openToList, pointAtImports } from './session.js';
 import { section } from './wording.js';
 
 export const define: Define = (command) => {
   common(command, 'board').action(async (options: Options) => {
-    const items = await (await openToList(options)).items();
+    const pulse = await openToList(options);
+    const items = await pulse.items();
     const unfinished = items
       .filter(({ type, status }) => type !== 'adr' && !isFinal(status))
       .sort((a, b) => a.status.localeCompare(b.status) || rankOf(a.priority) - rankOf(b.priority));
 
     report(options, unfinished, describe);
+    if (unfinished.length === 0) await pointAtImports(pulse);
   });
 };
 

@@ -7,6 +7,10 @@ const subcommands: Record<string, Subcommand> = {
   ready: { summary: 'List what can be claimed, most urgent first', load: () => import('./ready.js') },
   show: { summary: 'Show an item, a decision record or an idea', load: () => import('./show.js') },
   new: { summary: 'Add an epic, a feature, a decision record or a bug', load: () => import('./new.js') },
+  import: {
+    summary: 'Bring in GitHub issues, Backlog.md, Spec Kit or Beads',
+    load: () => import('./import.js'),
+  },
   spec: { summary: "Start an item's own file", load: () => import('./spec.js') },
   set: { summary: 'Change a status or another field', load: () => import('./set.js') },
   sync: { summary: 'Write the journal into the files, in one commit', load: () => import('./sync.js') },

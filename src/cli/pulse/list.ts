@@ -1,10 +1,11 @@
 import { Option } from 'commander';
 import { ITEM_TYPES } from '../../pulse/artifacts/ids.js';
 import { statusToList } from '../../pulse/artifacts/statuses.js';
+import type { Pulse } from '../../pulse/pulse.js';
 import { type Listing, matching } from '../../pulse/work/board.js';
 import type { Define } from '../command.js';
 import { inert, print, report, table } from '../output.js';
-import { common, type Options, openToList } from './session.js';
+import { common, type Options, openToList, pointAtImports } from './session.js';
 
 interface ListFlags extends Options {
   type?: string;
@@ -22,13 +23,14 @@ export const define: Define = (command) => {
       const listed = matching(await pulse.list(), options);
 
       if (options.csv) print(await asCsv(listed));
-      else report(options, listed, () => describe(listed, pulse.isSetUp()));
+      else report(options, listed, () => describe(listed, pulse));
+      if (listed.every(({ type }) => type === 'adr')) await pointAtImports(pulse);
     });
 };
 
-function describe(listed: Listing[], isSetUp: boolean): string {
+function describe(listed: Listing[], pulse: Pulse): string {
   if (listed.length === 0)
-    return isSetUp ? 'No items.' : 'No items. Start a backlog with formicary pulse init.';
+    return pulse.isSetUp() ? 'No items.' : 'No items. Start a backlog with formicary pulse init.';
   return table(
     ['ID', 'Type', 'Status', 'Title'],
     listed.map(({ id, type, status, title }) => [id, type, status, title]),

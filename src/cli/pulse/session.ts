@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { importHints } from '../../pulse/import/find.js';
 import { listIn } from '../../pulse/markdown/inline.js';
 import { openPulse, type Pulse } from '../../pulse/pulse.js';
 import { webhookOf } from '../../pulse/rhythm/channels.js';
@@ -59,6 +60,14 @@ export async function openToList(options: Options): Promise<Pulse> {
   const pulse = await openFresh(options);
   for (const fault of pulse.faults()) note(inert(placed(fault, fault.message)));
   return pulse;
+}
+
+/** For a list that is empty: where the backlog is too, the work may be in another tool. */
+export async function pointAtImports(pulse: Pulse): Promise<void> {
+  const hints = importHints(pulse.root);
+  if (hints.length === 0 || (await pulse.list()).some(({ type }) => type !== 'adr')) return;
+
+  for (const hint of hints) note(inert(hint));
 }
 
 /** As `report`, for a result that holds what people wrote, or that only this clone may know. */

@@ -1,3 +1,4 @@
+import { paragraphs } from '../../base/phrases.js';
 import { minuteOf } from '../../base/time.js';
 import type { Shown } from '../../pulse/pulse.js';
 import { describeHalt } from '../../pulse/work/reports.js';
@@ -17,7 +18,7 @@ function describe(shown: Shown): string {
   const source = `${shown.file}:${shown.line}${shown.unsynced ? ' (changes await sync)' : ''}`;
 
   if (shown.kind === 'idea') {
-    const { id, text, status, by, decision } = shown;
+    const { id, text, status, by, decision, proposal } = shown;
     const decided =
       decision && `${decision.by} on ${decision.date}${decision.reason && `: ${decision.reason}`}`;
     const facts = factLines({
@@ -26,9 +27,12 @@ function describe(shown: Shown): string {
       Decided: decided,
       Item: decision?.item,
       Until: decision?.until,
+      Priority: proposal?.facts.priority,
+      'Depends on': proposal?.facts.dependsOn,
+      Files: proposal?.facts.files,
       Source: source,
     });
-    return [`${id}  ${text}`, ...facts, ...assessmentLines(shown)].join('\n');
+    return paragraphs([`${id}  ${text}`, ...facts, ...assessmentLines(shown)].join('\n'), proposal?.body);
   }
 
   const { id, title, claim, criteria } = shown;

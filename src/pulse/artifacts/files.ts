@@ -18,8 +18,8 @@ const MAX_BYTES = 20_000_000;
 const STALE_LOCK_MS = 30_000;
 
 /** Keeps a byte order mark, so that an edit writes it back. */
-export function readText(file: string): string {
-  if (statSync(file).size > MAX_BYTES) throw unreadable(file, 'is over 20 MB', 'Split it.');
+export function readText(file: string, maxBytes = MAX_BYTES): string {
+  if (statSync(file).size > maxBytes) throw unreadable(file, `is over ${maxBytes / 1e6} MB`, 'Split it.');
 
   const bytes = readFileSync(file);
   if (!isUtf8(bytes) || bytes.includes(0)) throw unreadable(file, 'is not UTF-8 text', 'Save it as UTF-8.');

@@ -107,6 +107,15 @@ export class Tree {
     return document;
   }
 
+  /** Gives files the texts that the journal holds for them and `sync` has yet to write. */
+  revise(texts: ReadonlyMap<Document, string>): void {
+    for (const [index, document] of this.documents.entries()) {
+      const text = texts.get(document);
+      if (text !== undefined)
+        this.documents[index] = new Document(this.root, document.file, document.kind, text);
+    }
+  }
+
   all(...kinds: DocumentKind[]): Document[] {
     return this.documents.filter(({ kind }) => kinds.includes(kind));
   }

@@ -7,6 +7,7 @@ import { totalsIn } from '../artifacts/totals.js';
 import { linesOutsideCode } from '../markdown/outline.js';
 import type { Board } from '../work/board.js';
 import { displacedFiles, groupedById } from '../work/collisions.js';
+import { bodyOf, sourceIn } from '../work/item-text.js';
 import { error, type Finding } from './finding.js';
 
 /** What is wrong in the files themselves. */
@@ -70,12 +71,14 @@ function duplicateIds(board: Board): Finding[] {
   return [...offline, ...inRows, ...inFiles];
 }
 
-/** Logs, ideas and statuses are records of their day, and may name what has gone. */
+/** Logs, ideas and statuses are records of their day, and may name what has gone. Imported text names its source's ids. */
 function brokenReferences(board: Board): Finding[] {
   const known = new Set(board.knownIds().map(looseForm));
   const documents = board.tree.all('backlog', 'roadmap', 'spec', 'adr', 'arc42', 'architect-handoff', 'plan');
 
   return documents.flatMap((document) => {
+    if (sourceIn(bodyOf(document.text))) return [];
+
     const missing = linesOutsideCode(document.outline).flatMap(({ text, number }) =>
       idsIn(text.replace(/https?:\/\/\S+/g, ''))
         .filter((id) => !known.has(looseForm(id)))

@@ -7,7 +7,9 @@ import { checkedFacts, type Planning } from '../work/planning.js';
 import { type Recorded, record } from '../work/record.js';
 import { requirePerson, type Workspace } from '../workspace.js';
 import { type Assessment, assessorOf } from './assess.js';
+import { withItemsForIdeas } from './dependents.js';
 import { type Idea, type IdeaAnswer, ideasOf } from './ideas.js';
+import { proposalsOf } from './proposals.js';
 
 export interface PostedIdea extends Assessment {
   id: string;
@@ -40,43 +42,64 @@ export function postIdea(workspace: Workspace, text: string): Promise<Recorded<P
 }
 
 /** Makes an idea a backlog item, or approves a row that someone typed into the backlog. */
-export function accept(
+export async function accept(
   workspace: Workspace,
   mention: string,
   acceptance: Acceptance,
 ): Promise<Recorded<DecidedIdea>> {
+  const { accepted, confirmed } = await acceptAll(workspace, [mention], acceptance);
+  return { ...(accepted[0] as DecidedIdea), confirmed };
+}
+
+export function acceptAll(
+  workspace: Workspace,
+  mentions: readonly string[],
+  acceptance: Acceptance,
+): Promise<Recorded<{ accepted: DecidedIdea[] }>> {
   requirePerson(workspace, 'accept an idea');
-  const { reason = '', type = 'feature', title, ...planning } = acceptance;
+  const { reason = '', type, title, ...planning } = acceptance;
   const verdict = 'accepted';
+  if (title && mentions.length > 1) {
+    throw new FormicaryError('invalid_input', 'Several items cannot have one title.', 'Leave it out.');
+  }
 
-  return record<DecidedIdea>(workspace, (board) => {
-    const facts = checkedFacts(board, planning);
-    const typed = board.find(mention);
-    if (typed) {
-      const { id } = typed;
-      if (typeOf(id) === 'adr') {
-        const remedy = `Use formicary pulse set ${id} status accepted.`;
-        throw new FormicaryError('invalid_input', `${id} is a decision record, and no idea.`, remedy);
+  return record(workspace, (board) => {
+    const facts = { ...checkedFacts(board, planning), ...(title && { title }) };
+    const proposals = proposalsOf(board);
+    const taken = board.knownIds();
+    const accepted = new Map<string, DecidedIdea>();
+    const changes: Change[] = [];
+
+    for (const mention of mentions) {
+      const row = typedRow(board, mention);
+      const { id, text } = row ?? undecidedIdea(board, mention);
+      if (accepted.has(id)) continue;
+
+      const proposal = proposals.get(id);
+      const item = row ? id : mintId(board, type ?? (proposal ? 'task' : 'feature'), facts.epic, taken);
+      taken.push(item);
+      accepted.set(id, { id, verdict, item });
+
+      if (row) {
+        changes.push({ kind: 'decide', id, verdict, reason }, { kind: 'set', id, facts, wasOpen: true });
+      } else {
+        const added = { title: text, status: 'ready', ...(proposal?.facts ?? { priority: 'P2' }), ...facts };
+        changes.push(
+          { kind: 'add', id: item, facts: added, idea: id, body: proposal?.body },
+          { kind: 'decide', id, verdict, reason, item },
+        );
       }
-
-      const changes: Change[] = [
-        { kind: 'decide', id, verdict, reason },
-        { kind: 'set', id, facts: title ? { ...facts, title } : facts, wasOpen: true },
-      ];
-      return { changes, result: { id, verdict, item: id } };
     }
-
-    const { id, text } = undecidedIdea(board, mention);
-    const item = mintId(board, type, facts.epic);
-    const added = { title: title ?? text, status: 'ready', priority: 'P2', ...facts };
-    return {
-      changes: [
-        { kind: 'add', id: item, facts: added, idea: id },
-        { kind: 'decide', id, verdict, reason, item },
-      ],
-      result: { id, verdict, item },
-    };
+    return { changes: withItemsForIdeas(board, changes), result: { accepted: [...accepted.values()] } };
   });
+}
+
+function typedRow(board: Board, mention: string): { id: string; text?: string } | undefined {
+  const id = board.find(mention)?.id;
+  if (!id || typeOf(id) !== 'adr') return id ? { id } : undefined;
+
+  const remedy = `Use formicary pulse set ${id} status accepted.`;
+  throw new FormicaryError('invalid_input', `${id} is a decision record, and no idea.`, remedy);
 }
 
 export function decline(

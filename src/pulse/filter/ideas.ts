@@ -9,6 +9,7 @@ import { outlineOf } from '../markdown/outline.js';
 import { appended, spliced } from '../markdown/splice.js';
 import { rowText, tablesIn } from '../markdown/tables.js';
 import type { Board } from '../work/board.js';
+import { proposalText } from './proposals.js';
 
 export type IdeaAnswer = EventOf<'decide'>['verdict'];
 
@@ -47,6 +48,9 @@ export function ideasOf({ tree, unsynced }: Board): Idea[] {
       ideas.set(id, { id, text, status: 'open', by, date: dayOf(at), file, line: 1, unsynced: true });
     }
 
+    const retitled = event.kind === 'rewrite' && ideas.get(event.id);
+    if (retitled) ideas.set(retitled.id, { ...retitled, text: event.title ?? retitled.text, unsynced: true });
+
     const idea = event.kind === 'decide' && ideas.get(event.id);
     if (idea) {
       const { verdict, by, at, reason, item, until } = event;
@@ -61,8 +65,10 @@ export function ideasOf({ tree, unsynced }: Board): Idea[] {
   return [...ideas.values()];
 }
 
-export function ideaText({ id, text, by, at }: EventOf<'idea'>): string {
-  return `# ${id}: ${literal(text)}\n\n- Status: Open\n- By: ${literal(by)}\n- Date: ${dayOf(at)}\n`;
+export function ideaText(event: EventOf<'idea'>): string {
+  const { id, text, by, at } = event;
+  const fields = `- Status: Open\n- By: ${literal(by)}\n- Date: ${dayOf(at)}\n`;
+  return `# ${id}: ${literal(text)}\n\n${fields}${proposalText(event)}`;
 }
 
 /** Sets an idea's status and adds the decision to those that it keeps. */

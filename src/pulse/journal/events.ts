@@ -32,7 +32,7 @@ const review = z.object({
 
 /** A reader passes over the kinds and fields that it does not know, so adding one needs no new format. */
 const changeSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('idea'), ...minted, text }),
+  z.object({ kind: z.literal('idea'), ...minted, text, facts: facts.optional(), body: text.optional() }),
   // `body` is the text of the item's file below its title, which `sync` writes.
   z.object({
     kind: z.literal('add'),
@@ -42,6 +42,9 @@ const changeSchema = z.discriminatedUnion('kind', [
     note: text.optional(),
     body: text.optional(),
   }),
+  // What a source said of its record `key`. Here `body`, like `was` below, is a fingerprint of the text.
+  z.object({ kind: z.literal('import'), id, key: text, facts, body: text }),
+  z.object({ kind: z.literal('rewrite'), id, title: text.optional(), body: text, was: text }),
   z.object({ kind: z.literal('reserve'), ...minted }),
   z.object({
     kind: z.literal('decide'),

@@ -225,7 +225,7 @@ export function itemText(id: string, title: string, body: string): string {
 }
 
 /** A code fence or a comment that is left open would swallow what follows it. */
-function closed(text: string): string {
+export function closed(text: string): string {
   const { openFence, prose } = outlineOf(`.\n\n${text}\n\n.`);
   if (openFence) return `${text}\n${/`{3,}|~{3,}/.exec(text.split('\n')[openFence - 3] ?? '')?.[0]}`;
   return prose.at(-1)?.text === '.' ? text : `${text} -->`;

@@ -9,6 +9,7 @@ import { eventsAfter, type Log } from '../journal/checkpoint.js';
 import type { PulseEvent } from '../journal/events.js';
 import { isMint } from '../journal/settle.js';
 import { BACKLOG_PATH, EMPTY_BACKLOG, itemText } from '../setup/templates.js';
+import { rewritten } from './item-text.js';
 
 /** An item with everything that says something about it. */
 export interface Entry {
@@ -55,6 +56,7 @@ export function entriesOf(
   }
 
   expectFiles(tree, unsynced);
+  applyRewrites(tree, unsynced);
 
   const resolve = resolverOf(entries.map(({ id }) => id));
   const moved = new Map(
@@ -87,6 +89,17 @@ function expectFiles(tree: Tree, unsynced: readonly PulseEvent[]): void {
     const folder = entryIn(folders, typeOf(id), () => tree.folderFor(typeOf(id)));
     tree.expect(`${folder}/${id}-${slugOf(title)}.md`, 'spec', itemText(id, title, body));
   }
+}
+
+function applyRewrites(tree: Tree, unsynced: readonly PulseEvent[]): void {
+  const specs = new Map(tree.all('spec').map((spec) => [spec.id, spec]));
+  const texts = new Map<Document, string>();
+
+  for (const event of unsynced) {
+    const spec = event.kind === 'rewrite' && specs.get(event.id);
+    if (spec) texts.set(spec, rewritten(texts.get(spec) ?? spec.text, event));
+  }
+  tree.revise(texts);
 }
 
 export function acceptedIn(events: readonly PulseEvent[]): string[] {

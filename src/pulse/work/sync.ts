@@ -11,6 +11,7 @@ import { readSyncState, syncStateFile, writeSyncState } from '../artifacts/sync-
 import { withTotalsKept } from '../artifacts/totals.js';
 import { Tree } from '../artifacts/tree.js';
 import { ideasOf, ideaText, withDecision } from '../filter/ideas.js';
+import { withProposalRewritten } from '../filter/proposals.js';
 import type { Change, PulseEvent } from '../journal/events.js';
 import { mainRef } from '../main/commits.js';
 import { NO_HISTORY } from '../main/history.js';
@@ -18,6 +19,7 @@ import { appended } from '../markdown/splice.js';
 import type { Workspace } from '../workspace.js';
 import { Board } from './board.js';
 import { acceptedIn, type Entry } from './entries.js';
+import { rewritten } from './item-text.js';
 import { bugEntry, handoffEntry, statusEntry } from './log-entries.js';
 import { record } from './record.js';
 
@@ -112,6 +114,7 @@ function editsFor(board: Board): Edit[] {
         changed.filter((entry) => entry.backlog === backlog),
       ),
     ),
+    ...unsynced.flatMap((event) => rewriteEdit(board, event)),
     ...changed.flatMap(specEdit),
     ...unsynced.flatMap((event) => logEdit(tree, event, ideaFiles)),
   ];
@@ -134,12 +137,19 @@ function specEdit({ document, changes: { status } }: Entry): Edit[] {
     : [[document.file, (text) => withField(text, NAMES.status, status)]];
 }
 
+function rewriteEdit(board: Board, event: PulseEvent): Edit[] {
+  const file = event.kind === 'rewrite' && board.find(event.id)?.document?.file;
+  return file ? [[file, (text) => rewritten(text, event)]] : [];
+}
+
 function logEdit(tree: Tree, event: PulseEvent, ideaFiles: ReadonlyMap<string, string>): Edit[] {
   const ideaFile = 'id' in event ? ideaFiles.get(event.id) : undefined;
 
   switch (event.kind) {
     case 'idea':
       return ideaFile ? [[ideaFile, (text) => text || ideaText(event)]] : [];
+    case 'rewrite':
+      return ideaFile ? [[ideaFile, (text) => withProposalRewritten(text, event)]] : [];
     case 'decide':
       return ideaFile ? [[ideaFile, (text) => withDecision(text, event)]] : [];
     case 'add': {
