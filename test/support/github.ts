@@ -9,7 +9,7 @@ import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { onTestFinished, vi } from 'vitest';
 import { temporaryFolder, writeFiles } from './folders.js';
-import { answerGraphql } from './github-graphql.js';
+import { answerGraphql, connection } from './github-graphql.js';
 import { HOST, Repository } from './github-repository.js';
 
 const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, 'gh'));
