@@ -20,23 +20,28 @@ export const checkSettingsSchema = z
   ])
   .describe('A program that gets each result as JSON on stdin, and exits 0 to pass it.');
 
-export function commandCheck(
-  settings: z.output<typeof checkSettingsSchema>,
-  cwd: string,
-  secrets = new Secrets([]),
-) {
-  const {
-    default: usual,
-    overrides = {},
-    env: named,
-  } = Array.isArray(settings) ? { default: settings } : settings;
+type CheckSettings = z.output<typeof checkSettingsSchema>;
 
+export function checkCommandFor(
+  settings: CheckSettings | undefined,
+  capability: string,
+): string[] | undefined {
+  if (!settings || Array.isArray(settings)) return settings;
+
+  const override = Object.entries(settings.overrides ?? {}).find(([name]) => sameName(name, capability));
+  return override?.[1] ?? settings.default;
+}
+
+export function checkVariablesOf(settings: CheckSettings | undefined): string[] {
+  return Array.isArray(settings) ? [] : (settings?.env ?? []);
+}
+
+export function commandCheck(settings: CheckSettings, cwd: string, secrets = new Secrets([])) {
   return async ({ signal, ...request }: CheckRequest): Promise<CheckResult> => {
-    const override = Object.entries(overrides).find(([name]) => sameName(name, request.subtask.capability));
-    const command = override?.[1] ?? usual;
+    const command = checkCommandFor(settings, request.subtask.capability);
     if (!command) return true;
 
-    const env = shortEnvironment(named);
+    const env = shortEnvironment(checkVariablesOf(settings));
     const run = await runToEnd(command, { cwd, env, signal, input: JSON.stringify(request) });
     if (run.kind === 'not_started') throw new Error(run.reason);
     if (run.code === 0) return true;

@@ -83,7 +83,8 @@ function kindOf(id: string): CapabilityKind {
 }
 
 function outcomeOf({ truth, verdict }: AttemptSummary): Outcome | undefined {
-  if (truth !== undefined) return truth >= GOOD_ENOUGH ? 'accepted' : 'abandoned';
+  if (truth !== undefined && truth >= GOOD_ENOUGH) return 'accepted';
+  if (truth !== undefined) return truth > 0 ? 'iterated' : 'abandoned';
   if (!verdict || verdict.kind === 'unjudged') return undefined;
   return verdict.kind === 'accepted' ? 'accepted' : 'abandoned';
 }

@@ -4,7 +4,6 @@ import { reservedKeys } from '../agents/launch.js';
 import type { Agent } from '../council/agent.js';
 import type { Council } from '../council/council.js';
 import { type CouncilOptions, readOptions } from '../council/options.js';
-import type { Task } from '../council/task.js';
 import type { Project } from '../system/locate.js';
 import type { Trails } from '../trails/trails.js';
 import { commandCheck } from './check.js';
@@ -13,12 +12,10 @@ import { MaskingCouncil, masked } from './masking.js';
 import { openProjectTrails } from './project-trails.js';
 import { RejectedEdits } from './rejected-edits.js';
 import { knownSecrets } from './secrets.js';
-import { readSettings } from './settings.js';
+import { readSettings, type Settings } from './settings.js';
 import { openCouncilStore } from './stores.js';
 import { notifyTargets } from './webhook.js';
-import { isItemTask } from './work/jobs.js';
-import { ItemRouting } from './work/routing.js';
-import { membersFor } from './work/team.js';
+import { hasEarlierWork } from './work/earlier-work.js';
 
 export interface Loop {
   council: Council;
@@ -28,18 +25,17 @@ export interface Loop {
   close(): Promise<void>;
 }
 
-interface LoopOptions extends Pick<CouncilOptions, 'onEvent'> {
-  /** Opens the council that takes new backlog items: only the agents that may see the code sit on it. */
-  forWork?: boolean;
-}
-
 /** The project's council, joined to its trails: a leader gets the hint, and the verdict teaches both. */
 export async function openLoop(
   project: Project,
-  { onEvent, forWork = false }: LoopOptions = {},
+  { onEvent }: Pick<CouncilOptions, 'onEvent'> = {},
 ): Promise<Loop> {
   const settings = readSettings(project);
-  const { policy, constitution, seed, webhooks } = settings;
+  const { agents: members, policy, constitution, seed, webhooks } = settings;
+
+  // Until it is migrated, an item's task does not say where it runs, and this council would take it up.
+  if (hasEarlierWork(project))
+    await (await import('./work/project-work.js')).withWork(project, {}, async () => {});
 
   const opened: { close(): Promise<void> }[] = [];
   const keep = <Resource extends (typeof opened)[number]>(resource: Resource) => {
@@ -52,36 +48,41 @@ export async function openLoop(
 
   try {
     const trails = keep(await openProjectTrails(project));
-    const members = forWork ? membersFor(settings) : settings.agents;
     const secrets = await knownSecrets(project, settings);
     const { agents } = keep(await connectAgents(members, { ...project, reserved: reservedKeys(members) }));
     const editors = members.filter((member) => abilitiesOf(member).edits).map(({ id }) => id);
     const edits = new RejectedEdits(project, editors, (taskId) => council.decision(taskId));
-    const routing = keep(new ItemRouting(project, settings));
     const guidance = new Guidance(trails, members, project.root);
-    const usualCheck = settings.check && commandCheck(settings.check, project.root, secrets);
 
     const setup = readOptions({
-      agents: agents.map((agent) => routing.enlist(edits.watch(masked(agent, secrets)), { forWork })),
-      policy: forWork ? { ...policy, planner: undefined } : policy,
+      agents: agents.map((agent) => edits.watch(masked(agent, secrets))),
+      policy,
       constitution,
       seed,
       onEvent,
-      check: (request) =>
-        isItemTask(request.task) ? routing.check(request) : (usualCheck?.(request) ?? true),
-      hint: (request) => guidance.hintFor(request),
-      announce: (decision, signal) =>
-        whenAllEnd([guidance.teach(decision), notifyTargets(webhooks, decision, signal)]),
+      check: settings.check && commandCheck(settings.check, project.root, secrets),
+      ...teachingAndTelling(guidance, webhooks),
     });
-    const isChecked = (task: Task) => usualCheck !== undefined || isItemTask(task);
 
     const store = await openCouncilStore(project);
-    const council: Council = keep(new MaskingCouncil(store, { ...setup, isChecked }, secrets));
+    const council: Council = keep(new MaskingCouncil(store, setup, secrets));
     return { council, trails, agents, close };
   } catch (error) {
     await close();
     throw error;
   }
+}
+
+/** A leader gets the hint, and a task that comes to rest teaches trails and tells whom it waits for. */
+export function teachingAndTelling(
+  guidance: Guidance,
+  webhooks: Settings['webhooks'],
+): Pick<CouncilOptions, 'hint' | 'announce'> {
+  return {
+    hint: (request) => guidance.hintFor(request),
+    announce: (decision, signal) =>
+      whenAllEnd([guidance.teach(decision), notifyTargets(webhooks, decision, signal)]),
+  };
 }
 
 /** One failure is reported, and cuts nothing else short. */

@@ -12,10 +12,10 @@ import { workCommands } from './work/commands.js';
 const WRONG_USE = 2;
 
 const subcommands: Record<string, Subcommand> = {
+  ...workCommands,
   ...councilCommands,
   trails: { summary: 'See and steer what trails have learned', load: () => import('./trails/index.js') },
   pulse: { summary: 'Work with the shared backlog', load: () => import('./pulse/index.js') },
-  ...workCommands,
   ...hostCommands,
   ...serverCommands,
   ...clusterCommands,

@@ -51,8 +51,6 @@ export interface Setup extends Pick<CouncilOptions, 'agents' | 'check' | 'hint' 
   venue?: string;
   /** The only agents that may be elected. All, if left out. */
   leaders?: readonly string[];
-  /** Which tasks the check is for. All, if left out. */
-  isChecked?: (task: Task) => boolean;
 }
 
 const callback = z.custom((value) => typeof value === 'function', 'Give a function');

@@ -14,7 +14,6 @@ import type { Task } from './task.js';
 /** All that a deliberation is judged by. It is stored first, so later settings never change a task midway. */
 export function termsFor(task: Task, setup: Setup): Opened {
   const { agents, policy, constitution, seed, venue } = setup;
-  const offered = { ...setup, check: setup.isChecked?.(task) === false ? undefined : setup.check };
   const terms: Opened = {
     type: 'opened',
     task: { ...task, budget: overlay(policy.budget ?? {}, task.budget), ...(venue && { venue }) },
@@ -23,7 +22,7 @@ export function termsFor(task: Task, setup: Setup): Opened {
     constitution,
     seed,
     nonce: randomUUID(),
-    services: (['hint', 'check', 'announce'] as const).filter((service) => offered[service]),
+    services: (['hint', 'check', 'announce'] as const).filter((service) => setup[service]),
   };
 
   if (task.kind === 'question') refuseSmallPanel(terms);

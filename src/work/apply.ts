@@ -1,36 +1,66 @@
 import type { EventOf, Item, ItemEvent, State } from './item.js';
 
+/** Besides a change of state, these change what a person would see and rule on. */
+const NEWS: readonly ItemEvent['type'][] = ['attempted', 'moved', 'replied', 'proposed'];
+
+const NOTHING_IN_HAND = { unjudged: undefined, account: undefined, draft: undefined, approval: undefined };
+
+const UNTOUCHED: Omit<Item, 'id'> = {
+  title: '',
+  state: 'queued',
+  since: 0,
+  seq: 0,
+  revision: 0,
+  attempts: [],
+  rejections: [],
+  attemptsUsed: 0,
+  drafts: [],
+  checks: [],
+  reviews: [],
+  costs: {},
+  messages: [],
+  heard: 0,
+  answered: 0,
+  deliveries: [],
+  superseded: 0,
+  isClaimed: false,
+  wantsPullRequest: false,
+  openTasks: [],
+  untaught: [],
+  told: 0,
+};
+
 /** The item that a stored log leads to. It decides nothing, so it holds for a log of any release. */
 export function fold(id: string, events: readonly ItemEvent[]): Item {
-  return events.reduce(apply, {
-    ...{ id, title: '', state: 'queued', since: 0, seq: 0, revision: 0, told: 0, heard: 0, answered: 0 },
-    ...{ attempts: [], rejections: [], drafts: [], checks: [], reviews: [], costs: {}, messages: [] },
-    ...{ deliveries: [], wantsPullRequest: false, openTasks: [], untaught: [] },
-  });
+  return events.reduce(apply, { id, ...UNTOUCHED });
 }
 
 export function apply(item: Item, event: ItemEvent): Item {
   const change = changeBy(item, event);
-  const isNews = 'state' in change || ['attempted', 'moved', 'replied', 'proposed'].includes(event.type);
+  const hasEntered = 'state' in change;
 
   return {
     ...item,
     ...change,
     seq: item.seq + 1,
-    revision: item.revision + Number(isNews),
-    since: 'state' in change ? event.at : item.since,
+    revision: item.revision + Number(hasEntered || NEWS.includes(event.type)),
+    since: hasEntered ? event.at : item.since,
   };
 }
 
 function changeBy(item: Item, event: ItemEvent): Partial<Item> {
   switch (event.type) {
     case 'queued':
-      return { ...enter('queued'), title: event.title, rejections: [] };
+      return { ...afresh(item), title: event.title, isClaimed: true };
+
+    case 'requeued':
+      return { ...enter('queued'), ...asDraft(item), attemptsUsed: 0 };
 
     case 'started':
       return {
         ...enter('running'),
         round: event,
+        isClaimed: true,
         heard: item.messages.length,
         openTasks: [...new Set([...item.openTasks, event.taskId])],
       };
@@ -41,8 +71,11 @@ function changeBy(item: Item, event: ItemEvent): Partial<Item> {
     case 'drafted':
       return { draft: event.commit, drafts: [...new Set([...item.drafts, event.ref])] };
 
+    case 'finished':
+      return { account: event };
+
     case 'attempted':
-      return { attempts: [...item.attempts, event], unjudged: event, draft: undefined };
+      return { attempts: [...item.attempts, event], unjudged: event, account: undefined, draft: undefined };
 
     case 'checked':
       return { checks: [...item.checks, event] };
@@ -51,19 +84,20 @@ function changeBy(item: Item, event: ItemEvent): Partial<Item> {
       return { reviews: [...item.reviews, event] };
 
     case 'rejected':
-      return afterRejection(item, event);
+      return {
+        ...NOTHING_IN_HAND,
+        rejections: [...item.rejections, event],
+        attemptsUsed: item.attemptsUsed + 1,
+      };
 
-    case 'asked': {
-      const { agent, conversation } = event;
-      // Its own question is nothing new to it, but a reply that came meanwhile is.
-      const heard = item.heard === item.messages.length ? item.heard + 1 : item.heard;
+    case 'asked':
       return {
         ...enter('asking', event),
         messages: [...item.messages, event],
-        heard,
-        next: { agent, conversation },
+        next: { agent: event.agent, conversation: event.conversation },
+        account: undefined,
+        approval: undefined,
       };
-    }
 
     case 'paused':
       return enter('paused', event);
@@ -72,40 +106,48 @@ function changeBy(item: Item, event: ItemEvent): Partial<Item> {
       return { ...enter('stuck', event), next: undefined, approval: undefined };
 
     case 'released':
-      return enter('queued', event);
+      return { ...enter('queued', event), isClaimed: false };
 
     case 'delivered':
       return {
         ...enter('in review'),
+        ...NOTHING_IN_HAND,
         deliveries: [...item.deliveries, event],
+        openTasks: item.openTasks.filter((taskId) => taskId !== event.taskId),
         branch: event.branch,
+        isClaimed: false,
         answered: item.heard,
+        rejections: [],
+        merging: undefined,
         next: { agent: event.agent, conversation: item.attempts.at(-1)?.conversation },
-        ...{ unjudged: undefined, draft: undefined, approval: undefined, merging: undefined, rejections: [] },
       };
 
     case 'moved': {
-      const { base, onto, checked, tip, byHand } = event;
-      return { branch: { base, onto, checked, tip }, deliveries: byHand ? asChanged(item) : item.deliveries };
+      const { type: _, at: __, byHand, ...branch } = event;
+      return { branch, deliveries: byHand ? asChanged(item) : item.deliveries };
     }
 
     case 'replied':
       return afterReply(item, event);
 
     case 'approved':
-      return { ...enter('queued'), approval: event, unjudged: event.waives && item.attempts.at(-1) };
+      return {
+        ...enter('queued'),
+        approval: event,
+        unjudged: event.of === 'change' ? item.attempts.at(-1) : undefined,
+      };
 
     case 'reassigned':
-      return { ...enter('queued'), next: { agent: event.agent, isOrder: true }, unjudged: undefined };
+      return { ...enter('queued'), next: { agent: event.agent, isOrder: true }, ...asDraft(item) };
 
     case 'merging':
       return { merging: event };
 
     case 'merged':
-      return enter('merged', event);
+      return { ...enter('merged', event), isClaimed: false };
 
     case 'dropped':
-      return { ...enter('dropped', event), unjudged: undefined, approval: undefined, next: undefined };
+      return { ...enter('dropped', event), ...NOTHING_IN_HAND, isClaimed: false, next: undefined };
 
     case 'rated':
       return { untaught: [...item.untaught.filter(({ taskId }) => taskId !== event.taskId), event] };
@@ -114,7 +156,7 @@ function changeBy(item: Item, event: ItemEvent): Partial<Item> {
       return { wantsPullRequest: true };
 
     case 'proposed':
-      return { pullRequest: event };
+      return { pullRequest: event, pushed: event.head };
 
     case 'pull_request_closed':
       return { pullRequest: undefined };
@@ -125,7 +167,7 @@ function changeBy(item: Item, event: ItemEvent): Partial<Item> {
     case 'taught':
       return {
         untaught: item.untaught.filter(
-          ({ taskId, quality }) => taskId !== event.taskId || quality !== event.quality,
+          (each) => each.taskId !== event.taskId || each.quality !== event.quality,
         ),
       };
 
@@ -138,31 +180,41 @@ function enter(state: State, cause?: Item['cause']): Partial<Item> {
   return { state, cause };
 }
 
-function afterRejection(item: Item, { taskId, number, reason }: EventOf<'rejected'>): Partial<Item> {
-  const attempts = item.attempts.map((attempt) =>
-    attempt.taskId === taskId && attempt.number === number ? { ...attempt, rejection: reason } : attempt,
-  );
-  return { attempts, rejections: [...item.rejections, reason], unjudged: undefined };
+function afresh({ deliveries }: Item): Partial<Item> {
+  return {
+    ...enter('queued'),
+    ...NOTHING_IN_HAND,
+    superseded: deliveries.length,
+    attemptsUsed: 0,
+    branch: undefined,
+    pullRequest: undefined,
+    merging: undefined,
+    next: undefined,
+  };
 }
 
 function afterReply(item: Item, reply: EventOf<'replied'>): Partial<Item> {
   const messages = [...item.messages, reply];
-  const deliveries = reply.source === 'check' ? item.deliveries : asChanged(item);
-  if (item.state === 'running') return { messages, deliveries };
 
-  const queued = { ...enter('queued'), messages, deliveries, rejections: [], approval: undefined };
   if (reply.source === 'revert') {
-    const fresh = { branch: undefined, pullRequest: undefined, merging: undefined, next: undefined };
-    const reverted = item.deliveries.map((delivery) => ({ ...delivery, wasReverted: true }));
-    return { ...queued, ...fresh, deliveries: reverted, unjudged: undefined, draft: undefined };
+    const deliveries = item.deliveries.map((each, index) =>
+      index < item.superseded ? each : { ...each, wasReverted: true },
+    );
+    return { ...afresh(item), messages, deliveries };
   }
 
-  // Work that was finished before the reply is where the next attempt begins.
-  return { ...queued, unjudged: undefined, draft: item.unjudged?.commit ?? item.draft };
+  const deliveries = reply.source === 'check' ? item.deliveries : asChanged(item);
+  if (item.state === 'running') return { messages, deliveries };
+  return { ...enter('queued'), ...asDraft(item), messages, deliveries, attemptsUsed: 0 };
 }
 
-function asChanged({ deliveries }: Item): Item['deliveries'] {
-  return deliveries.map((delivery) =>
-    delivery === deliveries.at(-1) ? { ...delivery, wasChanged: true } : delivery,
+/** What was finished before a person spoke is not delivered as it is. The next attempt begins from it. */
+function asDraft({ unjudged, draft }: Item): Partial<Item> {
+  return { ...NOTHING_IN_HAND, draft: unjudged?.commit ?? draft };
+}
+
+function asChanged({ deliveries, branch }: Item): Item['deliveries'] {
+  return deliveries.map((each) =>
+    branch && each === deliveries.at(-1) ? { ...each, wasChanged: true } : each,
   );
 }

@@ -34,21 +34,28 @@ export interface Round {
   taskId: string;
   start: Start;
   leaders: string[];
+  /** The reviewers that were resting, and that the quorum can do without. */
+  excused: string[];
   maxAttempts: number;
 }
 
-export interface Attempt extends Omit<Result, 'output'> {
+/** What a leader answered when it had finished. */
+export interface Account extends Omit<Result, 'output'> {
+  agent: string;
+  summary: string;
+  question?: string;
+}
+
+export interface Attempt extends Account {
   taskId: string;
   /** From 1, within its task. */
   number: number;
-  agent: string;
   commit: string;
   files: string[];
-  /** The leader's own account. */
-  summary: string;
   /** The submodules that it edited. `commit` holds them as plain files. */
   submodules: string[];
-  rejection?: string;
+  /** The files that held conflict markers when it began. */
+  conflicts: string[];
 }
 
 export interface AgentReview {
@@ -79,6 +86,8 @@ export interface Branch {
   /** Its latest commit that `work` has made and checked. A person may have added others. */
   checked: string;
   tip: string;
+  /** The files that a person's own commits have changed. The check does not hold them against an agent. */
+  handEdited: string[];
 }
 
 export interface Reply {
@@ -100,6 +109,9 @@ export interface Cost {
   isEstimate?: boolean;
 }
 
+/** What a person may allow a stuck item: its latest change, or an attempt that a rule has held back. */
+export type Approvable = 'change' | 'attempt';
+
 /** Who gave an order, and why. */
 export interface Signed {
   by?: string;
@@ -107,31 +119,34 @@ export interface Signed {
 }
 
 /** The stored format: an item is the fold of these. */
-export type ItemEvent = { at: number } & (
+export type ItemEvent = { at: number } /** It is begun afresh, from main. */ & (
   | { type: 'queued'; title: string }
+  /** A reply came while the round ran, and has yet to be carried out. */
+  | { type: 'requeued' }
   | ({ type: 'started' } & Round)
   | ({ type: 'spent' } & Cost)
   /** Edits that no attempt holds yet. The commit's parent is what they were made on. */
   | { type: 'drafted'; commit: string; ref: string }
+  /** Stored before its edits are committed, so that nothing that goes wrong there has it paid for again. */
+  | ({ type: 'finished' } & Account)
   | ({ type: 'attempted' } & Attempt)
   | ({ type: 'checked'; commit: string; waived?: string[] } & Findings)
   | ({ type: 'reviewed' } & AgentReview)
   | { type: 'rejected'; taskId: string; number: number; reason: string }
   | { type: 'asked'; agent: string; question: string; conversation?: string }
   | { type: 'paused'; why: string; until?: number }
-  /** With `canApprove`, there is an objection that a person may overrule. */
-  | { type: 'stuck'; why: string; canApprove: boolean }
+  | { type: 'stuck'; why: string; approvable?: Approvable }
   /** The claim is given up, or was lost. The item may be taken again. */
-  | { type: 'released'; why: string }
+  | { type: 'released'; why: string; wasLost?: boolean }
   | ({ type: 'delivered'; branch: Branch } & Delivery)
   /** The branch has changed without an attempt: by a person's commits, or to take in main. */
   | ({ type: 'moved'; byHand?: boolean } & Branch)
   | ({ type: 'replied' } & Reply)
-  /** Without `waives`, the check had no objection, and the council's is overruled. */
-  | ({ type: 'approved'; waives?: string[] } & Signed)
+  /** `waives` holds the objections that count no more. Without it, what the council's task holds goes on. */
+  | ({ type: 'approved'; of?: Approvable; waives?: string[] } & Signed)
   | ({ type: 'reassigned'; agent: string } & Signed)
-  /** Stored before main moves, so that a crash cannot hide who merged. Without `by`, a rule did. */
-  | { type: 'merging'; commit: string; by?: string; byRule: boolean }
+  /** Stored before main moves, so that a crash cannot hide who merged. `runs` were made on top of main. */
+  | { type: 'merging'; commit: string; by?: string; byRule: boolean; runs: Findings['runs'] }
   | { type: 'merged'; commit: string; by?: string }
   /** `rejected` is a person's verdict on the change. With `overtaken`, the item is someone else's now. */
   | ({ type: 'dropped'; cause: 'rejected' | 'cancelled' | 'overtaken' } & Signed)
@@ -162,10 +177,14 @@ export interface Item {
   /** The event that brought it to rest, or back into the queue. */
   cause?: EventOf<'asked' | 'paused' | 'stuck' | 'released' | 'merged' | 'dropped'>;
 
-  round?: Round & { at: number };
+  round?: Round & { at?: number };
   attempts: readonly Attempt[];
-  /** Why attempts were rejected since a person last spoke. Each has used up one of those allowed. */
-  rejections: readonly string[];
+  /** Since the last delivery. */
+  rejections: readonly EventOf<'rejected'>[];
+  /** How many attempts were rejected since the last reply. */
+  attemptsUsed: number;
+  /** Of a leader that has finished, while its edits are still the draft. */
+  account?: Account;
   /** A finished attempt that still awaits its verdict. The next round takes it as it is, at no cost. */
   unjudged?: Attempt;
   draft?: string;
@@ -186,9 +205,15 @@ export interface Item {
   /** With `wasChanged`, a person asked for changes to it, or made some. */
   deliveries: readonly (Delivery & { wasChanged?: boolean; wasReverted?: boolean })[];
   branch?: Branch;
+  /** How many of the deliveries came before the item was last begun afresh. */
+  superseded: number;
+  /** Whether the backlog has it claimed for us. */
+  isClaimed: boolean;
   merging?: EventOf<'merging'>;
   wantsPullRequest: boolean;
   pullRequest?: EventOf<'proposed'>;
+  /** What was last pushed. It outlasts the pull request. */
+  pushed?: string;
 
   /** The council's tasks that may still be running, or waiting for a person. */
   openTasks: readonly string[];
@@ -209,6 +234,10 @@ export function attemptRef(taskId: string, number: number): string {
   return `refs/formicary/${taskId}/attempt-${number}`;
 }
 
+export function draftRef(taskId: string, number: number): string {
+  return `${attemptRef(taskId, number)}-unfinished`;
+}
+
 export function isOver({ state }: Item): boolean {
   return state === 'merged' || state === 'dropped';
 }
@@ -224,8 +253,7 @@ export function attemptInView(item: Item): Attempt | undefined {
 }
 
 /** What a person should know before merging, beyond that the check and the reviewers passed it. */
-export function flagsOf(item: Item): Findings['flags'] {
-  const commit = attemptInView(item)?.commit;
+export function flagsOf(item: Item, commit = attemptInView(item)?.commit): Findings['flags'] {
   const unseen = item.reviews.flatMap((review) => (review.commit === commit ? review.unseen : []));
   const flags = [...(checkOf(item, commit)?.flags ?? [])];
 
@@ -236,8 +264,8 @@ export function flagsOf(item: Item): Findings['flags'] {
       text: `The diff was cut for reviewers, who did not see all of ${files}.`,
     });
   }
-  const overruled = item.branch && item.deliveries.at(-1)?.overruled;
-  return overruled && item.state !== 'stuck' ? [...flags, { code: 'overruled', text: overruled }] : flags;
+  const overruled = item.deliveries.find((delivery) => delivery.commit === commit)?.overruled;
+  return overruled ? [...flags, { code: 'overruled', text: overruled }] : flags;
 }
 
 /** Missing where a cost is unknown. */

@@ -1,6 +1,16 @@
 import { FormicaryError } from '../base/errors.js';
 import { apply } from './apply.js';
-import { checkOf, type EventOf, type Item, type ItemEvent, isOver, type Signed, type State } from './item.js';
+import {
+  checkOf,
+  draftRef,
+  type EventOf,
+  type Item,
+  type ItemEvent,
+  isOver,
+  type Message,
+  type Signed,
+  type State,
+} from './item.js';
 
 /** What people do with a delivered change is the verdict on it. */
 export const QUALITY = { asDelivered: 1, changed: 0.3, refused: 0 };
@@ -19,7 +29,10 @@ export type Effect =
   | { kind: 'tell' };
 
 /** A round's ending counts only while that round has the item. */
-const ENDINGS = ['asked', 'paused', 'stuck', 'delivered'];
+const ENDINGS = ['asked', 'stuck', 'delivered'];
+
+/** So that a CI run that stays red cannot spend without end. */
+const MAX_REPLIES_BY_MACHINES = 3;
 
 /**
  * Pure: the caller stores `events`, and then performs `effects`. A fact that comes too late or twice gives no event.
@@ -70,7 +83,7 @@ export function overrulesCouncil({ state, approval }: Item): boolean {
 }
 
 function eventsFor(item: Item, event: ItemEvent): Untimed<ItemEvent>[] {
-  if (ENDINGS.includes(event.type)) return item.state === 'running' ? ending(item, event) : [];
+  if (ENDINGS.includes(event.type)) return item.state === 'running' ? [event, ...requeueing(item)] : [];
 
   switch (event.type) {
     case 'queued':
@@ -80,14 +93,20 @@ function eventsFor(item: Item, event: ItemEvent): Untimed<ItemEvent>[] {
       return item.state === 'queued' || item.state === 'paused' ? [event] : [];
 
     case 'released':
-      return isOver(item) || item.state === 'in review' || item.cause?.type === 'released' ? [] : [event];
+      return isOver(item) || !item.isClaimed ? [] : [...requeueing(item), event];
 
-    case 'rejected': {
-      const attempt = item.attempts.find(
-        ({ taskId, number }) => taskId === event.taskId && number === event.number,
-      );
-      return attempt && attempt.rejection === undefined ? [event] : [];
-    }
+    case 'paused':
+      return ['queued', 'running', 'paused'].includes(item.state) ? [...requeueing(item), event] : [];
+
+    case 'drafted':
+      return item.attempts.some(({ taskId, number }) => draftRef(taskId, number) === event.ref)
+        ? []
+        : [event];
+
+    case 'rejected':
+      return item.rejections.some(({ taskId, number }) => taskId === event.taskId && number === event.number)
+        ? []
+        : [event];
 
     case 'moved':
       return item.branch && !isOver(item) ? [event] : [];
@@ -124,9 +143,9 @@ function eventsFor(item: Item, event: ItemEvent): Untimed<ItemEvent>[] {
 }
 
 /** A reply that came during the round has not been carried out, so the item goes straight back into the queue. */
-function ending(item: Item, event: ItemEvent): Untimed<ItemEvent>[] {
+function requeueing(item: Item): Untimed<ItemEvent>[] {
   const isUnheard = item.messages.slice(item.heard).some(({ type }) => type === 'replied');
-  return isUnheard && event.type !== 'paused' ? [event, { type: 'queued', title: item.title }] : [event];
+  return item.state === 'running' && isUnheard ? [{ type: 'requeued' }] : [];
 }
 
 function reply(item: Item, event: EventOf<'replied'>): Untimed<ItemEvent>[] {
@@ -134,7 +153,13 @@ function reply(item: Item, event: EventOf<'replied'>): Untimed<ItemEvent>[] {
   if (key && item.messages.some((message) => message.type === 'replied' && message.key === key)) return [];
 
   if (source === 'revert') return item.state === 'merged' ? [...refusals(item, {}), event] : [];
-  if (source !== 'person') return isOver(item) ? [] : [event];
+  if (source !== 'person' && isOver(item)) return [];
+
+  const latest = [...item.messages, event].slice(-MAX_REPLIES_BY_MACHINES - 1);
+  if (item.state !== 'running' && latest.filter(isByMachine).length > MAX_REPLIES_BY_MACHINES) {
+    const why = `It has come back ${MAX_REPLIES_BY_MACHINES} times already. ${event.text}`;
+    return [event, { type: 'stuck', why }];
+  }
 
   if (item.state === 'merged') {
     const remedy = 'Revert it, or ask for more with formicary work --task.';
@@ -143,22 +168,25 @@ function reply(item: Item, event: EventOf<'replied'>): Untimed<ItemEvent>[] {
   return [event];
 }
 
+function isByMachine(message: Message): boolean {
+  return message.type === 'replied' && (message.source === 'ci' || message.source === 'check');
+}
+
 /** It waives the one objection that the item is stuck on. What has not been checked or reviewed yet still is. */
 function approval(item: Item, event: EventOf<'approved'>): Untimed<ItemEvent> {
   requireState(item, 'approved', ['stuck']);
-  if (item.cause?.type !== 'stuck' || !item.cause.canApprove) {
+
+  const of = item.cause?.type === 'stuck' ? item.cause.approvable : undefined;
+  if (!of) {
     const cause = `${item.id} has no change that could be approved.`;
     throw new FormicaryError('nothing_to_approve', cause, 'Reply, reassign or reject it.', { id: item.id });
   }
 
-  const attempt = item.attempts.at(-1);
-  if (!attempt || attempt.taskId !== item.round?.taskId) return event;
+  const check = checkOf(item, item.attempts.at(-1)?.commit);
+  if (of === 'attempt' || check?.objections.length === 0) return { ...event, of };
 
-  const check = checkOf(item, attempt.commit);
-  if (check?.objections.length === 0) return event;
-
-  const earlier = check?.waived ?? [];
-  return { ...event, waives: [...earlier, ...(check?.objections.slice(0, 1).map(({ code }) => code) ?? [])] };
+  const objection = check?.objections.slice(0, 1).map(({ code }) => code) ?? [];
+  return { ...event, of, waives: [...(check?.waived ?? []), ...objection] };
 }
 
 /** A merge by rule is no verdict. One after changes were asked for, or made by hand, is a poor one. */
@@ -181,8 +209,8 @@ function refusals(item: Item, { by, note }: Signed): Untimed<ItemEvent>[] {
 }
 
 /** Those that the branch holds. What was reverted has had its verdict. */
-function currentDeliveries({ deliveries }: Item): Item['deliveries'] {
-  return deliveries.filter(({ wasReverted }) => !wasReverted);
+function currentDeliveries({ deliveries, superseded }: Item): Item['deliveries'] {
+  return deliveries.slice(superseded);
 }
 
 function requireState({ id, state }: Item, deed: string, states: readonly State[]): void {

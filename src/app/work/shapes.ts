@@ -38,6 +38,7 @@ const checkRun = z.object({
   commit: z.string(),
   ok: z.boolean(),
   failure: z.string().optional(),
+  shouldFail: z.boolean().optional().describe('Whether failing is the good result of this run.'),
 });
 
 export const itemReviewSchema = itemStatusSchema

@@ -1,6 +1,7 @@
 import { type Define, examples, numberIn } from '../command.js';
 import { inert, report } from '../output.js';
 import { withCouncil } from './deliberate.js';
+import { ruledOnItem } from './items.js';
 import { type RulingOptions, rulingFrom, takesSubtaskRuling } from './ruling.js';
 
 const WORDS = new Map([
@@ -14,6 +15,8 @@ export const define: Define = (command) => {
       numberIn(0, 1)(WORDS.get(text.toLowerCase()) ?? text),
     )
     .action(async (id: string, quality: number, options: RulingOptions) => {
+      if (await ruledOnItem(id, { name: 'rateItem', quality }, options)) return;
+
       const outcome = { ...rulingFrom(id, options), quality };
       const decision = await withCouncil(options, (council) => council.reportOutcome(outcome));
 

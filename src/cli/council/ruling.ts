@@ -1,6 +1,6 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Ruling } from '../../council/council.js';
-import { jsonOption } from '../command.js';
+import { jsonOption, numberIn } from '../command.js';
 import { configOption, type ProjectOptions } from './project.js';
 
 export interface RulingOptions extends ProjectOptions {
@@ -12,12 +12,17 @@ export interface RulingOptions extends ProjectOptions {
 /** The argument and options of every command by which a person steps in. */
 export function takesRuling(command: Command): Command {
   return command
-    .argument('<id>', 'the task')
+    .argument('<id>', 'the task, or an item of work')
     .option('--by <name>', 'who decides, for the record (default: your user name)')
     .option('--note <text>', 'why, for the record')
     .addOption(configOption())
     .addOption(jsonOption());
 }
+
+export const itemCapOption = () =>
+  new Option('--max-usd <amount>', 'for an item: the most that carrying it out may cost').argParser(
+    numberIn(0),
+  );
 
 export function takesSubtaskRuling(command: Command): Command {
   return takesRuling(command).option('--subtask <id>', 'needed where more than one could be meant');

@@ -1,42 +1,70 @@
-import type { Wait } from '../../app/work/plan.js';
-import type { DryRun, ReportedItem, WorkReport } from '../../app/work/work.js';
+import type { DryRun, WorkReport } from '../../app/work/run.js';
+import type { ItemStatus } from '../../app/work/shapes.js';
 import { counted, paragraphs } from '../../base/phrases.js';
-import type { DeliberationEvent } from '../../council/deliberation/events.js';
+import { minuteOf } from '../../base/time.js';
 import { dollars } from '../../council/narrate.js';
-import { escalationText, eventLine } from '../council/wording.js';
-import { inert, oneLine, table } from '../output.js';
+import type { State } from '../../work/item.js';
+import type { Wait } from '../../work/plan.js';
+import { inert, oneLine, paint, table } from '../output.js';
 
 const SHOWN_WAITS = 15;
 
 const STOPS: Record<NonNullable<WorkReport['stopped']>, string> = {
   max_items: 'Stopped at --max-items.',
-  max_usd: 'Stopped: what is left of the budget does not cover another attempt.',
-  cost_unknown: "Stopped: an attempt's cost is unknown, so --max-usd cannot be kept.",
-  escalations: 'Stopped after three escalations in a row. They may have one cause.',
+  max_usd: 'Stopped: what is left of --max-usd does not cover another attempt and its reviews.',
+  cost_unknown: "Stopped: an agent's cost is unknown, so --max-usd cannot be kept.",
+  stuck: 'Stopped after three items in a row got stuck. They may have one cause.',
+  no_agent: 'Stopped: no agent can be had now.',
+  offline: 'Stopped: the remote does not answer, so a teammate could be doing the same items.',
   interrupted: 'Interrupted.',
 };
 
-/** The council's own lines, with an item's title in place of its brief. */
-export function progressLine(event: DeliberationEvent): string | undefined {
-  if (event.type === 'concluded') return undefined;
+const TONES: Partial<Record<State, 'green' | 'yellow' | 'red'>> = {
+  'in review': 'green',
+  merged: 'green',
+  asking: 'yellow',
+  paused: 'yellow',
+  stuck: 'red',
+};
 
-  if (event.type === 'opened') {
-    const description = event.task.subtasks[0]?.description ?? '';
-    return eventLine({ ...event, task: { ...event.task, description } }, process.stderr);
-  }
-  return eventLine(event, process.stderr);
-}
-
-export function shiftText({ items, waiting, stopped, spentUsd }: WorkReport): string {
-  const reviewed = items.filter(({ kind }) => kind === 'in review').length;
+export function reportText({ items, taken, waiting, problems, stopped, spentUsd }: WorkReport): string {
+  const reviewed = items.filter(
+    ({ id, state }) => taken.includes(id) && (state === 'in review' || state === 'merged'),
+  );
   const total =
-    items.length > 0 ? `${reviewed} of ${counted(items.length, 'item')} in review.` : 'No item was started.';
+    taken.length > 0
+      ? `${reviewed.length} of ${counted(taken.length, 'item')} reached review.`
+      : 'No attempt was started.';
   const spent = spentUsd ? `This run cost ${dollars(spentUsd)}.` : '';
 
   return paragraphs(
     ...items.map(itemText),
-    waitingText(waiting),
+    inert(problems.map(({ id, why }) => `${id}: ${why}`).join('\n')),
+    waitingText(waiting.filter(({ id }) => !taken.includes(id))),
     [total, spent, stopped && STOPS[stopped]].filter(Boolean).join(' '),
+  );
+}
+
+export function statusText({ items }: { items: readonly ItemStatus[] }): string {
+  if (items.length === 0)
+    return 'Work has touched no item yet. Try: formicary work --task "<what to do>" --max-usd 5';
+
+  const rows = items.map((item) => [
+    item.id,
+    item.state,
+    item.agent ?? '',
+    moneyOf(item),
+    oneLine(item.title, 60),
+  ]);
+  const running = items.flatMap(({ id, latestStep }) =>
+    latestStep ? [`${oneLine(id)}  ${oneLine(latestStep)}`] : [],
+  );
+  const waiting = items.filter(({ state }) => !['running', 'merged', 'dropped'].includes(state));
+
+  return paragraphs(
+    table(['item', 'state', 'agent', 'cost', 'title'], rows),
+    running.join('\n'),
+    ...waiting.map(itemText),
   );
 }
 
@@ -58,34 +86,59 @@ export function dryRunText({ main, inHand, items, waiting, agents, quorum, fault
   );
 }
 
-function itemText(item: ReportedItem): string {
-  const lines = [...endingLines(item), ...item.refs.map((ref) => `Kept: ${ref}`)];
+export function itemText(item: ItemStatus): string {
+  const { state, question, why, resumesAt, flags, refs } = item;
+  const isAtRest = state === 'in review' || state === 'merged';
 
-  return inert(
-    [`${item.id} ${oneLine(item.title)}: ${item.kind}`, ...lines.map((line) => `  ${line}`)].join('\n'),
-  );
+  const lines = [
+    question ?? why,
+    resumesAt && `It can go on at ${minuteOf(resumesAt)}.`,
+    ...(state === 'in review' || state === 'stuck' ? flags.map((flag) => `Flag: ${oneLine(flag, 300)}`) : []),
+    ...(isAtRest ? [] : refs.map((ref) => `Kept: ${ref}`)),
+    ...nextSteps(item),
+  ].filter(Boolean);
+  return [headingOf(item), ...(lines.length > 0 ? [indented(inert(lines.join('\n')))] : [])].join('\n');
 }
 
-function endingLines(item: ReportedItem): string[] {
-  if (item.kind === 'released') return [oneLine(item.why, 300)];
-  if (item.kind === 'escalated') {
-    const next = `formicary work ${item.id} --max-items 0   # then hands over or releases it`;
-    return [...item.escalations.flatMap((each) => escalationText(each).split('\n')), `  ${next}`];
-  }
-
-  const { branch, leader, approvedBy, costUsd, pullRequest } = item;
+export function headingOf(item: ItemStatus): string {
+  const { id, title, state, branch, agent, approvedBy, pullRequest } = item;
+  const tone = TONES[state];
   const facts = [
-    `Branch ${branch}`,
-    `led by ${leader}`,
+    branch && `branch ${branch}`,
+    agent && `by ${agent}`,
     approvedBy.length > 0 && `approved by ${approvedBy.join(' and ')}`,
-    costUsd && dollars(costUsd),
-  ];
-  const request =
-    pullRequest?.kind === 'failed'
-      ? `No pull request: ${oneLine(pullRequest.reason, 300)}`
-      : pullRequest?.url;
+    item.spentUsd !== 0 && moneyOf(item),
+    pullRequest,
+  ].filter(Boolean);
 
-  return [facts.filter(Boolean).join(', '), ...(request ? [request] : [])];
+  const heading = `${paint('bold', oneLine(`${id} ${title}`))}: ${tone ? paint(tone, state) : state}`;
+  return facts.length > 0 ? `${heading}\n  ${paint('dim', inert(facts.join(', ')))}` : heading;
+}
+
+/** The commands by which a person takes it on. */
+export function nextSteps({ id, state, canApprove }: ItemStatus): string[] {
+  const reply = (what: string) => `formicary reply ${id} "<${what}>" --max-usd <amount>`;
+  const commands: Partial<Record<State, (string | false)[]>> = {
+    'in review': [`formicary review ${id}`, `formicary merge ${id}`, reply('what to change')],
+    asking: [reply('your answer')],
+    stuck: [
+      reply('guidance'),
+      canApprove && `formicary approve ${id}`,
+      `formicary reassign ${id} --to <agent>`,
+      `formicary reject ${id}`,
+    ],
+    paused: [`formicary work ${id} --max-usd <amount>`],
+    queued: [`formicary work ${id} --max-usd <amount>`],
+  };
+  return (commands[state] ?? []).flatMap((command) => (command ? [`→ ${command}`] : []));
+}
+
+export function moneyOf({ spentUsd, isEstimate }: { spentUsd?: number; isEstimate?: boolean }): string {
+  return spentUsd === undefined ? 'cost unknown' : `${isEstimate ? 'about ' : ''}${dollars(spentUsd)}`;
+}
+
+export function indented(text: string): string {
+  return text.replace(/^(?=.)/gm, '  ');
 }
 
 function waitingText(waiting: readonly Wait[]): string {

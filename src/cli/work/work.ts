@@ -1,16 +1,20 @@
-import { dryRun, type WorkOptions, type WorkReport, work } from '../../app/work/work.js';
+import { operations } from '../../app/work/operations.js';
+import { dryRun } from '../../app/work/run.js';
 import { FormicaryError } from '../../base/errors.js';
-import { locateProject } from '../../system/locate.js';
-import { type Define, examples, jsonOption, numberIn, wholeNumberIn } from '../command.js';
-import { answerNo, inert, note, report } from '../output.js';
-import { dryRunText, progressLine, shiftText } from './wording.js';
+import { validate } from '../../base/validate.js';
+import { Budget } from '../../work/budget.js';
+import { type Define, examples, jsonOption, wholeNumberIn } from '../command.js';
+import { answerNo, report } from '../output.js';
+import { carryOut } from './carry-out.js';
+import { hasLimit, inSession, type Limits, type Session, takesLimits } from './session.js';
+import { dryRunText } from './wording.js';
 
 const MAX_PARALLEL = 32;
-const INTERRUPTED = 130;
 
-interface Options {
-  maxUsd?: number;
-  maxItems?: number;
+interface Options extends Limits {
+  task?: string;
+  watch?: boolean;
+  agent?: string;
   parallel: number;
   stack?: boolean;
   pr?: boolean;
@@ -21,60 +25,64 @@ interface Options {
 export const define: Define = (command) => {
   examples(
     command,
+    'formicary work --task "Accept a leading + in numbers" --max-usd 5',
     'formicary work --dry-run',
-    'formicary work --max-usd 10 --parallel 2 --pr',
-    'formicary work FEATURE-001-002 --max-items 1',
+    'formicary work --watch --max-usd 50 --parallel 2 --pr',
   )
     .argument('[id]', 'the one item to take (default: the ready ones, most urgent first)')
-    .option('--max-usd <amount>', 'start nothing once this much is spent or set aside', numberIn(0))
-    .option('--max-items <count>', 'start no more items than this', wholeNumberIn(0))
+    .option('--task <text>', 'make a backlog item of these words, and take it');
+
+  takesLimits(command)
+    .option('--watch', 'keep running, and take up replies, merges and new items as they come')
+    .option('--agent <id>', 'the agent to lead, in place of an election')
     .option('--parallel <count>', 'how many items to work on at once', wholeNumberIn(1, MAX_PARALLEL), 1)
     .option('--stack', 'build on the branches of items in review, in place of waiting for their merge')
     .option('--pr', 'push each reviewed branch, and open a pull request with gh')
     .option('--dry-run', 'show the plan and who will see the code, and do nothing')
     .addOption(jsonOption())
     .action(async (id: string | undefined, options: Options) => {
-      const interrupt = new AbortController();
-      const workOptions = workOptionsFrom(id, options, interrupt.signal);
+      refuseWrongUse(id, options);
 
-      if (options.dryRun) {
-        const plan = await dryRun(locateProject(), workOptions);
-        report(options, plan, dryRunText);
-        return plan.faults.length > 0 ? answerNo() : undefined;
-      }
+      await inSession({ ...options, create: !options.dryRun }, async (session) => {
+        if (options.dryRun) return showPlan(session, id, options);
 
-      requireLimit(options);
-      // Ctrl-C cancels, so that no later run spends money on it. After any other end the next run goes on.
-      process.once('SIGINT', () => interrupt.abort());
-
-      const shift = await work(locateProject(), workOptions);
-      report(options, shift, shiftText);
-      if (!wentWell(shift, id)) answerNo();
-      if (shift.stopped === 'interrupted') process.exitCode = INTERRUPTED;
+        const only = options.task === undefined ? id : await addTask(session, options);
+        await carryOut(session, { ...options, only });
+      });
     });
 };
 
-function workOptionsFrom(only: string | undefined, options: Options, signal: AbortSignal): WorkOptions {
-  const { maxUsd, maxItems, parallel, stack = false, pr = false } = options;
-
-  return {
-    ...{ only, maxUsd, maxItems, parallel, stack, pr, signal },
-    onNote: (text) => note(inert(text)),
-    onEvent(event) {
-      const line = progressLine(event);
-      if (line) note(line);
-    },
-  };
+function refuseWrongUse(id: string | undefined, options: Options): void {
+  if (options.task !== undefined && (id !== undefined || options.dryRun)) {
+    const cause = `--task makes a new item, so it does not go with ${id === undefined ? '--dry-run' : 'an id'}.`;
+    throw new FormicaryError('wrong_use', cause, 'Put its words in quotes, and give one of the two.');
+  }
+  if (!options.dryRun && !hasLimit(options)) {
+    const remedy = 'Give --max-usd or --max-items, or see the plan with --dry-run.';
+    throw new FormicaryError('limit_needed', 'Agents cost money, so work needs a limit.', remedy);
+  }
 }
 
-function requireLimit({ maxUsd, maxItems }: Options): void {
-  if (maxUsd !== undefined || maxItems !== undefined) return;
+async function showPlan(
+  { work, caller }: Session,
+  only: string | undefined,
+  options: Options,
+): Promise<void> {
+  const plan = await dryRun(work, {
+    ...options,
+    only,
+    budget: new Budget(options.maxUsd),
+    signal: caller.signal,
+  });
 
-  const remedy = 'Give --max-usd or --max-items, or see the plan with --dry-run.';
-  throw new FormicaryError('limit_needed', 'Agents cost money, so work needs a limit.', remedy);
+  report(options, plan, dryRunText);
+  if (plan.faults.length > 0) answerNo();
 }
 
-function wentWell({ items, stopped }: WorkReport, named: string | undefined): boolean {
-  if (stopped === 'cost_unknown' || (named && items.length === 0)) return false;
-  return items.every((item) => item.kind === 'in review' && item.pullRequest?.kind !== 'failed');
+async function addTask({ work, caller }: Session, { task }: Options): Promise<string> {
+  const { addItem } = operations;
+  const { id } = await addItem.run(work, validate(addItem.input, { text: task }, '--task'), caller);
+
+  work.note(`It is ${id} in the backlog.`);
+  return id;
 }

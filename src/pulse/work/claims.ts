@@ -1,4 +1,5 @@
 import { FormicaryError } from '../../base/errors.js';
+import { mayOverlap } from '../../base/globs.js';
 import { HOUR_MS } from '../../base/time.js';
 import { idsIn } from '../artifacts/ids.js';
 import { isFinal, mayStart, rankOf, type Status } from '../artifacts/statuses.js';
@@ -9,7 +10,7 @@ import { changeOf } from '../main/patches.js';
 import { requirePerson, type Workspace } from '../workspace.js';
 import type { Board, Item } from './board.js';
 import type { Entry } from './entries.js';
-import { type Claim, isSamePerson, mayOverlap } from './leases.js';
+import { type Claim, isSamePerson } from './leases.js';
 import { type Recorded, readBoard, record, SHORT } from './record.js';
 
 export interface Overlap {

@@ -17,10 +17,12 @@ const migrations = [
 export class SqliteWorkStore implements WorkStore {
   readonly #database: Database;
   readonly #locks: string;
+  readonly #onEntry: ((id: string, entry: TranscriptEntry) => void) | undefined;
   readonly #statements = new Map<string, ReturnType<Database['prepare']>>();
 
   /** Beside the file at `path` it keeps `<path>.locks/`. */
-  constructor(path: string) {
+  constructor(path: string, onEntry?: (id: string, entry: TranscriptEntry) => void) {
+    this.#onEntry = onEntry;
     this.#database = openDatabase({ path, migrations });
     this.#locks = `${path}.locks`;
   }
@@ -53,12 +55,15 @@ export class SqliteWorkStore implements WorkStore {
 
   async transcribe(id: string, entry: TranscriptEntry): Promise<void> {
     this.#sql('INSERT INTO transcript VALUES (NULL, ?, ?)').run(id, JSON.stringify(entry));
+    this.#onEntry?.(id, entry);
   }
 
   async transcript(id: string, position: number, limit: number) {
     const query =
       'SELECT position, json FROM transcript WHERE item = ? AND position > ? ORDER BY position LIMIT ?';
-    const rows = this.#sql(query).all(id, position, limit);
+    const before = 'SELECT position FROM transcript WHERE item = ? ORDER BY position DESC LIMIT 1 OFFSET ?';
+    const after = position < 0 ? (this.#sql(before).get(id, -position)?.position ?? 0) : position;
+    const rows = this.#sql(query).all(id, after, limit);
     return rows.map((row) => ({ ...JSON.parse(row.json), position: row.position }));
   }
 

@@ -16,7 +16,7 @@ export interface WorkStore {
   history(id: string): Promise<ItemEvent[]>;
 
   transcribe(id: string, entry: TranscriptEntry): Promise<void>;
-  /** At most `limit` entries after `position`, oldest first. */
+  /** At most `limit` entries after `position`, oldest first. A position of -N stands before the last N. */
   transcript(
     id: string,
     position: number,

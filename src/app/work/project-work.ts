@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { GitRepository } from '../../forges/git.js';
+import { pulseSettingsSchema } from '../../pulse/settings.js';
+import { SqliteWorkStore } from '../../stores/sqlite/work-store.js';
+import { type GitPlace, gitPlaceOf } from '../../system/checkout.js';
+import { ensureDataDir, type Project } from '../../system/locate.js';
+import { readSection } from '../../system/yaml-file.js';
+import { Items } from '../../work/items.js';
+import type { TranscriptEntry } from '../../work/ports/store.js';
+import { openBacklog, type ProjectBacklog } from './backlog.js';
+import { hasEarlierWork } from './earlier-work.js';
+
+export interface WorkOptions {
+  /** With `false`, a project that has no store yet gets none. */
+  create?: boolean;
+  /** Whether the caller is an agent, where the environment does not say. */
+  isAgent?: boolean;
+  onNote?(text: string): void;
+  /** Called with each entry that this process adds to an item's transcript. */
+  onEntry?(id: string, entry: TranscriptEntry): void;
+}
+
+/** What every operation of `work` is given: a project's items, and the way to its backlog and repository. */
+export interface ProjectWork {
+  project: Project;
+  items: Items;
+  note(text: string): void;
+  /** Opened afresh at each call, so that a server follows the settings. */
+  openSources(): Promise<Sources>;
+  close(): Promise<void>;
+}
+
+export interface Sources {
+  place: GitPlace;
+  backlog: ProjectBacklog;
+  repository: GitRepository;
+}
+
+export function hasWork(project: Project): boolean {
+  return existsSync(workFile(project)) || hasEarlierWork(project);
+}
+
+export async function openWork(project: Project, options: WorkOptions = {}): Promise<ProjectWork> {
+  const { create = true, isAgent, onNote = () => {}, onEntry } = options;
+  const isStored = create || hasWork(project);
+  if (isStored) ensureDataDir(project);
+
+  const store = new SqliteWorkStore(isStored ? workFile(project) : ':memory:', onEntry);
+  const work: ProjectWork = {
+    project,
+    items: new Items(store, Date.now),
+    note: onNote,
+    close: () => store.close(),
+
+    async openSources() {
+      const [place, backlog] = await Promise.all([
+        gitPlaceOf(project.root),
+        openBacklog(project, { agent: isAgent }),
+      ]);
+      const named = readSection(project, 'pulse', pulseSettingsSchema).main;
+      return { place, backlog, repository: new GitRepository(place, { ...backlog, named }) };
+    },
+  };
+
+  if (hasEarlierWork(project)) await (await import('./migration.js')).migrate(work);
+  return work;
+}
+
+export async function withWork<Result>(
+  project: Project,
+  options: WorkOptions,
+  use: (work: ProjectWork) => Promise<Result>,
+): Promise<Result> {
+  const work = await openWork(project, options);
+  try {
+    return await use(work);
+  } finally {
+    await work.close();
+  }
+}
+
+function workFile({ dataDir }: Project): string {
+  return join(dataDir, 'work.db');
+}

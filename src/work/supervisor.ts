@@ -1,0 +1,325 @@
+import { messageOf } from '../base/errors.js';
+import { MINUTE_MS } from '../base/time.js';
+import type { Budget } from './budget.js';
+import { type Candidate, candidatesIn, leadersFor } from './dispatch.js';
+import { decisionOn, withCouncil } from './effects.js';
+import { flagsOf, type Item, isOver } from './item.js';
+import { mergeAll } from './merge.js';
+import { priceOf } from './meter.js';
+import type { Wait } from './plan.js';
+import type { Member, Ports } from './ports/ports.js';
+import { Reconciler } from './reconcile.js';
+import { Rests } from './rests.js';
+import { runRound, type Terms } from './round.js';
+import { overrulesCouncil } from './step.js';
+import type { World } from './upkeep.js';
+
+const FETCH_EVERY_MS = 15_000;
+const RENEW_EVERY_MS = 5 * MINUTE_MS;
+/** An agent whose price is not known gets at least this much, since a coding host cannot do anything with cents. */
+const LEAST_SHARE_USD = 1;
+/** A watcher reads this many pull requests at each fetch, in turn. */
+const PULL_REQUESTS_A_FETCH = 3;
+/** So many in a row may have one cause, which more attempts would only pay for again. */
+const MAX_STUCK_IN_A_ROW = 3;
+
+export interface Orders {
+  /** The one item to take. */
+  only?: string;
+  /** The one agent to lead. */
+  agent?: string;
+  budget: Budget;
+  /** The most items to start or resume. */
+  maxItems: number;
+  parallel: number;
+  stack: boolean;
+  pr: boolean;
+  /** Merges each change that has no flag. */
+  autoMerge: boolean;
+  signal: AbortSignal;
+  /** Throws if nothing should be spent at all. Otherwise it says why this item must wait, if it must. */
+  preflight(item: string, main: string, options: { isNew: boolean }): Promise<string | undefined>;
+  /** Brings in what the backlog follows, before each fetch. */
+  follow?(): Promise<void>;
+  /** Resolves when there may be something to do, at the latest after `ms`. Without it, the run ends when idle. */
+  watch?(ms: number, signal: AbortSignal): Promise<void>;
+}
+
+export type Limit = 'max_items' | 'max_usd' | 'cost_unknown' | 'stuck' | 'no_agent' | 'offline';
+
+export interface RunReport {
+  /** Those that it took, or whose state it changed. */
+  ids: string[];
+  /** Of those, the ones that it set agents to. */
+  taken: string[];
+  /** The open items that could not start. */
+  waiting: Wait[];
+  /** What could not be done for an item, such as opening its pull request. */
+  problems: Wait[];
+  /** Why it ended while it had more to start. */
+  stopped?: Limit | 'interrupted';
+}
+
+const LIMITS: Record<Limit, string> = {
+  max_items: 'it is past the limit',
+  max_usd: 'what is left of the cap does not cover it',
+  cost_unknown: 'a cost is unknown',
+  stuck: 'the last items all got stuck',
+  no_agent: 'no agent can be had for it now',
+  offline: 'the remote does not answer, so its claim cannot be confirmed',
+};
+
+/** The loop of `formicary work`: it reconciles the items with the world, then dispatches what there is room and money for. */
+export class Supervisor {
+  readonly #ports: Ports;
+  readonly #orders: Orders;
+  readonly #reconciler: Reconciler;
+  readonly #rests: Rests;
+
+  readonly #running = new Map<string, Promise<void>>();
+  readonly #taken = new Set<string>();
+  /** The revision at which each item was last offered for a merge by rule. */
+  readonly #offered = new Map<string, number>();
+  #fetchedAt = -Infinity;
+  #isOnline = true;
+  #stuckInARow = 0;
+  #ends = 0;
+  #waiting: Wait[] = [];
+  #limit: Limit | undefined;
+
+  constructor(ports: Ports, orders: Orders) {
+    this.#ports = ports;
+    this.#orders = orders;
+    this.#reconciler = new Reconciler(ports, { mayUpdate: true, signal: orders.signal });
+    this.#rests = new Rests(ports.now);
+  }
+
+  async run(): Promise<RunReport> {
+    const { items, workspaces } = this.#ports;
+    const { signal, watch } = this.#orders;
+    const before = new Map((await items.all()).map(({ id, revision }) => [id, revision]));
+
+    try {
+      await workspaces.sweep();
+
+      while (!signal.aborted) {
+        const ends = this.#ends;
+        await this.#tick();
+
+        if (this.#ends > ends) continue;
+        if (this.#running.size === 0 && !watch) break;
+        await this.#untilNews();
+      }
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    } finally {
+      // After an error nothing starts, and what is paid for already is let finish.
+      await Promise.all(this.#running.values());
+    }
+
+    const changed = (await items.all()).filter(
+      ({ id, revision }) => this.#taken.has(id) || before.get(id) !== revision,
+    );
+    return {
+      ids: changed.map(({ id }) => id),
+      taken: [...this.#taken],
+      waiting: this.#waiting,
+      problems: [...this.#reconciler.problems].map(([id, why]) => ({ id, why })),
+      stopped: signal.aborted ? 'interrupted' : this.#limit,
+    };
+  }
+
+  async #untilNews(): Promise<void> {
+    const { watch, signal } = this.#orders;
+    const ended = new AbortController();
+    const ms = Math.min(this.#fetchedAt + FETCH_EVERY_MS, this.#rests.nextEnd) - this.#ports.now();
+    const watching = watch ? [watch(ms, AbortSignal.any([signal, ended.signal]))] : [];
+
+    await Promise.race([...this.#running.values(), ...watching]).finally(() => ended.abort());
+  }
+
+  async #tick(): Promise<void> {
+    const { items, now, note } = this.#ports;
+    const { pr, only, follow } = this.#orders;
+
+    if (now() - this.#fetchedAt >= FETCH_EVERY_MS) {
+      await follow?.().catch((error) => note(messageOf(error)));
+      this.#isOnline = await this.#reconciler.fetch(this.#fetchedAt < 0 ? Infinity : PULL_REQUESTS_A_FETCH);
+      this.#fetchedAt = now();
+    }
+
+    for (const item of pr ? await items.all() : []) {
+      if (!isOver(item) && (only ?? item.id) === item.id)
+        await items.give(item.id, { type: 'pull_request_wanted' });
+    }
+
+    const world = await this.#reconciler.reconcile();
+    if (this.#orders.autoMerge && (await this.#mergeByRule())) this.#ends += 1;
+    else await this.#dispatch(world);
+  }
+
+  async #mergeByRule(): Promise<boolean> {
+    const { items, note } = this.#ports;
+    const { only, signal } = this.#orders;
+
+    const due = (await items.all()).filter((item) => {
+      const { id, state, branch, revision } = item;
+      const isPlain =
+        branch?.onto.length === 0 && branch.tip === branch.checked && flagsOf(item).length === 0;
+      return (
+        state === 'in review' &&
+        isPlain &&
+        (only ?? id) === id &&
+        this.#offered.get(id) !== revision &&
+        !this.#running.has(id)
+      );
+    });
+    if (due.length === 0) return false;
+
+    for (const { id, revision } of due) this.#offered.set(id, revision);
+    const results = await mergeAll(
+      this.#ports,
+      this.#reconciler,
+      due.map(({ id }) => ({ id })),
+      signal,
+    );
+    for (const { id, landed, note: why } of results) note(`${id}: ${landed ? 'merged by rule' : why}`);
+    return true;
+  }
+
+  async #dispatch(world: World): Promise<void> {
+    const { candidates: all, waits } = candidatesIn(await this.#ports.items.all(), world, this.#orders);
+    // One that this run has taken and a person has dropped meanwhile stays dropped.
+    const candidates = all.filter(
+      ({ item: { id, state } }) => !this.#running.has(id) && !(state === 'dropped' && this.#taken.has(id)),
+    );
+    const passedOver: Wait[] = [];
+    this.#limit = undefined;
+
+    for (const [index, candidate] of candidates.entries()) {
+      if (this.#running.size >= this.#orders.parallel || this.#orders.signal.aborted) break;
+
+      const together = Math.min(candidates.length - index, this.#orders.parallel - this.#running.size);
+      const why = await this.#start(candidate, world, together);
+      if (why) passedOver.push({ id: candidate.item.id, why });
+
+      // Its claim may keep the next ones from starting, so they are planned afresh.
+      if (!why && candidate.entry.files.length > 0 && this.#running.size < this.#orders.parallel) {
+        this.#ends += 1;
+        break;
+      }
+    }
+    this.#waiting = [...passedOver, ...waits];
+  }
+
+  /** Says why not, if the item does not start. */
+  async #start(
+    { item, entry, onto }: Candidate,
+    { refs }: World,
+    together: number,
+  ): Promise<string | undefined> {
+    const { items, backlog, team } = this.#ports;
+    const { budget, preflight, pr, signal } = this.#orders;
+    const { id } = item;
+    if (this.#rests.isResting(id)) return 'it rests after a fault';
+
+    const isNew = item.seq === 0 || item.state === 'dropped';
+    const isFree = await this.#isDecided(item);
+    const leaders = isFree ? [] : leadersFor(team, item, { ...this.#orders, rests: this.#rests });
+    const limit = isFree ? undefined : this.#limitOn(item, leaders);
+    if (limit) {
+      this.#limit ??= limit;
+      return LIMITS[limit];
+    }
+
+    const whyNot = isFree ? undefined : await preflight(id, refs.main.commit, { isNew: !item.branch });
+    if (whyNot) return whyNot;
+
+    const unlock = items.tryLock(id);
+    if (!unlock) return 'another process has it';
+
+    try {
+      if ((await items.get(id)).seq !== item.seq) {
+        this.#ends += 1;
+        return 'it has just changed';
+      }
+
+      const claim = await backlog.claim(id);
+      if (claim.kind === 'unconfirmed') this.#isOnline = false;
+      if (claim.kind === 'unconfirmed') this.#limit ??= 'offline';
+      if (claim.kind !== 'won') return claim.kind === 'lost' ? claim.why : LIMITS.offline;
+
+      if (isNew) await items.give(id, { type: 'queued', title: entry.title });
+      if (pr) await items.give(id, { type: 'pull_request_wanted' });
+
+      const affordable = leaders.filter((leader) => budget.affords(priceOf(team, item, leader)));
+      const dearest = Math.max(
+        0,
+        ...affordable.map(
+          (leader) => priceOf(team, item, leader) + (leader.costUsd === undefined ? LEAST_SHARE_USD : 0),
+        ),
+      );
+      const slots = Math.min(together, Math.max(1, this.#orders.maxItems - this.#taken.size));
+      const share = budget.share(dearest, slots);
+      const terms = { listed: entry.files, onto, leaders: affordable, share, rests: this.#rests, signal };
+
+      if (!isFree) this.#taken.add(id);
+      const running = this.#carryOut(id, terms).finally(() => {
+        budget.close(share);
+        unlock();
+        this.#running.delete(id);
+        this.#ends += 1;
+      });
+      this.#running.set(id, running);
+      return undefined;
+    } finally {
+      if (!this.#running.has(id)) unlock();
+    }
+  }
+
+  /** Never rejects: what goes wrong with one item pauses that item alone. */
+  async #carryOut(id: string, terms: Terms): Promise<void> {
+    const { items, backlog, mask, note } = this.#ports;
+    // A renewal that fails is made up for by the next.
+    const renewals = setInterval(() => void backlog.claim(id).catch(() => undefined), RENEW_EVERY_MS);
+
+    try {
+      await runRound(this.#ports, await items.get(id), terms)
+        .catch((error) =>
+          items.give(id, { type: 'paused', why: mask(messageOf(error)), until: this.#rests.rest(id) }),
+        )
+        .finally(() => clearInterval(renewals));
+
+      const { state } = await items.get(id);
+      if (state === 'stuck') this.#stuckInARow += 1;
+      if (state === 'in review') this.#stuckInARow = 0;
+      await this.#reconciler.performEffects(id);
+    } catch (error) {
+      this.#rests.rest(id);
+      note(`${id}: ${messageOf(error)}`);
+    }
+  }
+
+  /** Whether the council has finished with the item, so that all that is left costs nothing. */
+  async #isDecided(item: Item): Promise<boolean> {
+    const { state, round, approval, unjudged } = item;
+    if (overrulesCouncil(item) && approval?.of === 'change') return true;
+    if (!round || (state !== 'running' && !unjudged)) return false;
+
+    const status = (await withCouncil(this.#ports, (council) => decisionOn(council, round.taskId)))?.status;
+    return state === 'running'
+      ? status !== undefined && status !== 'running'
+      : status === 'committed' && unjudged?.taskId === round.taskId;
+  }
+
+  #limitOn(item: Item, leaders: readonly Member[]): Limit | undefined {
+    const { budget, maxItems } = this.#orders;
+
+    if (!this.#taken.has(item.id) && this.#taken.size >= maxItems) return 'max_items';
+    if (item.seq === 0 && this.#stuckInARow >= MAX_STUCK_IN_A_ROW) return 'stuck';
+    if (!this.#isOnline) return 'offline';
+    if (leaders.length === 0) return 'no_agent';
+    if (leaders.some((leader) => budget.affords(priceOf(this.#ports.team, item, leader)))) return undefined;
+    return budget.isCostKnown ? 'max_usd' : 'cost_unknown';
+  }
+}
