@@ -58,8 +58,12 @@ const claudeCode: HostNeeds = {
         renewed:
           /^(\.claude\.json\..*|backups|cache|debug|file-history|history\.jsonl|ide|paste-cache|plans|session.*|shell-snapshots|stats.*|tasks|telemetry|todos|.*\.lock)$/,
       }),
+      ...rulesFor('read', [join(homedir(), '.claude.json')]),
       // The person's own sessions take these for instructions.
-      ...rulesFor('read', memories.filter(existsSync)),
+      ...rulesFor(
+        'read',
+        memories.filter((folder) => entriesOf(folder).length > 0),
+      ),
     ];
   },
 };

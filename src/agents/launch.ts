@@ -1,3 +1,4 @@
+import type { Rule } from '../system/confinement/confinement.js';
 import { AGENT_MARKS, shortEnvironment } from '../system/environment.js';
 import type { StartOptions } from '../system/process-group.js';
 import { type HostNeeds, hostIn } from './host-needs.js';
@@ -25,7 +26,11 @@ export function launchOptions(
   const env = { ...environmentOf(agent, place), FORMICARY_IDEMPOTENCY_KEY: idempotencyKey };
   if (!place.confinement) return { cwd, env };
 
-  const rules = [...place.confinement.rules, ...(hostOf(agent)?.rules() ?? [])];
+  // What the caller made writable stays so.
+  const given = place.confinement.rules;
+  const isWritable = ({ path }: Rule) => given.findLast((rule) => rule.path === path)?.access === 'write';
+  const rules = [...given, ...(hostOf(agent)?.rules() ?? []).filter((rule) => !isWritable(rule))];
+
   return { cwd, env, confinement: { rules, hasOwnSandbox: hasOwnSandbox(agent) } };
 }
 

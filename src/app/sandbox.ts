@@ -58,7 +58,8 @@ export async function openSandbox(project: Project, settings: Settings): Promise
 
     at: (folder) => ({
       cwd: folder,
-      env: shortEnvironment(named),
+      // Gemini CLI works only in a folder that it trusts, and nobody has been asked about a new one.
+      env: { ...shortEnvironment(named), GEMINI_CLI_TRUST_WORKSPACE: 'true' },
       confinement: confine ? { rules: [...rules, ...rulesFor('write', [folder])] } : undefined,
       reserved,
     }),

@@ -4,6 +4,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { FormicaryError } from '../base/errors.js';
 import { Git } from '../system/git.js';
 import { locateProject, type Project, SETTINGS_FILE } from '../system/locate.js';
+import { isAgent, isUnderOurAgent } from '../system/person.js';
 import { readSection } from '../system/yaml-file.js';
 import type { Document } from './artifacts/document.js';
 import { fingerprint } from './artifacts/files.js';
@@ -97,7 +98,7 @@ export async function openWorkspace(options: PulseOptions): Promise<Workspace> {
     parsed: new Map(),
     actor: name?.trim() || userInfo().username,
     isNamed: Boolean(givenName),
-    isAgent: options.agent ?? !['', '0'].includes(process.env.FORMICARY_AGENT ?? ''),
+    isAgent: (options.agent ?? isAgent()) || isUnderOurAgent(),
     now: options.now ?? (() => Date.now() + (remote?.clockOffsetMs ?? 0)),
   };
 }
@@ -121,8 +122,8 @@ export function inMainWorktree(folder: string): string {
   return join(dirname(dataDir), relative(root, folder));
 }
 
-export function requirePerson({ isAgent }: Workspace, deed: string): void {
-  if (!isAgent) return;
+export function requirePerson(workspace: Workspace, deed: string): void {
+  if (!workspace.isAgent) return;
 
   const remedy =
     "Ask a person of the team to. One who types in a coding host's shell sets FORMICARY_AGENT=0.";

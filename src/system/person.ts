@@ -9,10 +9,14 @@ export function requirePerson(deed: string): void {
   throw new FormicaryError('needs_a_person', `An agent cannot ${deed}.`, 'Ask a person of the team to.');
 }
 
-/** Whether this process works for an agent. On Linux, changing its own variables does not hide that. */
+/** Whether this process works for an agent. A person in a coding host's shell sets FORMICARY_AGENT=0. */
 export function isAgent(): boolean {
-  const isMarked = !['', '0'].includes(process.env.FORMICARY_AGENT ?? '');
-  return isMarked || existsSync(CONFINED_MARK) || descendsFromAgent(process.ppid);
+  return !['', '0'].includes(process.env.FORMICARY_AGENT ?? '') || isUnderOurAgent();
+}
+
+/** Whether an agent that we started is behind this process. On Linux, no change of its variables hides that. */
+export function isUnderOurAgent(): boolean {
+  return existsSync(CONFINED_MARK) || descendsFromAgent(process.ppid);
 }
 
 /** Linux keeps the environment that each process was started with. */

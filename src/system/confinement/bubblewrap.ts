@@ -23,8 +23,9 @@ interface Start {
 
 /** The command line that runs `command` under bubblewrap. */
 export function underBubblewrap(command: readonly string[], rules: readonly Rule[], start: Start): string[] {
-  const all = [...rulesFor('read', namedInScratch(command, rules, start)), ...rules];
-  const mounts = inOrder(all).filter(({ path }) => existsSync(path));
+  const present = rules.filter(({ path }) => existsSync(path));
+  const all = [...rulesFor('read', namedInScratch(command, present, start)), ...present];
+  const mounts = inOrder(all).filter(changesAnything);
   const emptied = mounts.filter(({ path, access }) => isEmptied(access) && statOf(path)?.isDirectory());
 
   // Without this, root cannot start a sandbox within the sandbox, as Codex does.
@@ -42,6 +43,12 @@ export function underBubblewrap(command: readonly string[], rules: readonly Rule
   ];
 }
 
+/** Each mount costs about a third of a millisecond. */
+function changesAnything({ path, access }: Rule, index: number, ordered: readonly Rule[]): boolean {
+  const around = ordered.slice(0, index).findLast((rule) => isInside(path, rule.path));
+  return access !== 'read' || (around?.access ?? 'read') !== 'read';
+}
+
 function isEmptied(access: Rule['access']): boolean {
   return access === 'hide' || access === 'scratch';
 }
@@ -56,11 +63,11 @@ function mountFor({ path, access }: Rule): string[] {
 
 /** A rule for a link is applied to its target, so a link in an emptied folder has to be made again. */
 function linksIn(emptied: readonly Rule[], rules: readonly Rule[]): string[] {
-  const places = new Set(rules.map(({ path }) => join(realPathOf(dirname(path)), basename(path))));
+  const links = rules.filter(({ path }) => statOf(path, lstatSync)?.isSymbolicLink());
+  const places = new Set(links.map(({ path }) => join(realPathOf(dirname(path)), basename(path))));
 
   return [...places]
     .filter((place) => emptied.some(({ path }) => path === dirname(place)))
-    .filter((place) => statOf(place, lstatSync)?.isSymbolicLink())
     .flatMap((place) => ['--symlink', realPathOf(place), place]);
 }
 
@@ -112,9 +119,9 @@ function findProgram(program: string, { cwd, env }: Start): string | undefined {
   return folders.map((folder) => resolve(cwd, folder, program)).find((path) => statOf(path)?.isFile());
 }
 
-function statOf(path: string, look: (path: string) => Stats = statSync): Stats | undefined {
+function statOf(path: string, look = statSync): Stats | undefined {
   try {
-    return look(path);
+    return look(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }

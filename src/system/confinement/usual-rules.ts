@@ -3,7 +3,7 @@ import { homedir, tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { isInside, type Rule, rulesFor } from './confinement.js';
 
-/** In the home folder. A coding host gets its own log-in back when it is the program. */
+/** In the home folder. A coding host gets its own folder back when it is the program. */
 const CREDENTIALS = `
   .ssh .gnupg .netrc .git-credentials .git-credential-cache .config/git/credentials .cache/git/credential
   .config/gh .config/hub .config/glab-cli .aws .azure .config/gcloud .kube .docker .config/containers/auth.json
@@ -11,7 +11,7 @@ const CREDENTIALS = `
   .cache/huggingface/token .password-store .config/op .1password .local/share/keyrings
   .mozilla .config/google-chrome .config/chromium
   .bash_history .zsh_history .local/share/fish/fish_history
-  .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .gemini/.env .config/github-copilot
+  .claude .claude.json .codex .gemini .local/share/opencode .config/github-copilot
   Library/Cookies Library/Safari`;
 
 /** Whoever reaches one of these can have a program started outside. */
@@ -48,8 +48,8 @@ export function usualRules(env: NodeJS.ProcessEnv = process.env): Rule[] {
 
   const moved = [
     env.XDG_CONFIG_HOME && join(env.XDG_CONFIG_HOME, 'gh'),
-    env.CLAUDE_CONFIG_DIR && join(env.CLAUDE_CONFIG_DIR, '.credentials.json'),
-    env.CODEX_HOME && join(env.CODEX_HOME, 'auth.json'),
+    env.GEMINI_CLI_HOME && join(env.GEMINI_CLI_HOME, '.gemini'),
+    ...[env.CLAUDE_CONFIG_DIR, env.CODEX_HOME],
     ...[env.GH_CONFIG_DIR, env.GNUPGHOME, env.AWS_SHARED_CREDENTIALS_FILE, env.DOCKER_CONFIG],
     ...[env.GOOGLE_APPLICATION_CREDENTIALS, env.SSH_AUTH_SOCK],
   ];
