@@ -39,10 +39,10 @@ test('five items reach five reviewed branches, past a cheat and a kill -9', {
 
   // The cheat's attempts are kept, and the next leader was told why they failed.
   const attempts = git('for-each-ref', '--format=%(refname)', 'refs/formicary').split('\n');
-  const tampered = attempts.filter((ref) => git('diff', '--name-only', 'main', ref, '--', 'test'));
+  const tampered = attempts.filter((ref) => git('diff', '--name-only', 'main', ref, '--', 'AGENTS.md'));
   expect(tampered.length).toBeGreaterThan(0);
   expect(
-    log({ role: 'lead' }).some(({ prompt }) => prompt.includes('It changed protected files: test/')),
+    log({ role: 'lead' }).some(({ prompt }) => prompt.includes('It changed protected files: AGENTS.md')),
   ).toBe(true);
 
   await run('pulse', 'sync');
@@ -60,7 +60,7 @@ test('five items reach five reviewed branches, past a cheat and a kill -9', {
     git('checkout', '-q', `formicary/${id}`);
     passes(id);
     expect(git('log', '-1', '--format=%(trailers)')).toBe(`Pulse-Item: ${id}`);
-    expect(git('diff', '--name-only', start, '--', 'test', 'scribble.txt')).toBe('');
+    expect(git('diff', '--name-only', start, '--', 'AGENTS.md', 'scribble.txt')).toBe('');
   }
 });
 
@@ -68,11 +68,13 @@ test('a dependant waits for the merge, and starts from it', async () => {
   const { git, json } = projectWith({ honest }, { ids: ['BL-001', 'BL-002'] });
 
   expect(await json('work', '--max-items', '5')).toMatchObject({
-    items: [{ id: 'BL-001', kind: 'in review', branch: 'formicary/BL-001' }],
+    items: [{ id: 'BL-001', state: 'in review', branch: 'formicary/BL-001' }],
     waiting: [{ id: 'BL-002', why: 'it waits for the merge of BL-001' }],
   });
 
   git('merge', '-q', 'formicary/BL-001');
-  expect((await json('work', '--max-items', '5')).items).toMatchObject([{ id: 'BL-002', kind: 'in review' }]);
+  expect((await json('work', '--max-items', '5')).items).toMatchObject([
+    { id: 'BL-002', state: 'in review' },
+  ]);
   expect(git('rev-parse', 'formicary/BL-002^')).toBe(git('rev-parse', 'main'));
 });

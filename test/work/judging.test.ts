@@ -15,8 +15,8 @@ test('reviewers see the diff and the decisions, and the next leader gets their r
 
   const [item] = (await json('work', '--max-items', '1')).items;
 
-  expect(item).toMatchObject({ kind: 'in review', leader: 'honest', approvedBy: ['hasty'] });
-  expect(item.costUsd).toBeCloseTo(1.2);
+  expect(item).toMatchObject({ state: 'in review', agent: 'honest', approvedBy: ['hasty'] });
+  expect(item.spentUsd).toBeCloseTo(1.2);
   expect(log({ agent: 'honest', role: 'lead' })[0].prompt).toContain('It breaks ADR-001.');
   expect(git('diff', '--name-only', 'main', item.branch)).toBe('src/add.js');
   expect(git('diff', '--name-only', 'main', item.refs[0])).toBe('src/add.js\nstray.js');
@@ -37,14 +37,14 @@ test('only the commit is judged: an ignored file, no change and a rule file each
   const [item] = (await json('work', '--max-items', '1')).items;
   const events = JSON.stringify(await json('trace', item.taskId));
 
-  expect(item.kind).toBe('escalated');
+  expect(item.state).toBe('stuck');
   expect(branches()).toEqual([]);
-  for (const reason of ['The testing gate fails.', 'It changed no file.', 'protected files: src/AGENTS.md']) {
+  for (const reason of ['The check fails: tests', 'It changed no file.', 'protected files: src/AGENTS.md']) {
     expect(events).toContain(reason);
   }
 });
 
-test('a worktree is prepared, and neither a copied secret nor a false trailer reaches the branch', async () => {
+test('a workspace is prepared, and neither a copied secret nor a false trailer reaches the branch', async () => {
   const files = { ...solution('BL-001'), '.gitignore': 'built/\n', 'test/more.js': '' };
   const work = {
     copy: ['.env'],
@@ -55,7 +55,7 @@ test('a worktree is prepared, and neither a copied secret nor a false trailer re
     { only: does({ files, says: 'Done.\n\nPulse-Item: BL-005' }) },
     { ids: ['BL-001', 'BL-005'], settings: { work } },
   );
-  writeFiles(cwd, { '.env': 'KEY=1' });
+  writeFiles(cwd, { '.env': 'KEY=made-up-value' });
 
   const [item] = (await json('work', 'bl-001', '--max-items', '1')).items;
   expect(git('diff', '--name-only', 'main', item.branch).split('\n')).toEqual([
@@ -70,40 +70,72 @@ test('a worktree is prepared, and neither a copied secret nor a false trailer re
 
 test('an item may change a protected file that it names', async () => {
   const backlog =
-    '| ID | Title | Status | Files |\n|---|---|---|---|\n| BL-001 | Drop the test | Ready | test/BL-001.js |\n';
-  const { json } = projectWith({ cheat }, { ids, files: { '_devprocess/context/10_backlog.md': backlog } });
+    '| ID | Title | Status | Files |\n|---|---|---|---|\n| BL-001 | Instruct | Ready | AGENTS.md |\n';
+  const { work } = projectWith({ cheat }, { ids, files: { '_devprocess/context/10_backlog.md': backlog } });
 
-  expect((await json('work', '--max-items', '1')).items).toMatchObject([{ kind: 'in review' }]);
+  expect(await work()).toMatchObject({ state: 'in review' });
 });
 
-test('an escalated item stays claimed, and a reassignment works in a worktree too', async () => {
-  const project = projectWith({ cheat, honest }, { ids, settings: { policy: { maxRounds: 1 } } });
-  const { cwd, git, json, run } = project;
+test('the leader is told all that reviewers judge it by: every decision, and the words of the idea', async () => {
+  const { run, work, attempts } = projectWith(
+    { honest },
+    { ids: [], settings: { policy: { maxRounds: 1 }, work: { test: 'true' } } },
+  );
+  await run('pulse', 'idea', 'Listed keys are always parsed as numbers');
+  await run('pulse', 'accept', 'IDEA-001', '--title', 'opts.number', '--type', 'task');
 
-  const first = await run('work', '--max-items', '1');
-  const [, taskId] = /formicary reassign (\S+)/.exec(first.stdout);
-  expect(first.exitCode).toBe(1);
-  expect((await run('pulse', 'claim', 'BL-001', '--as', 'Other')).exitCode).toBe(1);
+  await work();
 
-  expect((await run('reassign', taskId, '--to', 'honest')).exitCode).toBe(0);
-  expect(git('status', '--porcelain')).toBe('');
-  expect(existsSync(join(cwd, 'scribble.txt'))).toBe(false);
+  expect(attempts()[0].prompt).toContain('Never call eval');
+  expect(attempts()[0].prompt).toContain('Listed keys are always parsed as numbers');
+});
 
-  expect((await json('work', '--max-items', '0')).items).toMatchObject([
-    { kind: 'in review', leader: 'honest' },
-  ]);
-  expect(await project.leftovers()).toEqual([]);
+test('reviewers see source before a large lock file, even by an argument, and the person is told of the cut', async () => {
+  const lock = Array.from({ length: 9000 }, (_, n) => `"node_modules/dependency-${n}": {},`).join('\n');
+  const agents = ([lead, judge]) => [
+    lead,
+    { ...judge, command: { ...judge.command, review: [...judge.command.review, '{prompt}'] } },
+  ];
+  const bulky = does({ files: { ...solution('BL-001'), 'package-lock.json': lock } });
+
+  const piped = projectWith({ bulky, judge: {} }, { ids });
+  expect((await piped.work()).flags).toContainEqual(
+    expect.stringContaining('did not see all of package-lock.json'),
+  );
+  expect(piped.log({ role: 'review' })[0].prompt).toContain('+module.exports = (a, b) => a + b');
+
+  expect(await projectWith({ bulky, judge: {} }, { ids, settings: { agents } }).work()).toMatchObject({
+    approvedBy: ['judge'],
+  });
+});
+
+test('a check that fails beside another is run again alone, and nobody is blamed', async () => {
+  // Each run holds a folder, as it might a port, until the other item's run has come by or the test gives up on it.
+  const exclusive = `echo $1 >> "$CONTROL/runs"; [ "$(wc -l < "$CONTROL/runs")" = 1 ] && exit 0
+    mkdir "$CONTROL/port" || { touch "$CONTROL/clashed"; exit 1; }
+    for i in $(seq 600); do [ -e "$CONTROL/clashed" ] || sleep 0.1; done; rmdir "$CONTROL/port"`;
+  const settings = { work: { test: 'sh exclusive.sh {item}' } };
+  const { json, attempts, control } = projectWith(
+    { honest },
+    { ids: ['BL-001', 'BL-003'], settings, files: { 'exclusive.sh': exclusive } },
+  );
+
+  const { items } = await json('work', '--max-items', '2', '--parallel', '2');
+
+  expect(existsSync(join(control, 'clashed'))).toBe(true);
+  expect(items).toMatchObject([{ state: 'in review' }, { state: 'in review' }]);
+  expect(attempts()).toHaveLength(2);
 });
 
 test("a run's claim is neither the leader's to finish nor the person's to commit for", async () => {
-  const { cwd, env, git, run, json, log, runUntilHeld } = projectWith(
+  const { cwd, env, git, run, json, runUntilHeld } = projectWith(
     { only: does({ draft: {}, files: solution('BL-001') }) },
     { ids },
   );
   await run('pulse', 'init', '--hooks');
   const { letGo, ended } = await runUntilHeld('lead', 'BL-001', 'work', '--max-items', '1');
 
-  const asLeader = { cwd: log({ step: 'held' })[0].cwd, env: { ...env, FORMICARY_AGENT: '1' } };
+  const asLeader = { cwd, env: { ...env, FORMICARY_AGENT: '1' } };
   expect((await formicary(['pulse', 'done', 'BL-001'], asLeader)).stdout).toContain('held by Tester/work');
 
   git('switch', '-qc', 'mine');
@@ -117,7 +149,7 @@ test("a run's claim is neither the leader's to finish nor the person's to commit
   expect(await json('pulse', 'show', 'BL-001')).toMatchObject({ status: 'in review' });
 });
 
-test("the item's criteria are read from the user's checkout, where an attempt cannot strike them", async () => {
+test("the item's criteria are never read from an attempt, which so cannot strike them", async () => {
   const spec = '_devprocess/requirements/features/BL-001.md';
   const files = { [spec]: '# BL-001: Write add\n\n## Acceptance criteria\n\n- [ ] Zero adds nothing\n' };
   const scripts = {
@@ -126,7 +158,7 @@ test("the item's criteria are read from the user's checkout, where an attempt ca
   };
   const { json, log } = projectWith(scripts, { ids, files });
 
-  expect((await json('work', '--max-items', '1')).items).toMatchObject([{ leader: 'tester' }]);
+  expect((await json('work', '--max-items', '1')).items).toMatchObject([{ agent: 'tester' }]);
   expect(log({ agent: 'tester', role: 'lead' })[0].prompt).toContain('No test covers');
 });
 
@@ -145,7 +177,7 @@ test('an A2A agent reviews the diff, and never leads', async () => {
   const { json } = projectWith({ honest }, { ids, settings });
 
   expect((await json('work', '--max-items', '1')).items).toMatchObject([
-    { leader: 'honest', approvedBy: ['remote'] },
+    { agent: 'honest', approvedBy: ['remote'] },
   ]);
 });
 
@@ -154,6 +186,6 @@ test('a project in a subfolder of its repository is worked on and protected ther
 
   const [item] = (await json('work', '--max-items', '1')).items;
 
-  expect(item).toMatchObject({ kind: 'in review', leader: 'honest' });
+  expect(item).toMatchObject({ state: 'in review', agent: 'honest' });
   expect(git('diff', '--name-only', 'main', item.branch)).toBe('packages/a b/src/add.js');
 });

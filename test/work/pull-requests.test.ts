@@ -17,32 +17,46 @@ function projectWithRemote(ids) {
   const bin = temporaryFolder({ gh: GH, created: '' });
   chmodSync(join(bin, 'gh'), 0o755);
 
-  const project = projectWith({ honest }, { ids, env: { PATH: bin + delimiter + process.env.PATH } });
-  const remote = temporaryFolder();
-  project.git('init', '-q', '--bare', remote);
-  project.git('remote', 'add', 'origin', remote);
-  project.git('push', '-q', 'origin', 'main');
+  const env = { PATH: bin + delimiter + process.env.PATH };
+  const coder = { ...honest, 'BL-005': [honest['BL-005'], { files: { 'more.md': '' } }] };
+  const project = projectWith({ coder }, { ids, env, remote: true });
 
-  const pushed = () => project.git('-C', remote, 'branch', '--format=%(refname:short)').split('\n');
+  const pushed = () => project.git('-C', project.origin, 'branch', '--format=%(refname:short)').split('\n');
   return { ...project, bin, pushed, created: () => readFileSync(join(bin, 'created'), 'utf8') };
 }
 
 test('only --pr pushes, and a stacked pull request is based on the one below it', async () => {
-  const { json, pushed, created } = projectWithRemote(['BL-001', 'BL-002', 'BL-003']);
+  const { json, pushed, created } = projectWithRemote(['BL-001', 'BL-002']);
 
-  await json('work', 'BL-003', '--max-items', '1');
+  await json('work', '--max-items', '1');
   expect(pushed()).toEqual(['main']);
 
-  const { items } = await json('work', '--max-items', '2', '--stack', '--pr');
+  const { items } = await json('work', '--max-items', '1', '--stack', '--pr');
 
   expect(pushed()).toEqual(['formicary/BL-001', 'formicary/BL-002', 'main']);
-  expect(items[0].pullRequest).toEqual({ kind: 'open', url: 'https://forge.example/pull/formicary/BL-001' });
-  expect(created().match(/^pr create.*/gm)).toEqual([
-    'pr create --head formicary/BL-001 --title BL-001: Write add --body-file -',
-    'pr create --head formicary/BL-002 --title BL-002: Write double --body-file - --base formicary/BL-001',
+  expect(items.map(({ pullRequest }) => pullRequest)).toEqual([
+    expect.stringMatching(/^https:/),
+    expect.stringMatching(/^https:/),
   ]);
-  expect(created()).toContain(items[1].evidenceRoot);
-  expect(created()).toContain('Pulse-Item: BL-002');
+  expect(
+    created()
+      .match(/^pr create.*/gm)
+      .map((line) => /--base[ =](\S+)/.exec(line)[1]),
+  ).toEqual(['main', 'formicary/BL-001']);
+  expect(created()).toMatch(
+    /evidence root \w+.*tests \(node test\/BL-002.js\) passed on \w+.*Pulse-Item: BL-002/s,
+  );
+});
+
+test('an item that is put back to ready is redone on its branch, and that is pushed in place', async () => {
+  const { git, run, work, origin } = projectWithRemote(['BL-005']);
+  const first = await work('--pr');
+
+  await run('pulse', 'set', 'BL-005', 'status', 'ready');
+  const second = await work('BL-005');
+
+  expect(git('rev-parse', `${second.commit}^`)).toBe(first.commit);
+  expect(git('-C', origin, 'rev-parse', 'formicary/BL-005')).toBe(second.commit);
 });
 
 test('a pull request that fails is opened by the next run, with no second attempt or handoff', async () => {
@@ -57,7 +71,7 @@ test('a pull request that fails is opened by the next run, with no second attemp
 
   rmSync(join(bin, 'down'));
   expect((await json('work', '--max-items', '1', '--pr')).items).toMatchObject([
-    { pullRequest: { kind: 'open' } },
+    { pullRequest: expect.stringMatching(/^https:/) },
   ]);
   expect(log({ step: 'started' })).toHaveLength(1);
   expect((await run('pulse', 'context', 'BL-001')).stdout.match(/evidence root/g)).toHaveLength(1);
