@@ -71,6 +71,13 @@ export class Monitor {
     this.#goesOn();
   }
 
+  /** Whether the agent may make the call that it asks to make. It is stopped here, before its next request, if not. */
+  mayGoOn(): boolean {
+    this.#goesOn();
+    this.#stopIfFull();
+    return !this.signal.aborted;
+  }
+
   note(text: string): void {
     this.#turn.onEvent?.({ kind: 'text', text });
   }
@@ -78,7 +85,7 @@ export class Monitor {
   /** Call this once the agent has ended: it takes the last of its log. */
   close(): void {
     this.readLog();
-    this.#log?.close?.();
+    for (const charge of this.#log?.close?.() ?? []) this.meter.record(charge);
     this.#text.flush();
     this.#isClosed = true;
     clearInterval(this.#silence);

@@ -1,10 +1,10 @@
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { commandAgent } from '../../src/entries/agents.js';
 import { temporaryFolder, writeFiles } from '../support/folders.js';
 import { isRunning, node } from './processes.js';
-import { failureOf, request, task } from './requests.js';
+import { failureOf, outcomeOf, request, task } from './requests.js';
 
 const agentOf = (command, root) => commandAgent({ id: 'cli', command }, { root });
 const asking = (description) => request({ task: { ...task, description } });
@@ -21,6 +21,21 @@ describe('the prompt', () => {
 
     expect(output).toBe(`[ask=${awkward}]`);
   });
+
+  test.each([`${'row\n'.repeat(40_000)}end`, 'a\0b'])(
+    'that fits no argument comes whole, by stdin and in a file (%#)',
+    async (prompt) => {
+      const root = temporaryFolder();
+      const read = `const [file] = process.argv[1].match(/\\S+prompt.md/);
+      console.log(JSON.stringify([fs.readFileSync(0, 'utf8'), fs.readFileSync(file, 'utf8')]))`;
+      const { output } = await agentOf([process.execPath, '-e', read, '{prompt}'], root).execute(
+        asking(prompt),
+      );
+
+      expect(JSON.parse(output)).toEqual([prompt, prompt]);
+      expect(readdirSync(root)).toEqual([]);
+    },
+  );
 
   test('cannot become an option', async () => {
     const { output } = await agentOf(['printf', '[%s]', '{prompt}']).execute(asking('--force'));
@@ -107,6 +122,47 @@ test('closing the agent ends a running program', async () => {
 
   expect((await failure).message).toContain('aborted');
   expect(isRunning(pid)).toBe(false);
+});
+
+test('a program is charged at its start, and its lines are events while it runs', async () => {
+  const stop = new AbortController();
+  const command = ['sh', '-c', 'printf "one\\ntw"; sleep 0.05; printf "o\\n"; sleep 100'];
+  const onEvent = ({ text }) => text === 'two' && stop.abort();
+
+  expect(
+    await outcomeOf(commandAgent({ id: 'cli', command, costUsd: 2 }), { signal: stop.signal, onEvent }),
+  ).toMatchObject({
+    costUsd: 2,
+    events: [
+      { kind: 'usage', costUsd: 2 },
+      { kind: 'text', text: 'one' },
+      { kind: 'text', text: 'two' },
+    ],
+  });
+});
+
+test.each(['execute', 'review'])(
+  'a program that costs more than its limit is not started to %s',
+  async (method) => {
+    const root = temporaryFolder();
+    const agent = commandAgent(
+      { id: 'cli', command: { run: ['touch', 'ran'], review: true }, costUsd: 0.9 },
+      { root },
+    );
+
+    expect(await outcomeOf(agent, { method, limitUsd: 0.1 })).toMatchObject({
+      reachedLimit: true,
+      costUsd: 0,
+    });
+    expect(readdirSync(root)).toEqual([]);
+  },
+);
+
+test('a silent program is stopped where the settings say how long it may be silent', async () => {
+  expect(await outcomeOf(agentOf({ run: ['sleep', '100'], silenceMs: 50 }))).toMatchObject({
+    message: 'sleep has printed nothing for 0.05 s.',
+    fault: { kind: 'unavailable' },
+  });
 });
 
 describe('reviewing', () => {

@@ -21,7 +21,7 @@ async function scripted(api, script, changes = {}) {
   const model = {
     api,
     name: 'scripted',
-    url: api === 'openai' ? `${url}/v1` : url,
+    url: api === 'anthropic' ? url : `${url}/v1`,
     usdPerMillionTokens,
     ...changes,
   };
@@ -31,7 +31,7 @@ async function scripted(api, script, changes = {}) {
   return { agent, requests };
 }
 
-describe.each(['openai', 'anthropic'])('a model behind the %s API', (api) => {
+describe.each(['openai', 'openai-responses', 'anthropic'])('a model behind the %s API', (api) => {
   test('works with MCP tools, and reports its calls and cost', async () => {
     const script = [
       { calls: [read('lost.txt'), { name: 'invented' }] },

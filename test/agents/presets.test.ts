@@ -1,10 +1,10 @@
-import { chmodSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parse, stringify } from 'yaml';
-import { commandAgent } from '../../src/entries/agents.js';
+import { stringify } from 'yaml';
 import { formicary } from '../support/command.js';
 import { temporaryFolder } from '../support/folders.js';
+import { ask, claudeCall, claudeResult, codexItem, geminiCall, scriptedHost } from './scripted-host.js';
 
 // Each scripted host runs the tests, which are red, then an unknown command, then is denied a third.
 // The lines have the shapes that the real programs print; real/ runs those.
@@ -12,26 +12,6 @@ const CALLS = [
   ['npm test', '1 failing', 1],
   ['yarnn codegen', 'bash: line 1: yarnn: command not found', 127],
 ];
-const usage = { input_tokens: 400, cache_read_input_tokens: 600, output_tokens: 100 };
-
-const claudeCall = (id, name, input, content) => [
-  { type: 'assistant', message: { content: [{ type: 'tool_use', id, name, input }] } },
-  { type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: id, content, is_error: true }] } },
-];
-const claudeResult = (more) => ({
-  type: 'result',
-  subtype: 'success',
-  is_error: false,
-  result: 'Done.',
-  total_cost_usd: 0.25,
-  usage,
-  ...more,
-});
-const geminiCall = (tool_id, tool_name, parameters, result) => [
-  { type: 'tool_use', tool_id, tool_name, parameters },
-  { type: 'tool_result', tool_id, ...result },
-];
-const codexItem = (item) => ({ type: 'item.completed', item });
 
 const outputs = {
   'claude-code': [
@@ -39,6 +19,7 @@ const outputs = {
       claudeCall(command, 'Bash', { command }, `Exit code ${code}\n${text}`),
     ),
     ...claudeCall('no', 'Bash', { command: 'npm publish' }, 'This command requires approval'),
+    { type: 'assistant', message: { content: [{ type: 'text', text: 'Mended.' }] } },
     claudeResult({ permission_denials: [{ tool_name: 'Bash', tool_use_id: 'no' }] }),
   ],
   codex: [
@@ -70,31 +51,12 @@ const outputs = {
   ],
 };
 
-/** A command line that prints `lines`, and keeps its prompt and arguments in its folder. */
-function scriptedHost(lines, exit = 0) {
-  const output = lines.map((line) => (typeof line === 'string' ? line : JSON.stringify(line))).join('\n');
-  const folder = temporaryFolder({ output });
-  return {
-    folder,
-    run: ['sh', '-c', `cd "$0"; cat > prompt; echo "$@" > args; cat output; exit ${exit}`, folder],
-  };
-}
-
-function execute(preset, { run }, limitUsd) {
-  const subtask = { id: 'work', capability: 'general', dependsOn: [] };
-  const task = { id: 't', kind: 'task', description: 'Mend it', subtasks: [subtask] };
-  const usdPerMillionTokens = { input: 100, cachedInput: 50, output: 1800 };
-
-  return commandAgent({ id: 'host', command: { preset, run, usdPerMillionTokens } }).execute({
-    ...{ task, subtask, attempt: 1, inputs: {}, feedback: [], idempotencyKey: 'k', limitUsd },
-    signal: new AbortController().signal,
-  });
-}
-
 test.each(Object.keys(outputs))('%s gives its answer, its cost and the same trail ids', async (preset) => {
   const host = scriptedHost(['A banner', { type: 'something new' }, ...outputs[preset]]);
+  const usdPerMillionTokens = { input: 100, cachedInput: 50, output: 1800 };
+  const { events, ...result } = await ask(preset, host, { command: { usdPerMillionTokens } });
 
-  expect(await execute(preset, host)).toEqual({
+  expect(result).toEqual({
     output: 'Done.',
     costUsd: 0.25,
     tokens: 1100,
@@ -103,13 +65,24 @@ test.each(Object.keys(outputs))('%s gives its answer, its cost and the same trai
       { capability: 'yarnn', ok: false },
     ],
   });
+  expect(events).toContainEqual({ kind: 'text', text: preset === 'claude-code' ? 'Mended.' : 'Looking.' });
+  expect(events).toContainEqual({
+    kind: 'tool',
+    name: expect.any(String),
+    detail: expect.stringContaining('npm test'),
+  });
+  expect(events.at(-1)).toEqual({ kind: 'usage', costUsd: 0.25, tokens: 1100, isEstimate: false });
 });
 
-test("Claude Code is given the request's limit as its own", async () => {
-  const host = scriptedHost([claudeResult()]);
-  await execute('claude-code', host, 1.5);
+test.each([
+  ['claude-code', /--resume earlier\n.*messages\n$/],
+  ['codex', /--cd \S+ resume earlier -\n--json -\n$/],
+])('%s starts a new conversation where it cannot resume the old one', async (preset, args) => {
+  const host = scriptedHost(outputs[preset], { before: 'case "$*" in *earlier*) exit 1;; esac' });
 
-  expect(readFileSync(join(host.folder, 'args'), 'utf8')).toContain('--max-budget-usd 1.5');
+  expect(await ask(preset, host, { conversation: 'earlier' })).toMatchObject({ output: 'Done.' });
+  expect(readFileSync(join(host.folder, 'args'), 'utf8')).toMatch(args);
+  expect(readFileSync(join(host.folder, 'prompt'), 'utf8')).toBe('Mend the parser');
 });
 
 const deniedWrite = claudeResult({ permission_denials: [{ tool_name: 'Write', tool_use_id: 'w' }] });
@@ -144,13 +117,28 @@ test.each([
     true,
   ],
   ['codex', ['Plain text'], 0, 'no result in the form of Codex', true],
+  [
+    'codex',
+    [
+      codexItem({
+        type: 'command_execution',
+        command: 'ls',
+        aggregated_output: 'bwrap: No permissions',
+        exit_code: 1,
+      }),
+      ...outputs.codex.slice(-2),
+    ],
+    0,
+    'sandbox could not start',
+    true,
+  ],
   ['gemini', [], 55, 'exited with 55', true],
 ])(
   'a failure of %s names its cause, and whether the set-up is at fault (%#)',
   async (preset, lines, exit, cause, setupFault) => {
-    await expect(execute(preset, scriptedHost(lines, exit))).rejects.toMatchObject({
+    expect(await ask(preset, scriptedHost(lines, { exit }))).toMatchObject({
       message: expect.stringContaining(cause),
-      details: { setupFault },
+      setupFault,
     });
   },
 );
@@ -166,40 +154,4 @@ test('a preset teaches trails its commands, and a later leader gets them as a hi
   }
 
   expect(readFileSync(join(folder, 'prompt'), 'utf8')).toMatch(/hint from similar tasks.*npm test/s);
-});
-
-function projectWithHosts(...programs) {
-  const bin = temporaryFolder(Object.fromEntries(programs.map((name) => [name, '#!/bin/sh\nexit 9\n'])));
-  for (const name of programs) chmodSync(join(bin, name), 0o755);
-
-  const cwd = temporaryFolder({
-    'package.json': '{ "scripts": { "test": "node --test" } }',
-    'package-lock.json': '{}',
-  });
-  const run = (...args) => formicary(args, { cwd, env: { PATH: bin } });
-  return { run, settings: () => parse(readFileSync(join(cwd, 'formicary.yaml'), 'utf8')) };
-}
-
-test('init adds the hosts that it finds only on consent, and shows their permissions first', async () => {
-  const { run, settings } = projectWithHosts('claude', 'codex', 'gemini');
-
-  const unasked = await run('init');
-  expect(unasked.stderr).toContain('Claude Code may edit files in its folder, and run npm test.');
-  expect(settings().agents).toMatchObject([{ id: 'echo' }]);
-
-  await run('init', '--yes');
-  expect(settings()).toMatchObject({
-    policy: { quorum: { default: 'majority' } },
-    work: { setup: 'npm ci' },
-  });
-  expect(settings().agents.map(({ command }) => command.preset)).toEqual(['claude-code', 'codex', 'gemini']);
-  expect(JSON.stringify(settings())).not.toMatch(/danger|bypass|yolo|skip/i);
-  expect((await run('agents')).exitCode).toBe(0);
-});
-
-test('with one agent, init sets a check and no quorum', async () => {
-  const { run, settings } = projectWithHosts('codex');
-  await run('init', '--yes');
-
-  expect(settings()).toMatchObject({ check: ['npm', 'test'], policy: { quorum: { default: 'none' } } });
 });

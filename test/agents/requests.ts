@@ -26,3 +26,18 @@ export async function failureOf(act) {
   }
   throw new Error('It did not fail.');
 }
+
+/** An agent's reply, or else its failure's message and details, with the events that came first. */
+export async function outcomeOf(agent, { method = 'execute', onEvent, ...changes } = {}) {
+  const events = [];
+  const take = (event) => {
+    events.push(event);
+    onEvent?.(event);
+  };
+
+  const outcome = await agent[method](request({ ...changes, onEvent: take })).catch((error) => ({
+    message: error.message,
+    ...error.details,
+  }));
+  return { ...outcome, events };
+}

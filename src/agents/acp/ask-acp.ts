@@ -48,7 +48,8 @@ export async function askAcp(given: Turn): Promise<Answer> {
     })
     .onRequest('session/request_permission', ({ params }) => {
       const call = current?.updates.merged(params.toolCall) ?? params.toolCall;
-      const isAllowed = mayUse(call, turn) && !monitor.signal.aborted;
+      const isAllowed = mayUse(call, turn);
+      if (!monitor.mayGoOn()) return { outcome: { outcome: 'cancelled' } };
 
       current?.updates[isAllowed ? 'allows' : 'refuses'](call);
       return answerWith(params.options, isAllowed);
@@ -87,6 +88,10 @@ export async function askAcp(given: Turn): Promise<Answer> {
   });
 
   const stopped = monitor.failure ?? (turn.signal.aborted ? wasAborted(turn) : undefined);
+  const failure = isFinished ? unaskedEdit(turn, current?.updates) : (stopped ?? cause);
+  if (failure?.fault && !current?.updates.answer && !current?.updates.uses.length)
+    current?.spending.dropEstimate();
+
   const { costUsd = 0, tokens } = monitor.meter.spent;
 
   return {
@@ -95,7 +100,7 @@ export async function askAcp(given: Turn): Promise<Answer> {
     conversation: current && [current.sessionId, markOf(cwd), current.spending.conversationUsd].join(' '),
     costUsd,
     tokens,
-    failure: isFinished ? unaskedEdit(turn, current?.updates) : (stopped ?? cause),
+    failure,
   };
 }
 

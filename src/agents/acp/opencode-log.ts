@@ -12,12 +12,13 @@ const MESSAGES = `
     SELECT :session UNION SELECT session.id FROM session JOIN family ON session.parent_id = family.id
   )
   SELECT id, session_id, data FROM message
-  WHERE session_id IN family AND time_created >= :since
+  WHERE session_id IN family AND time_created >= :since ORDER BY time_created
 `;
 
 const messageSchema = z.object({
   modelID: z.string(),
   cost: count,
+  time: z.object({ completed: z.number().optional() }),
   tokens: z.object({
     input: count,
     output: count,
@@ -47,21 +48,34 @@ export function openCodeUsageLog(session: string, since: number): UsageLog {
     read() {
       const changed = rows().filter(({ id, data }) => seen.get(id) !== data);
       for (const { id, data } of changed) seen.set(id, data);
-      return changed.flatMap(chargeIn);
+
+      return changed.flatMap(responseIn).filter(({ isCounted }) => isCounted);
     },
-    close: () => database?.close(),
+
+    close() {
+      const responses = rows().flatMap(responseIn);
+      const last = responses.findLast(({ isCounted }) => isCounted);
+      database?.close();
+
+      const unfinished = responses.filter(({ isCounted, isOver }) => !isCounted && !isOver);
+      return last ? unfinished.map(({ id }) => ({ ...last, id, isEstimate: true })) : [];
+    },
   };
 }
 
-function chargeIn({ id, session_id: thread, data }: Row): Charge[] {
+/** The row of a response is there from its request on, and gets its counts once its tools have run. */
+function responseIn({
+  id,
+  session_id: thread,
+  data,
+}: Row): (Charge & { isCounted: boolean; isOver: boolean })[] {
   const message = messageSchema.safeParse(jsonIn(data)).data;
   if (!message) return [];
 
   const { input, output, reasoning, cache } = message.tokens;
   const usage = { input, cacheRead: cache.read, cacheWrite: cache.write, output: output + reasoning };
-  // The row of a response is there before its counts are.
-  if (input + usage.output === 0) return [];
+  const state = { isCounted: input + usage.output > 0, isOver: message.time.completed !== undefined };
 
   // It counts a model that it has no price for as free.
-  return [{ id, thread, model: message.modelID, usage, costUsd: message.cost || undefined }];
+  return [{ id, thread, model: message.modelID, usage, costUsd: message.cost || undefined, ...state }];
 }

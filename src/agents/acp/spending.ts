@@ -38,7 +38,7 @@ export class Spending {
     this.#monitor = monitor;
     this.#model = model;
     this.conversationUsd = usd;
-    if (log) monitor.follow({ read: () => this.#readLog(log), close: () => log.close?.() });
+    if (log) monitor.follow({ read: () => this.#readLog(log), close: () => log.close?.() ?? [] });
   }
 
   /** The model is given `text`, such as a tool's result. What it writes next is a new response. */
@@ -100,6 +100,11 @@ export class Spending {
     this.#monitor.meter.settle({ charges: [{ id: '', model: this.#model, usage, costUsd }], isWhole: true });
   }
 
+  /** Its provider served nothing. What passed was the program's own talk of trying again. */
+  dropEstimate(): void {
+    if (this.#source === 'estimate') this.#monitor.meter.settle({ charges: [], isWhole: true });
+  }
+
   #readLog(log: UsageLog) {
     const charges = log.read();
     if (charges.length > 0) this.#use('log');
@@ -108,7 +113,7 @@ export class Spending {
 
   /** What came from a worse source is dropped. */
   #use(source: 'cost' | 'log'): void {
-    if (this.#source !== source) this.#monitor.meter.settle({ charges: [], isWhole: true });
+    if (this.#source !== source) this.#monitor.meter.clear();
     this.#source = source;
   }
 }

@@ -53,6 +53,11 @@ export class Meter {
     this.#report();
   }
 
+  /** Drops all that is recorded, for a better count that follows. */
+  clear(): void {
+    this.#entries.clear();
+  }
+
   get responses(): number {
     return this.#entries.size;
   }
@@ -102,10 +107,10 @@ export class Meter {
   }
 
   #report(): void {
-    if (this.#entries.size === 0) return;
+    if (this.#entries.size === 0 && !this.#reported) return;
 
     const isEstimate = [...this.#entries.values()].some((entry) => entry.isEstimate);
-    const event = { kind: 'usage' as const, ...this.spent, isEstimate };
+    const event = { kind: 'usage' as const, costUsd: 0, ...this.spent, isEstimate };
     if (JSON.stringify(event) === this.#reported) return;
 
     this.#reported = JSON.stringify(event);

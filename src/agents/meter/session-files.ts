@@ -5,7 +5,8 @@ import type { Charge } from './usage.js';
 /** A host's own record of what one run uses. Each call gives what is new or changed, and never throws. */
 export interface UsageLog {
   read(): Charge[];
-  close?(): void;
+  /** Gives estimates for the responses that were under way, where the log shows any. */
+  close?(): Charge[];
 }
 
 export interface SessionFiles {

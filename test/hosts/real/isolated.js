@@ -10,7 +10,7 @@ const ISOLATED = ['--map-root-user', '--net', 'sh', '-c', 'ip link set lo up && 
  * Runs `scenario` for each host on the command line, which it installs from npm into the scratch folder. Each run
  * has an emptied environment and no network but loopback, which needs Linux on x64 with `unshare` and `ip`.
  */
-export async function runIsolated(scenario, known) {
+export async function runIsolated(scenario, known, all = drivers) {
   const [folder, ...chosen] = process.argv.slice(2);
   const names = chosen.length ? chosen : known;
   if (!folder || !names.every((name) => known.includes(name))) {
@@ -22,7 +22,7 @@ export async function runIsolated(scenario, known) {
   mkdirSync(scratch, { recursive: true });
 
   for (const name of names) {
-    const { package: host } = drivers[name];
+    const { package: host } = all[name];
     if (!existsSync(join(scratch, 'node_modules', host))) {
       await execa('npm', ['install', '--prefix', scratch, '--ignore-scripts', host], { stdio: 'inherit' });
     }
