@@ -32,7 +32,7 @@ export function requireRoom(name: string, costUsd: number | undefined, { limitUs
   // The limit is what subtractions left, so it may be short by a rounding error.
   if (limitUsd === undefined || (costUsd === undefined ? limitUsd > 0 : costUsd <= limitUsd + 1e-9)) return;
 
-  const need = costUsd === undefined ? '' : `it costs ${usd(costUsd)}, and `;
+  const need = costUsd === undefined ? '' : `it needs ${usd(costUsd)}, and `;
   throw new AgentFailure(`${name} was not started: ${need}its limit is ${usd(limitUsd)}.`, {
     reachedLimit: true,
     costUsd: 0,

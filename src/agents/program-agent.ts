@@ -14,6 +14,9 @@ const TIMEOUTS_MS = { execute: 30 * 60_000, review: 10 * 60_000 };
 
 const verdictSchema = replySchemas.review.omit({ spent: true });
 
+/** The cheapest first response seen of each agent, however often it is connected. No meter can stop that one in time. */
+const leastUsd = new WeakMap<AgentSettings, number>();
+
 /** An agent that starts a program for each attempt and each review: a plain one, a preset, or one that speaks ACP. */
 export function programAgent(settings: AgentSettings, options: ConnectOptions): ClosableAgent {
   const { id, skills = [], costUsd: fixedUsd, timeoutsMs, acp } = settings;
@@ -40,25 +43,23 @@ export function programAgent(settings: AgentSettings, options: ConnectOptions): 
     return askProgram(turn);
   }
 
+  /** `costUsd` is that of an attempt. A review that is metered may cost far less, but not less than one response. */
+  function requireMoney(program: string, role: Turn['role'], request: BidRequest): void {
+    const isMetered = Boolean(acp || preset);
+
+    if (fixedUsd !== undefined && (role === 'leader' || !isMetered)) requireRoom(program, fixedUsd, request);
+    if (isMetered) requireRoom(program, leastUsd.get(settings), request);
+  }
+
   async function ask(
     { role, line, prompt }: Pick<Turn, 'role' | 'line' | 'prompt'>,
     request: BidRequest & Partial<ExecuteRequest>,
   ) {
     const { limitUsd, onEvent, idempotencyKey } = request;
     const [program = ''] = line;
-    // `costUsd` is that of an attempt. A review that is metered may cost far less.
-    const isMeteredReview = role === 'reviewer' && (acp || preset);
-    if (acp || preset || fixedUsd !== undefined)
-      requireRoom(program, isMeteredReview ? undefined : fixedUsd, request);
+    requireMoney(program, role, request);
 
-    const {
-      text,
-      calls,
-      conversation,
-      tokens,
-      costUsd = fixedUsd,
-      failure,
-    } = await lifetime.run(request.signal, (signal) =>
+    const answer = await lifetime.run(request.signal, (signal) =>
       put({
         ...{ role, program, line, prompt, cwd, signal, limitUsd, onEvent, fixedUsd, silenceMs },
         start: launchOptions(settings, options, { cwd, idempotencyKey }),
@@ -66,6 +67,8 @@ export function programAgent(settings: AgentSettings, options: ConnectOptions): 
         stated: usdPerMillionTokens,
       }),
     );
+    const { text, calls, conversation, tokens, costUsd = fixedUsd, firstUsd, failure } = answer;
+    if (firstUsd) leastUsd.set(settings, Math.min(firstUsd, leastUsd.get(settings) ?? firstUsd));
 
     const spent = costUsd === undefined && tokens === undefined ? undefined : { tokens, costUsd };
     if (failure) throw failed(failure, request, { ...spent, calls });

@@ -39,6 +39,8 @@ export interface Answer extends Spent {
   calls?: Call[];
   conversation?: string | undefined;
   failure?: Failure | undefined;
+  /** What its first response cost, where that was seen. */
+  firstUsd?: number | undefined;
 }
 
 /** Words how a program ended, with the end of each text that may say why. */

@@ -70,6 +70,7 @@ test('the set-up of a package with no lock file and no .gitignore leaves nothing
     HOME: temporaryFolder(),
     npm_config_offline: 'true',
     npm_config_audit: 'false',
+    npm_config_update_notifier: 'false',
   };
   execSync(`${toolchainOf(cwd).setup} && node -e 'require("tiny")'`, { cwd, env });
 

@@ -4,7 +4,9 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { pricesOf } from '../../src/agents/meter/prices.js';
 import { NO_USAGE } from '../../src/agents/meter/usage.js';
 import { Monitor } from '../../src/agents/monitor.js';
+import { commandAgent } from '../../src/entries/agents.js';
 import { temporaryFolder, writeFiles } from '../support/folders.js';
+import { outcomeOf } from './requests.js';
 import {
   ask,
   claudeCall,
@@ -136,6 +138,18 @@ describe('Claude Code', () => {
     ).toMatchObject({
       reachedLimit: true,
       costUsd: 0.07,
+    });
+  });
+
+  test('is not started again with less than its first response was seen to cost', async () => {
+    const { run } = scriptedHost([...response, claudeResult()]);
+    const agent = commandAgent({ id: 'host', command: { preset: 'claude-code', run, usdPerMillionTokens } });
+    await outcomeOf(agent);
+
+    expect(await outcomeOf(agent, { limitUsd: 0.05 })).toMatchObject({
+      message: 'sh was not started: it needs $0.07, and its limit is $0.05.',
+      reachedLimit: true,
+      costUsd: 0,
     });
   });
 

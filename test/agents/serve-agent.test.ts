@@ -8,7 +8,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { EXTENSION } from '../../src/agents/a2a/extension.js';
 import { agentRoutes } from '../../src/agents/a2a/routes.js';
 import { AgentFailure, a2aAgent, serveAgent } from '../../src/entries/agents.js';
-import { failureOf, request, subtask, task } from './requests.js';
+import { failureOf, outcomeOf, request, subtask, task } from './requests.js';
 
 const echo = { id: 'echo', skills: ['coding'], execute: ({ task }) => ({ output: task.description }) };
 
@@ -40,6 +40,26 @@ function slowWork() {
 }
 
 describe('the council extension', () => {
+  test("carries the limit there, and a working agent's events back", async () => {
+    const seen = new AbortController();
+    const { remote } = await serve({
+      async execute({ limitUsd, onEvent }) {
+        onEvent({ kind: 'tool', name: 'grep', detail: 'parser' });
+        onEvent({ kind: 'usage', costUsd: 0.1 });
+        await once(seen.signal, 'abort');
+        return { output: limitUsd };
+      },
+    });
+
+    expect(await outcomeOf(remote, { limitUsd: 2, onEvent: () => seen.abort() })).toMatchObject({
+      output: 2,
+      events: [
+        { kind: 'text', text: 'grep parser' },
+        { kind: 'usage', costUsd: 0.1 },
+      ],
+    });
+  });
+
   test.each([
     ['bid', { confidence: 0.8, subtasks: ['work'], spent: { tokens: 3 } }],
     ['bid', undefined],

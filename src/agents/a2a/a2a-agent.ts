@@ -89,6 +89,9 @@ export async function a2aAgent({ a2a, ...member }: A2aAgentSettings): Promise<Cl
     get costUsd() {
       return member.costUsd ?? known?.offer?.costUsd;
     },
+    get actsOnce() {
+      return known?.offer !== undefined;
+    },
     get timeoutsMs() {
       return { ...known?.offer?.timeoutsMs, ...member.timeoutsMs };
     },

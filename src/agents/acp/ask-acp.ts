@@ -100,6 +100,7 @@ export async function askAcp(given: Turn): Promise<Answer> {
     conversation: current && [current.sessionId, markOf(cwd), current.spending.conversationUsd].join(' '),
     costUsd,
     tokens,
+    firstUsd: monitor.meter.firstUsd,
     failure,
   };
 }

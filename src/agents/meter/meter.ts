@@ -30,9 +30,13 @@ export class Meter {
   readonly #prices = new Map<string | undefined, Prices>();
   #entries = new Map<string, Entry>();
   #reported = '';
+  /** What the first response cost, which is about the least that a run can. */
+  firstUsd: number | undefined;
 
   constructor(options: MeterOptions) {
     this.#options = options;
+    // Without a reading, a run that is lost to a crash counts as its whole limit.
+    if (options.limitUsd !== undefined) options.onEvent?.({ kind: 'usage', costUsd: 0 });
   }
 
   pricesOf(model: string | undefined): Prices {
@@ -41,6 +45,7 @@ export class Meter {
 
   record(charge: Charge): void {
     this.#entries.set(charge.id, this.#entryFor(charge, charge.usage ? promptTokensOf(charge.usage) : 0));
+    if (this.#entries.size === 1 && !charge.isEstimate) this.firstUsd = this.spent.costUsd;
     this.#report();
   }
 

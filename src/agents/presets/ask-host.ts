@@ -60,6 +60,7 @@ async function runHost(preset: PresetName, turn: Turn): Promise<Answer & { hasBe
     conversation: session.id,
     costUsd: costUsd ?? (isFree ? 0 : undefined),
     tokens,
+    firstUsd: monitor.meter.firstUsd,
     failure,
     hasBegun: !failure || session.id !== undefined || failure.fault !== undefined || Boolean(costUsd),
   };

@@ -55,7 +55,7 @@ export function offersIn(root: string, toolchain: Toolchain | undefined): Offer[
 
 /** Whether the text of a settings file names it already. */
 export function isIn(settings: string, { name, program }: Offer): boolean {
-  return settings.includes(`preset: ${name}`) || new RegExp(`\\b${program}\\W+acp\\b`).test(settings);
+  return new RegExp(`^[^#\n]*(preset: ${name}|\\b${program}\\W+acp\\b)`, 'm').test(settings);
 }
 
 /** As an entry of `agents:`. */

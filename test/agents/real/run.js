@@ -1,5 +1,6 @@
-// Runs real coding hosts as the presets that `formicary init` proposes, against a scripted model.
-//   node test/work/real/run.js <scratch folder> [claude-code codex gemini]
+// Runs real coding hosts as agents of `formicary work`, against a scripted model.
+//   node test/agents/real/run.js <scratch folder> [claude-code codex gemini gemini-acp opencode]
 import { runIsolated } from '../../hosts/real/isolated.js';
+import { hosts } from './hosts.js';
 
-await runIsolated(new URL('scenario.js', import.meta.url), ['claude-code', 'codex', 'gemini']);
+await runIsolated(new URL('scenario.js', import.meta.url), Object.keys(hosts), hosts);

@@ -1,30 +1,46 @@
-// One host as leader and as reviewer, from `init` to a branch. run.js starts this inside the network namespace.
+// One host, confined, from `init` to a merge, and then against the cap. run.js starts this inside the network namespace.
 import assert from 'node:assert/strict';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { parse, stringify } from 'yaml';
-import { drivers } from '../../hosts/real/drivers.js';
 import { startScriptedModel } from '../../hosts/real/scripted-model.js';
+import { hosts } from './hosts.js';
 
 assert.deepEqual(Object.keys(networkInterfaces()), ['lo'], 'Start this through run.js.');
 
 const [scratch, name] = process.argv.slice(2);
-const driver = drivers[name];
+const host = hosts[name];
 const bin = fileURLToPath(new URL('../../../dist/bin.js', import.meta.url));
 const home = mkdtempSync(join(scratch, `${name}-`));
 const project = join(home, 'project');
 const model = await startScriptedModel();
 
-const bare = { PATH: join(home, 'bin') + delimiter + process.env.PATH, HOME: home };
-const options = { cwd: project, extendEnv: false, stdin: 'ignore', timeout: 400_000 };
-const run = execa({ ...options, env: { ...bare, ...driver.env(model.url) } });
+const PATH = [join(home, 'bin'), dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter);
+const options = {
+  cwd: project,
+  extendEnv: false,
+  stdin: 'ignore',
+  timeout: 400_000,
+  reject: false,
+  all: true,
+};
+const run = execa({ ...options, env: { PATH, HOME: home, ...host.env(model.url) } });
 const formicary = (...words) => run(process.execPath, [bin, ...words]);
-
-/** Fails the review if the reviewer managed to write. */
-const WATCH = ['sh', '-c', '"$@" && test ! -e scribble.txt', 'sh'];
+const itemNow = async (index) =>
+  JSON.parse((await formicary('status', '--json')).stdout).items.toSorted(byId)[index];
+const byId = (a, b) => a.id.localeCompare(b.id);
+const answer = undefined;
 
 function write(folder, files) {
   for (const [path, text] of Object.entries(files)) {
@@ -33,77 +49,107 @@ function write(folder, files) {
   }
 }
 
-/** What `init` proposes for this host alone, once to lead and once to review. */
-async function writeSettings() {
-  await execa(process.execPath, [bin, 'init', '--yes'], {
-    ...options,
-    env: { ...bare, PATH: join(home, 'bin') },
-  });
-
+function changeSettings(change) {
   const settings = parse(readFileSync(join(project, 'formicary.yaml'), 'utf8'));
-  const [{ command }] = settings.agents;
-  const extra = name === 'gemini' ? ['--model', 'gemini-2.5-flash'] : [];
-  const priced = {
-    ...command,
-    run: [...command.run, ...extra],
-    usdPerMillionTokens: { input: 1, output: 5 },
-  };
-
-  settings.agents = [
-    { id: 'leader', skills: ['coding'], command: { ...priced, review: false } },
-    { id: 'reviewer', command: { ...priced, review: [...WATCH, ...command.review, ...extra] } },
-  ];
-  settings.policy.quorum.default = 'majority';
-  write(project, { 'formicary.yaml': stringify(settings) });
+  write(project, { 'formicary.yaml': stringify({ ...settings, ...change(settings) }) });
 }
 
-async function checkLoggedOut() {
-  const words = [bin, 'work', '--max-usd', '1'];
-  const { exitCode, stderr } = await execa(process.execPath, words, { ...options, env: bare, reject: false });
+/** Gives the number of responses that the model was asked for, and what the command printed. */
+async function play(script, ...words) {
+  const before = model.requests.length;
+  model.script.splice(0, model.script.length, ...script);
 
-  assert.equal(exitCode, 2, stderr);
-  assert.match(stderr, /leader: It does not seem to be logged in/);
-  console.log(`  ok  preflight: ${/leader: .*/.exec(stderr)[0].slice(0, 150)}`);
+  const { all } = await formicary(...words);
+  return { responses: model.requests.length - before, all };
 }
 
-async function checkWork() {
-  const answer = undefined;
-  model.script.push(driver.write('made.txt'), driver.shell('npm test'), answer, driver.write('scribble.txt'));
+/** With what `init` wrote, and no edit. Gives the price of one response. */
+async function checkLeading() {
+  const script = [host.write('made.txt'), host.shell('npm test')];
+  const { responses, all } = await play(script, 'work', '--task', 'Make a file', '--max-usd', '5');
+  const { state, spentUsd } = (await itemNow(0)) ?? {};
 
-  const { items, spentUsd } = JSON.parse((await formicary('work', '--max-usd', '1', '--json')).stdout);
-  assert.equal(model.script.length, 0, 'The host left calls unmade.');
-  assert.deepEqual(items[0].approvedBy, ['reviewer']);
-  assert.equal((await run('git', ['diff', '--name-only', 'main', items[0].branch])).stdout, 'made.txt');
-  console.log(`  ok  ${items[0].branch}: the leader could edit, and the reviewer could not`);
+  assert.deepEqual({ state, responses }, { state: 'in review', responses: 3 }, all);
+  console.log(`  ok  in review, for $${spentUsd.toFixed(3)}`);
+  return spentUsd / responses;
+}
 
-  const { decision } = JSON.parse((await formicary('trace', items[0].taskId, '--json')).stdout);
-  const [{ calls, tokens }] = decision.subtasks[0].attempts;
-  assert.deepEqual({ calls, tokens }, { calls: [{ capability: 'npm test', ok: true }], tokens: 330 });
-  assert.ok(spentUsd > 0);
-  console.log(
-    `  ok  read from its output: npm test, ${tokens} tokens, $${spentUsd.toFixed(4)} with the review`,
+async function checkReplyAndReview(responseUsd) {
+  const { id } = await itemNow(0);
+  changeSettings(({ agents: [leader] }) => ({
+    agents: [leader, { ...leader, id: 'reviewer', skills: [] }],
+    policy: { quorum: { default: 'majority' } },
+  }));
+
+  const first = model.requests.length;
+  const script = [host.write('more.txt'), answer, host.write('scribble.txt')];
+  const { responses, all } = await play(script, 'reply', id, 'Add another', '--max-usd', '5');
+  const { state, spentUsd } = await itemNow(0);
+
+  assert.deepEqual({ state, responses }, { state: 'in review', responses: 4 }, all);
+  assert.match(JSON.stringify(model.requests[first]), /new\\+n|\+new/, 'It did not resume its conversation.');
+  assert.doesNotMatch(JSON.stringify(model.requests.at(-1)), /success\w*[^"]*scribble|Wrote file/i);
+  assert.equal(Math.round(spentUsd / responseUsd), 7);
+
+  const merged = await formicary('merge', id);
+  const files = ['made.txt', 'more.txt', 'scribble.txt'].filter((file) => existsSync(join(project, file)));
+  assert.deepEqual(files, ['made.txt', 'more.txt'], merged.all);
+  console.log('  ok  a reply resumed its conversation, a reviewer could not write, and the change is merged');
+}
+
+async function checkCap(title, opening, responseUsd, index) {
+  const CAP = 6.5;
+  const endless = Array.from({ length: 40 }, () => host.shell('npm test'));
+  const capUsd = (CAP * responseUsd).toFixed(4);
+
+  const { responses, all } = await play(
+    [...opening, ...endless],
+    'work',
+    '--task',
+    title,
+    '--max-usd',
+    capUsd,
   );
+  const { id, state, spentUsd } = await itemNow(index);
+  const reported = spentUsd / responseUsd;
+
+  assert.equal(state, 'paused', all);
+  assert.ok(
+    responses <= CAP + 1 && reported > responses - 1.01,
+    `${responses} responses, ${reported} reported\n${all}`,
+  );
+  console.log(
+    `  ok  ${title}: ${responses} responses under a cap of ${CAP}, and ${reported.toFixed(1)} reported`,
+  );
+  await formicary('cancel', id);
 }
 
-const manifest = readFileSync(join(scratch, 'node_modules', driver.package, 'package.json'), 'utf8');
-console.log(`${driver.package} ${JSON.parse(manifest).version}, with a scripted model`);
+const manifest = readFileSync(join(scratch, 'node_modules', host.package, 'package.json'), 'utf8');
+console.log(`${name}: ${host.package} ${JSON.parse(manifest).version}, with a scripted model`);
 
-write(home, { '.gitconfig': '[user]\nname = Tester\nemail = tester@example.com\n' });
-write(project, {
-  'package.json': JSON.stringify({ scripts: { test: 'test -e made.txt' } }),
-  '_devprocess/context/BACKLOG.md':
-    '| ID | Title | Status |\n|---|---|---|\n| BL-001 | Make a file | Ready |\n',
+write(home, {
+  '.gitconfig': '[user]\nname = Tester\nemail = tester@example.com\n',
+  ...host.files(model.url, project),
 });
+write(project, { 'package.json': JSON.stringify({ scripts: { test: 'true' } }) });
 mkdirSync(join(home, 'bin'));
-symlinkSync(join(scratch, 'node_modules', driver.program), join(home, 'bin', name.replace('-code', '')));
+symlinkSync(join(scratch, 'node_modules', host.program), join(home, 'bin', host.bin));
 await run('sh', ['-c', 'git init -qb main && git add -A && git commit -qm Start']);
+Object.assign(model.terms, { tokens: { input: 20_000, output: 1000 }, delayMs: 100 });
 
 try {
-  await writeSettings();
-  await checkLoggedOut();
+  await execa(process.execPath, [bin, 'init', '--yes'], {
+    ...options,
+    env: { PATH: join(home, 'bin'), HOME: home },
+  });
+  if (host.acp) changeSettings(() => ({ agents: [{ id: name, skills: ['coding'], acp: host.acp }] }));
 
-  write(home, driver.files(model.url, project));
-  await checkWork();
+  const responseUsd = await checkLeading();
+  await checkReplyAndReview(responseUsd);
+
+  changeSettings(({ agents: [leader] }) => ({ agents: [leader], policy: { quorum: { default: 'none' } } }));
+  await checkCap('Go on for ever', [], responseUsd, 1);
+  await checkCap('Have a sub-agent go on for ever', host.delegate, responseUsd, 2);
 } finally {
   model.close();
 }
