@@ -53,6 +53,12 @@ export const TOOLS: Record<string, Tool> = {
     effect: 'reads',
     run: (pulse, input) => pulse.show(input.id),
   }),
+  search: tool({
+    description: 'Finds the items, decision records and ideas that hold all of some words.',
+    input: { query: z.string(), limit },
+    effect: 'reads',
+    run: async (pulse, input) => firstOf(await pulse.search(input.query), input.limit),
+  }),
   context: tool({
     description: 'Gives what you need to work on one item: its criteria, decisions, exclusions and rules.',
     input: { id, budget: z.int().optional().describe('The most tokens to use. Default: 4000.') },
@@ -98,8 +104,8 @@ export const TOOLS: Record<string, Tool> = {
   }),
   new: tool({
     description:
-      'Starts a decision record (adr). An epic, feature or bug becomes an idea, for a person to accept.',
-    input: { type: z.enum(['adr', 'epic', 'feature', 'bug']), title: z.string(), note: text },
+      'Starts a decision record (adr). A task, epic, feature or bug becomes an idea, for a person to accept.',
+    input: { type: z.enum(['adr', 'task', 'epic', 'feature', 'bug']), title: z.string(), note: text },
     effect: 'acts in a checkout',
     run: (pulse, { type, title, note }) => pulse.create({ type, title, note }),
   }),
@@ -125,7 +131,10 @@ export const TOOLS: Record<string, Tool> = {
     description: "Checks a phase's gate, and names what is missing.",
     input: { phase, item },
     effect: 'acts in a checkout',
-    run: (pulse, input, signal) => pulse.gate(input.phase, { item: input.item, signal }),
+    async run(pulse, input, signal) {
+      await pulse.startPhase(input.phase);
+      return pulse.gate(input.phase, { item: input.item, signal });
+    },
   }),
   handoff: tool({
     description: 'Leaves a phase if its gate passes, and logs the crossing.',

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { validate } from '../base/validate.js';
 import { SETTINGS_FILE } from '../system/locate.js';
+import { unreadRows } from './artifacts/backlog.js';
 import { type Criterion, criteriaOf } from './artifacts/criteria.js';
 import { Tree } from './artifacts/tree.js';
 import { type CheckOptions, type CheckResult, check } from './check/check.js';
@@ -39,20 +40,27 @@ import { type Posted, post } from './rhythm/channels.js';
 import { type DailyStatus, type Digest, digestOf, releaseNotes } from './rhythm/digest.js';
 import { type Hat, hatsAt } from './rhythm/hats.js';
 import type { Phase, PulseSettings } from './settings.js';
-import { type InitOptions, type InitStep, init } from './setup/init.js';
+import { type InitOptions, type InitStep, init, startPhase } from './setup/init.js';
 import type { Board, Item, Listing } from './work/board.js';
 import * as claims from './work/claims.js';
-import { contextOf, type ItemContext, textOf } from './work/context.js';
+import { contextOf, type ItemContext, noteOn, textOf } from './work/context.js';
 import { type Created, create, type NewItem, startSpec } from './work/create.js';
 import type { Claim } from './work/leases.js';
 import { type Recorded, readBoard, record, SHORT } from './work/record.js';
 import { type Move, renumber } from './work/renumber.js';
+import { type Found, search } from './work/search.js';
 import { type Changed, setField } from './work/set.js';
 import { type Synced, sync, writeJournalToFiles } from './work/sync.js';
 import { openWorkspace, type PulseOptions, type Workspace } from './workspace.js';
 
 export type Shown =
-  | ({ kind: 'item'; text: string; criteria: Criterion[] } & Item)
+  | ({
+      kind: 'item';
+      text: string;
+      criteria: Criterion[];
+      /** Why its file cannot be read as its author meant. */
+      fault?: string;
+    } & Item)
   | ({ kind: 'idea'; proposal?: Proposal } & AssessedIdea);
 
 /** Opens a tree. It holds nothing open, so there is nothing to close. */
@@ -81,6 +89,11 @@ export class Pulse {
 
   init(options: InitOptions = {}): Promise<InitStep[]> {
     return init(this.#workspace, options);
+  }
+
+  /** Writes the templates and the skill of a phase that the team uses for the first time. Gives the new files. */
+  startPhase(phase: Phase): Promise<string[]> {
+    return startPhase(this.#workspace, validate(inputs.phase, phase, 'the phase'));
   }
 
   /** Whether there is a backlog here. */
@@ -135,10 +148,16 @@ export class Pulse {
       return {
         kind: 'item',
         ...board.item(entry),
-        text: entry.document ? textOf(entry.document) : '',
+        text: entry.document ? textOf(entry.document) : (noteOn(board, entry.id) ?? ''),
+        fault: entry.document?.fault?.message,
         criteria: entry.document ? criteriaOf(entry.document) : [],
       };
     });
+  }
+
+  /** The items, decision records and ideas that hold every word of `query`, best first. */
+  search(query: string): Promise<Found[]> {
+    return this.#view((board) => search(board, validate(inputs.text, query, 'the query')));
   }
 
   context(id: string, { budget = 4000 } = {}): Promise<ItemContext> {
@@ -149,8 +168,14 @@ export class Pulse {
 
   /** The backlogs and decision records that cannot be read as their authors meant. The other methods show what they can of them. */
   faults(): { file: string; line: number; message: string }[] {
-    const documents = new Tree(this.#workspace.contextRoot).all('backlog', 'adr');
-    return documents.flatMap(({ file, fault }) => (fault ? [{ file, ...fault }] : []));
+    const { contextRoot, parsed } = this.#workspace;
+
+    return new Tree(contextRoot, undefined, parsed)
+      .all('backlog', 'adr')
+      .flatMap(({ file, kind, fault, outline }) => {
+        const faults = [...(fault ? [fault] : []), ...(kind === 'backlog' ? unreadRows(outline) : [])];
+        return faults.map((each) => ({ file, ...each }));
+      });
   }
 
   create(item: NewItem): Promise<Recorded<Created>> {

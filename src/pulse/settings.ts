@@ -37,7 +37,7 @@ export const pulseSettingsSchema = z.strictObject({
     .describe('What a coding host is told when it edits a file with no claim.'),
   sign: z.array(z.enum(PHASES)).default(['analysis', 'release']).describe('The gates that a person signs.'),
   build: text.optional().describe('The command that the coding gate runs.'),
-  test: text.optional().describe('The command that the testing gate runs.'),
+  test: text.optional().describe('The command that the testing gate runs. Default: work.test, then check.'),
   fitness: z
     .record(text, text)
     .default({})

@@ -5,7 +5,6 @@ import { FormicaryError } from '../base/errors.js';
 import { Git } from '../system/git.js';
 import { locateProject, type Project, SETTINGS_FILE } from '../system/locate.js';
 import { isAgent, isUnderOurAgent } from '../system/person.js';
-import { readSection } from '../system/yaml-file.js';
 import type { Document } from './artifacts/document.js';
 import { fingerprint } from './artifacts/files.js';
 import { CONTEXT_FOLDER, inActualCase, isFolder } from './artifacts/tree.js';
@@ -14,7 +13,8 @@ import { GitJournal } from './journal/git-journal.js';
 import type { Journal } from './journal/journal.js';
 import { Remote } from './journal/remote.js';
 import { MainBranch, namesOfMain } from './main/main-branch.js';
-import { type PulseSettings, pulseSettingsSchema } from './settings.js';
+import { readSettings } from './read-settings.js';
+import type { PulseSettings } from './settings.js';
 
 export interface PulseOptions {
   /** The tree's root. Default: the nearest tree at or above the current folder. */
@@ -63,7 +63,7 @@ export async function openWorkspace(options: PulseOptions): Promise<Workspace> {
     throw new FormicaryError('folder_missing', `${root} is not a folder.`, 'Check the path.');
 
   const project = projectAt(root);
-  const settings = readSection(project, 'pulse', pulseSettingsSchema);
+  const settings = readSettings(project);
 
   const git = new Git(root);
   const givenName = options.as ?? process.env.FORMICARY_AS;

@@ -204,3 +204,73 @@ test("an MCP server that was started in one worktree writes into the caller's", 
     /not a folder of this project/,
   );
 });
+
+test('init writes three files, and a phase brings its own at its first use', async () => {
+  const folder = temporaryFolder();
+  git(folder, 'init', '-qb', 'main');
+  const files = () => git(folder, 'ls-files', '--others').split('\n');
+
+  await pulse(folder, 'init', '--name', 'Meterbook');
+  expect(files()).toEqual([
+    'AGENTS.md',
+    '_devprocess/context/.pulse.json',
+    '_devprocess/context/10_backlog.md',
+  ]);
+
+  const { stderr } = await pulse(folder, 'gate', 'analysis');
+  expect(stderr).toContain('Created _devprocess/analysis/BA-meterbook.md');
+  expect(files()).toContain('.claude/skills/pulse-analysis/SKILL.md');
+  expect(files()).toHaveLength(6);
+});
+
+test.each([
+  [
+    'Husky',
+    { '.husky/_/h': '', '.husky/_/commit-msg': '' },
+    'Add this line to .husky/commit-msg: formicary pulse git-hook',
+  ],
+  ['Lefthook', { 'lefthook.yml': '' }, 'pulse git-hook commit-msg {1}'],
+])(
+  'under %s, init names the file that the team edits, and writes no hook',
+  async (manager, files, advice) => {
+    const folder = await repository(files);
+    if (manager === 'Husky') git(folder, 'config', 'core.hooksPath', '.husky/_');
+
+    const steps = await (await at(folder)).init({ hooks: ['formicary'] });
+
+    expect(steps.map((step) => step.advice).join('\n')).toContain(advice);
+    expect(steps.filter(({ action }) => action !== 'kept')).toEqual([]);
+  },
+);
+
+test('a task is written in one line or piped in, and is found by its text', async () => {
+  const folder = await repository();
+  const input = '\uFEFF# Export the year\r\n\r\nLandlords want a spreadsheet.\r\n';
+
+  await pulse(
+    folder,
+    'new',
+    'task',
+    'Round readings',
+    '--criterion',
+    'Two places, always',
+    '--criterion',
+    'No | bar',
+  );
+  await formicary(['pulse', 'new', 'task', '--description', '-'], { cwd: folder, input });
+  const tree = await at(folder);
+  await tree.idea('Spreadsheets by mail');
+
+  expect((await tree.show('TASK-001')).criteria).toMatchObject([
+    { text: 'Two places, always' },
+    { text: 'No | bar' },
+  ]);
+  expect((await pulse(folder, 'show', 'task-2')).stdout).toMatch(
+    /Export the year[\s\S]*Landlords want a spreadsheet/,
+  );
+  expect(JSON.parse((await pulse(folder, 'search', 'SPREADSHEETS', '--json')).stdout)).toMatchObject([
+    { id: 'IDEA-001' },
+    { id: 'TASK-002', excerpt: 'Landlords want a spreadsheet.' },
+  ]);
+  expect(await tree.search('spreadsheet tenants')).toEqual([]);
+});

@@ -88,7 +88,7 @@ export async function repository(files = {}) {
   git(folder, 'init', '-qb', 'main');
   identify(folder, 'ana');
 
-  await (await at(folder)).init({ name: 'Meterbook' });
+  await (await at(folder)).init({ name: 'Meterbook', full: true });
   commit(folder, 'Start');
   return folder;
 }

@@ -2,7 +2,7 @@ import { Argument } from 'commander';
 import { PHASES, type Phase } from '../../pulse/settings.js';
 import type { Define } from '../command.js';
 import { answerNo } from '../output.js';
-import { common, type Options, onCommand, openFresh, show } from './session.js';
+import { common, type Options, onCommand, openFresh, show, startPhase } from './session.js';
 import { describeGate } from './wording.js';
 
 export const define: Define = (command) => {
@@ -12,6 +12,8 @@ export const define: Define = (command) => {
     .option('--sign', 'sign it as a person, if all else holds')
     .action(async (phase: Phase, options: Options & { item?: string; sign?: boolean }) => {
       const pulse = await openFresh(options);
+      await startPhase(pulse, phase);
+
       const asked = { item: options.item, onCommand };
       const gate = await (options.sign ? pulse.sign(phase, asked) : pulse.gate(phase, asked));
 

@@ -3,7 +3,7 @@ import type { HandoffOptions, HandoffResult } from '../../pulse/gates/gate.js';
 import { PHASES, type Phase } from '../../pulse/settings.js';
 import type { Define } from '../command.js';
 import { answerNo } from '../output.js';
-import { common, type Options, onCommand, openFresh, show } from './session.js';
+import { common, type Options, onCommand, openFresh, show, startPhase } from './session.js';
 import { describeGate } from './wording.js';
 
 export const define: Define = (command) => {
@@ -14,7 +14,10 @@ export const define: Define = (command) => {
     .option('--skip <reason>', 'cross without the gate; the log keeps the reason')
     .action(async (phase: Phase, options: Options & HandoffOptions) => {
       const { item, note, skip } = options;
-      const result = await (await openFresh(options)).handoff(phase, { item, note, skip, onCommand });
+      const pulse = await openFresh(options);
+      if (!skip) await startPhase(pulse, phase);
+
+      const result = await pulse.handoff(phase, { item, note, skip, onCommand });
 
       show(options, result, describe);
       if (result.kind === 'stopped') answerNo();

@@ -6,7 +6,14 @@ const subcommands: Record<string, Subcommand> = {
   board: { summary: 'Show the open work and who holds it', load: () => import('./board.js') },
   ready: { summary: 'List what can be claimed, most urgent first', load: () => import('./ready.js') },
   show: { summary: 'Show an item, a decision record or an idea', load: () => import('./show.js') },
-  new: { summary: 'Add an epic, a feature, a decision record or a bug', load: () => import('./new.js') },
+  search: {
+    summary: 'Find items, decision records and ideas by their words',
+    load: () => import('./search.js'),
+  },
+  new: {
+    summary: 'Add a task, an epic, a feature, a bug or a decision record',
+    load: () => import('./new.js'),
+  },
   import: {
     summary: 'Bring in GitHub issues, Backlog.md, Spec Kit or Beads',
     load: () => import('./import.js'),

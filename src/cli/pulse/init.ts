@@ -1,15 +1,14 @@
-import { readFileSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
 import type { Define } from '../command.js';
 import { note } from '../output.js';
 import { common, type Options, open, show } from './session.js';
 
 const FIRST_STEPS =
-  'Commit these files, and bring them to main. Then write the business analysis, and post a first idea with formicary pulse idea "…".';
+  'Commit these files, and bring them to main. Add a first item with formicary pulse new task "…".';
 
 interface InitFlags extends Options {
   name?: string;
   skills?: string;
+  full?: boolean;
   hooks?: boolean;
   ci?: boolean;
 }
@@ -17,26 +16,19 @@ interface InitFlags extends Options {
 export const define: Define = (command) => {
   common(command, 'init --hooks --ci')
     .option('--name <project>', "the project's name (default: the folder's)")
-    .option('--skills <folder>', 'where the phase skills go (default: .claude/skills)')
+    .option('--full', 'write the templates and skills of every phase now')
+    .option('--skills <folder>', 'write the phase skills now, to this folder (default: .claude/skills)')
     .option('--hooks', 'install git hooks that name the item in commits and renew claims')
     .option('--ci', 'add a GitHub workflow that runs the check')
     .action(async (options: InitFlags) => {
-      const { name, skills, ci } = options;
+      const { name, skills, full, ci } = options;
       const hooks = options.hooks ? process.argv.slice(0, 2) : undefined;
       const pulse = await open(options);
       const wasSetUp = pulse.isSetUp();
-      const steps = await pulse.init({ name, skills, ci, hooks });
+      const steps = await pulse.init({ name, skills, full, ci, hooks });
 
       show(options, steps, () => steps.map(({ action, file }) => `${action.padEnd(8)}  ${file}`).join('\n'));
-      for (const { file } of steps.filter(({ file }) => isForeignHook(resolve(pulse.root, file)))) {
-        note(
-          `${file} was there already. Add this line to it: formicary pulse git-hook ${basename(file)} "$@"`,
-        );
-      }
+      for (const { advice } of steps) if (advice) note(advice);
       if (!wasSetUp) note(`\n${FIRST_STEPS}`);
     });
 };
-
-function isForeignHook(path: string): boolean {
-  return /commit(-msg)?$/.test(path) && !readFileSync(path, 'utf8').includes('pulse git-hook');
-}

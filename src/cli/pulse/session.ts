@@ -3,6 +3,7 @@ import { importHints } from '../../pulse/import/find.js';
 import { listIn } from '../../pulse/markdown/inline.js';
 import { openPulse, type Pulse } from '../../pulse/pulse.js';
 import { webhookOf } from '../../pulse/rhythm/channels.js';
+import type { Phase } from '../../pulse/settings.js';
 import { examples, jsonOption } from '../command.js';
 import { answerNo, inert, note, report } from '../output.js';
 import { isRunByHost } from './host-marks.js';
@@ -53,6 +54,10 @@ export async function openFresh(options: Options): Promise<Pulse> {
 
 export function warn(pulse: Pulse): void {
   for (const warning of pulse.warnings()) note(inert(warning));
+}
+
+export async function startPhase(pulse: Pulse, phase: Phase): Promise<void> {
+  for (const file of await pulse.startPhase(phase)) note(inert(`Created ${file} for the ${phase} phase.`));
 }
 
 /** As `openFresh`, for a list that a broken file would leave incomplete. */

@@ -50,13 +50,14 @@ function describe(shown: Shown): string {
     'Waits for': shown.waitingFor.join(', '),
     Files: shown.files.join(', '),
     Source: source,
+    Unreadable: shown.fault,
     Spec: shown.spec === shown.file ? undefined : shown.spec,
   });
   return [
     [`${id}  ${title}`, ...facts].join('\n'),
     ...(shown.text ? [shown.text] : []),
     ...section(
-      'Criteria',
+      'Criteria that the testing gate looks for',
       criteria.map(({ text }) => text),
     ),
   ].join('\n\n');

@@ -3,7 +3,7 @@ import { literal, plain } from '../markdown/inline.js';
 import { headingsAbove, outlineOf } from '../markdown/outline.js';
 import { appended, insideMarks, type Splice, spliced } from '../markdown/splice.js';
 import { columnOf, rowText, type Table, tablesIn, writeCell } from '../markdown/tables.js';
-import { type BacklogRow, backlogRows, cellOf } from './backlog.js';
+import { type BacklogRow, backlogRows, cellOf, STRUCK } from './backlog.js';
 import { type Fact, NAMES } from './document.js';
 import { inCaseOf, isFinal, statusOf } from './statuses.js';
 
@@ -30,7 +30,10 @@ export const EMPTY_TABLE = [
 /** Changes facts of the rows with these ids. A table gains a column if it has none for a fact. */
 export function withFacts(text: string, changes: ReadonlyMap<string, Facts>): string {
   const facts = new Set([...changes.values()].flatMap((each) => Object.keys(each) as Fact[]));
-  return [...facts].reduce((result, fact) => withFact(result, fact, changes), text);
+  return [...facts].reduce(
+    (result, fact) => withFact(result, fact, changes),
+    withReopenedUnstruck(text, changes),
+  );
 }
 
 /** Adds rows to the last open table that has our columns, or else to a new one at the end. */
@@ -51,6 +54,19 @@ export function withRows(text: string, items: ReadonlyMap<string, Facts>): strin
   const end = line.start + line.text.length;
   const rows = [...items].map(([id, facts]) => `\n${newRow(table, id, facts)}`);
   return spliced(text, [{ start: end, end, text: rows.join('') }]);
+}
+
+/** A row that is struck out counts as dropped, whatever its status says. */
+function withReopenedUnstruck(text: string, changes: ReadonlyMap<string, Facts>): string {
+  if (!text.includes('~~')) return text;
+
+  const struck = backlogRows(outlineOf(text))
+    .filter(({ id }) => !isFinal(statusOf(changes.get(id)?.status ?? 'done')))
+    .flatMap(({ row }) => row.cells.filter((cell) => STRUCK.test(cell.text)));
+  return spliced(
+    text,
+    struck.map((cell) => ({ ...cell, text: cell.text.replaceAll('~~', '') })),
+  );
 }
 
 function withNewTable(text: string): string {

@@ -1,9 +1,9 @@
 import { plain, plainPaths } from '../markdown/inline.js';
-import { headingsAbove, type Outline } from '../markdown/outline.js';
+import { headingsAbove, type Line, type Outline } from '../markdown/outline.js';
 import { type Cell, columnOf, type Row, type Table, tablesIn } from '../markdown/tables.js';
 import { type Fact, NAMES } from './document.js';
 import { idsIn, leadingId, typeOf } from './ids.js';
-import { type Status, statusOf } from './statuses.js';
+import { isFinal, type Status, statusOf } from './statuses.js';
 
 /** A row of a backlog's table that stands for an item. */
 export interface BacklogRow {
@@ -20,6 +20,8 @@ export interface BacklogRow {
   /** The column of each fact; -1 where the table has none. */
   columns: Record<Fact, number>;
 }
+
+export const STRUCK = /^[*_]*~~[^~]+~~[*_]*$/;
 
 const ID_COLUMN = /^(id|nr|no|key|#|spec|(feature|bug|fix|item|bl|backlog|epic|adr)(id|nr))$/;
 const MENTION_COLUMNS: readonly string[] = [
@@ -55,6 +57,38 @@ function rowsIn(outline: Outline): BacklogRow[] {
   return rows.filter(({ id, status }) => status || !(listed.has(id) || typeOf(id) === 'epic'));
 }
 
+/** The lines that look like an item's row, and are not read as one. */
+export function unreadRows(outline: Outline): { line: number; message: string }[] {
+  const tables = tablesIn(outline);
+  const withoutId = tables
+    .filter(
+      (table) => table.columns.some((name) => ID_COLUMN.test(name)) && columnOf(table, NAMES.status) >= 0,
+    )
+    .flatMap((table) => table.rows.filter((row) => !idOf(row, table)))
+    // A row with one filled cell is a heading within the table.
+    .filter(({ cells }) => cells.filter((cell) => filled(cell)).length > 1)
+    .map(({ line }) => ({
+      line: line.number,
+      message: 'This row has no id such as BL-007, so it is no item.',
+    }));
+
+  const inTables = new Set(tables.flatMap(({ rows }) => rows.map(({ line }) => line.number)));
+  const listed = new Set(backlogRows(outline).map(({ id }) => id));
+  const isStray = ({ text, number }: Line) => {
+    const id =
+      !inTables.has(number) &&
+      text.includes('|') &&
+      leadingId(text.replace(/^[\s>|*~]*/, ''), { anyPrefix: true });
+    return id && !listed.has(id);
+  };
+  const strays = [...outline.prose, ...outline.indented].filter(isStray).map(({ number }) => ({
+    line: number,
+    message: 'This row is in no table, so it is no item. A table needs a header and a |---| line.',
+  }));
+
+  return [...withoutId, ...strays].sort((a, b) => a.line - b.line);
+}
+
 /** The text of a fact's cell. A lone dash is an empty cell. */
 export function cellOf({ row, columns }: BacklogRow, fact: Fact): string | undefined {
   return filled(row.cells[columns[fact]], fact === 'files' ? plainPaths : plain);
@@ -79,6 +113,8 @@ function rowsOf(table: Table, outline: Outline): BacklogRow[] {
     const { id, idColumn } = found;
     const columns = { ...tableColumns, title: titleColumn(table, row, idColumn) };
     const written = filled(row.cells[columns.status]);
+    const status = written ? statusOf(row.cells[columns.status]?.text ?? '') : sectionStatus;
+    const isStruck = [idColumn, columns.title].some((column) => STRUCK.test(row.cells[column]?.text ?? ''));
     const mentions = row.cells.filter((_, column) => column !== idColumn && column !== columns.dependsOn);
     const epic =
       epicIn(row.cells[columns.epic]?.text) ??
@@ -89,7 +125,7 @@ function rowsOf(table: Table, outline: Outline): BacklogRow[] {
       {
         id,
         title: titleOf(row, columns.title, id),
-        status: written ? statusOf(row.cells[columns.status]?.text ?? '') : sectionStatus,
+        status: isStruck && !isFinal(status ?? 'unknown') ? 'dropped' : status,
         epic: epic === id ? undefined : epic,
         line: row.line.number,
         row,

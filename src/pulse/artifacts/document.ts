@@ -115,7 +115,11 @@ export class Document {
 
   /** Whether this has been parsed, and `other` would parse the same. */
   standsFor(other: Document): boolean {
-    const isSame = this.#outline && this.isOnDisk === other.isOnDisk && this.#text === other.text;
+    const isSame =
+      this.#outline &&
+      this.kind === other.kind &&
+      this.isOnDisk === other.isOnDisk &&
+      this.#text === other.text;
     return Boolean(isSame) && this.#unreadable === other.#unreadable;
   }
 

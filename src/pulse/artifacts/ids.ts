@@ -14,25 +14,43 @@ const TYPES: Record<string, string> = {
 export const ITEM_TYPES = [...new Set(Object.values(TYPES))].filter((type) => type !== 'idea');
 
 // Unicode classes that ignore case take milliseconds to compile, which every command would pay.
-const BEFORE = '(?<![a-z0-9À-ÖØ-öø-ÿ])';
-const AFTER = '(?![a-z0-9À-ÖØ-öø-ÿ])';
-const NUMBERS = String.raw`\d{1,9}(?:-\d{1,9}){0,3}[a-z]?`;
-const KNOWN = String.raw`(?:ADR|EPIC|IDEA)-\d{1,9}[a-z]?|(?:FEATURE|FEAT|FIX|IMP|BUG|BL|TASK)-${NUMBERS}`;
-const SHORTHAND = String.raw`(?:(?:/|\.\.\.?|…)\d{1,9}(?![a-z0-9-]))*`;
+const BEFORE = '(?<![A-Za-z0-9À-ÖØ-öø-ÿ])';
+const AFTER = '(?![A-Za-z0-9À-ÖØ-öø-ÿ])';
 
-const MENTION = new RegExp(`${BEFORE}(${KNOWN})${AFTER}(${SHORTHAND})`, 'gi');
-const LEADING = new RegExp(`^(?:${KNOWN})${AFTER}`, 'i');
-const LEADING_OF_ANY_KIND = new RegExp(`^[a-z]{1,12}-${NUMBERS}${AFTER}`, 'i');
+/** A prefix may be in any letter case. A word inside an id is in capitals, which tells it from a file's slug. */
+const anyCase = (words: string) => words.replace(/[A-Z]/g, (letter) => `[${letter}${letter.toLowerCase()}]`);
+const ITEM_PREFIX = anyCase('(?:FEATURE|FEAT|FIX|IMP|BUG|BL|TASK)');
+const OTHER_PREFIX = anyCase('(?:ADR|EPIC|IDEA)');
+const WORD = `(?!${ITEM_PREFIX}-|${OTHER_PREFIX}-)[A-Z][A-Z0-9]{0,11}`;
+
+const NUMBERS = String.raw`\d{1,9}(?:[-.]\d{1,9}|-${WORD}-\d{1,9}){0,3}[A-Za-z]?`;
+const KNOWN = String.raw`${OTHER_PREFIX}-\d{1,9}[A-Za-z]?|${ITEM_PREFIX}-${NUMBERS}`;
+const SHORTHAND = String.raw`(?:(?:/|\.\.\.?|…)\d{1,9}(?![A-Za-z0-9-]))*`;
+
+const MENTION = new RegExp(`${BEFORE}(${KNOWN})${AFTER}(${SHORTHAND})`, 'g');
+const LEADING = new RegExp(`^(?:${KNOWN})${AFTER}`);
+const LEADING_OF_ANY_KIND = new RegExp(
+  `^(?!${OTHER_PREFIX}-)[A-Za-z][A-Za-z0-9]{0,11}-${NUMBERS}(?:-${WORD})?${AFTER}`,
+);
 const LONGEST_RANGE = 200;
 
 /** `feat-01-03B` is `FEAT-01-03b`. */
 export function spelled(id: string): string {
   if (/^[A-Z]+[-\d]+$/.test(id)) return id;
 
-  return id
-    .trim()
-    .toLowerCase()
-    .replace(/^[a-z]+/, (prefix) => prefix.toUpperCase());
+  return withHyphens(id.trim())
+    .toUpperCase()
+    .replace(/(?<=[-.]\d+)[A-Z]$/, (letter) => letter.toLowerCase());
+}
+
+/** A word processor turns the hyphens of an id into dashes. */
+function withHyphens(text: string): string {
+  return text.replace(/(?<=[A-Za-z])[‐-―−]\d[\d‐-―−]*(?<=\d)/g, (numbers) => numbers.replace(/\D/g, '-'));
+}
+
+/** `BUG-012-HTTP-500.md` may be the file of `BUG-012`. */
+export function withoutWords(id: string): string {
+  return id.replace(/(?<=\d)(-[A-Z]|\.).*/, '');
 }
 
 export function typeOf(id: string): string {
@@ -41,13 +59,14 @@ export function typeOf(id: string): string {
 
 /** The id that `text` starts with. A column that is named for ids may use any prefix. */
 export function leadingId(text: string, { anyPrefix = false } = {}): string | undefined {
-  const found = LEADING.exec(text) ?? (anyPrefix ? LEADING_OF_ANY_KIND.exec(text) : null);
+  const written = withHyphens(text);
+  const found = (anyPrefix ? LEADING_OF_ANY_KIND.exec(written) : null) ?? LEADING.exec(written);
   return found ? spelled(found[0]) : undefined;
 }
 
 /** Every id that `text` mentions, with `ADR-046/047` and `BUG-019..028` written out. */
 export function idsIn(text: string): string[] {
-  const ids = [...text.matchAll(MENTION)].flatMap(([, id = '', shorthand = '']) =>
+  const ids = [...withHyphens(text).matchAll(MENTION)].flatMap(([, id = '', shorthand = '']) =>
     writtenOut(spelled(id), shorthand),
   );
   return [...new Set(ids)];
@@ -75,7 +94,7 @@ function writtenOut(first: string, shorthand: string): string[] {
 
 /** `FEAT-03-19b` has the stem `FEAT-03-` and the number 19, two digits wide. */
 export function partsOf(id: string): { stem: string; number: number; width: number } {
-  const [, stem = '', digits = '0'] = /^(.*-)(\d+)[a-z]?$/.exec(id) ?? [];
+  const [, stem = '', digits = '0'] = /^(.*[-.])(\d+)[a-z]?$/.exec(id) ?? [];
   return { stem, number: Number(digits), width: digits.length };
 }
 

@@ -39,7 +39,11 @@ export function statusOf(text: string): Status {
 
   // In "~~Accepted~~ Superseded" the struck word is the old one.
   const unstruck = leadingStatus(text.replace(/~~[^~]*~~/g, ''));
-  return unstruck === 'unknown' ? leadingStatus(text) : unstruck;
+  if (unstruck !== 'unknown') return unstruck;
+
+  // What is finished is often struck out. "~~Ready~~" says only what the item no longer is.
+  const struck = leadingStatus(text);
+  return isFinal(struck) ? struck : 'unknown';
 }
 
 function leadingStatus(text: string): Status {

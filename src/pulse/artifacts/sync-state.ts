@@ -11,6 +11,10 @@ const syncStateSchema = z.object({
   format: z.int().default(FORMAT),
   /** When `init` ran. Acceptance and ids in commits are asked for only from then on. */
   adoptedAt: z.iso.datetime().optional(),
+  /** The project's name, for the templates that are written later. */
+  name: z.string().optional(),
+  /** Whether `init` left each phase's skill for its first use. */
+  skillsToCome: z.boolean().optional(),
   /** The nonce of the last event that the files hold. */
   syncedThrough: z.string().optional(),
   syncedAt: z.iso.datetime().optional(),

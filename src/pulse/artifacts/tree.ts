@@ -93,7 +93,7 @@ export class Tree {
 
     this.root = root;
     this.overlay = overlay;
-    this.documents = [...context, ...decisions];
+    this.documents = withNotesApart([...context, ...decisions], (file) => open(file, 'other'));
 
     const atRoot = inActualCase(root, 'BACKLOG.md');
     const exists = overlay.has(atRoot) ? overlay.get(atRoot) !== undefined : existsSync(join(root, atRoot));
@@ -143,6 +143,17 @@ export class Tree {
   pathOf(inside: string): string {
     return inActualCase(this.root, `${CONTEXT_FOLDER}/${inside}`);
   }
+}
+
+/** A file of the analysis that is named after a decision record is a note on it. */
+function withNotesApart(documents: Document[], asNote: (file: string) => Document): Document[] {
+  const isInAnalysis = ({ file }: Document) => /^[^/]+\/analysis\//i.test(file);
+  const records = documents.filter((each) => each.kind === 'adr' && !isInAnalysis(each));
+  const ids = new Set(records.map(({ id = '' }) => looseForm(id)));
+
+  return documents.map((each) =>
+    each.kind === 'adr' && isInAnalysis(each) && ids.has(looseForm(each.id ?? '')) ? asNote(each.file) : each,
+  );
 }
 
 export function inActualCase(root: string, path: string): string {

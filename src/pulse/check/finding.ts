@@ -1,5 +1,6 @@
 export type Rule =
   | 'broken-file'
+  | 'unread-row'
   | 'duplicate-id'
   | 'broken-reference'
   | 'dependency-cycle'

@@ -1,19 +1,20 @@
-import { backlogRows, cellOf } from '../artifacts/backlog.js';
+import { backlogRows, cellOf, unreadRows } from '../artifacts/backlog.js';
 import { Decisions, proseOf } from '../artifacts/decisions.js';
 import { type Document, NAMES } from '../artifacts/document.js';
-import { idsIn, looseForm, resolverOf, typeOf } from '../artifacts/ids.js';
+import { idsIn, looseForm, resolverOf, typeOf, withoutWords } from '../artifacts/ids.js';
 import { isFinal } from '../artifacts/statuses.js';
 import { totalsIn } from '../artifacts/totals.js';
 import { linesOutsideCode } from '../markdown/outline.js';
 import type { Board } from '../work/board.js';
 import { displacedFiles, groupedById } from '../work/collisions.js';
 import { bodyOf, sourceIn } from '../work/item-text.js';
-import { error, type Finding } from './finding.js';
+import { error, type Finding, warning } from './finding.js';
 
 /** What is wrong in the files themselves. */
 export function treeFindings(board: Board): Finding[] {
   const rules = [
     brokenFiles,
+    rowsNotRead,
     duplicateIds,
     brokenReferences,
     dependencyCycles,
@@ -31,6 +32,14 @@ function brokenFiles({ tree }: Board): Finding[] {
   return tree.documents.flatMap(({ file, fault }) =>
     fault ? [error('broken-file', '', { file, ...fault }, fault.message)] : [],
   );
+}
+
+function rowsNotRead({ tree }: Board): Finding[] {
+  return tree
+    .all('backlog')
+    .flatMap(({ file, outline }) =>
+      unreadRows(outline).map(({ line, message }) => warning('unread-row', '', { file, line }, message)),
+    );
 }
 
 function duplicateIds(board: Board): Finding[] {
@@ -73,7 +82,9 @@ function duplicateIds(board: Board): Finding[] {
 
 /** Logs, ideas and statuses are records of their day, and may name what has gone. Imported text names its source's ids. */
 function brokenReferences(board: Board): Finding[] {
-  const known = new Set(board.knownIds().map(looseForm));
+  const known = new Set(
+    board.knownIds().flatMap((id) => [looseForm(id), looseForm(id.replace(/-[A-Z]\w*$/, ''))]),
+  );
   const documents = board.tree.all('backlog', 'roadmap', 'spec', 'adr', 'arc42', 'architect-handoff', 'plan');
 
   return documents.flatMap((document) => {
@@ -81,7 +92,7 @@ function brokenReferences(board: Board): Finding[] {
 
     const missing = linesOutsideCode(document.outline).flatMap(({ text, number }) =>
       idsIn(text.replace(/https?:\/\/\S+/g, ''))
-        .filter((id) => !known.has(looseForm(id)))
+        .filter((id) => !known.has(looseForm(id)) && !known.has(looseForm(withoutWords(id))))
         .map((id) => ({ id, file: document.file, line: number })),
     );
     const citer = (line: number) =>

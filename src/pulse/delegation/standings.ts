@@ -23,7 +23,11 @@ export function taking({ place, settings }: Workspace, board: Board, entry: Entr
   const isOurs = board.leases.byItem.get(id)?.place === place;
 
   if (claim && !(isOurs && claim.since)) return `${claim.by} has claimed it`;
-  if (isFinal(status) || !(isOurs || mayStart(status) || status === 'in review')) return `it is ${status}`;
+
+  // Only the clone that delivered an item takes it back. Another would pay for it again.
+  const mayTake =
+    status === 'in review' ? board.leases.lastPlace.get(id) === place : isOurs || mayStart(status);
+  if (isFinal(status) || !mayTake) return `it is ${status}`;
   if (!board.isAccepted(id)) return 'nobody has accepted it';
 
   // A live claim keeps its files, whoever has claimed some of them since.

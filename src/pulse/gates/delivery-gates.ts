@@ -3,6 +3,7 @@ import { idsIn, typeOf } from '../artifacts/ids.js';
 import { isFinal, isInForce } from '../artifacts/statuses.js';
 import { check } from '../check/check.js';
 import { type CommandResult, runCommands } from '../check/commands.js';
+import { testCommand } from '../read-settings.js';
 import type { Board } from '../work/board.js';
 import type { Entry } from '../work/entries.js';
 import { unexcusedFindings } from './audit.js';
@@ -42,7 +43,7 @@ export async function codingGate(input: GateInput): Promise<Condition[]> {
 
 export async function testingGate(input: GateInput): Promise<Condition[]> {
   const { workspace, board, entry } = input;
-  const { test } = workspace.settings;
+  const test = testCommand(workspace.settings, entry?.id ?? '');
   const run = failures(await runCommands(workspace, { test }, input));
 
   const started = board.entries.filter((each) =>
@@ -55,7 +56,13 @@ export async function testingGate(input: GateInput): Promise<Condition[]> {
   return [
     {
       name: CONDITIONS.tests,
-      problems: [...unless(test, 'Set pulse.test in formicary.yaml to the command that runs them.'), ...run],
+      problems: [
+        ...unless(
+          test,
+          'No test command is set. Give one as pulse.test, work.test or check in formicary.yaml.',
+        ),
+        ...run,
+      ],
     },
     { name: 'each criterion is covered or deferred', problems },
   ];

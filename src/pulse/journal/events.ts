@@ -7,7 +7,7 @@ export const FORMAT = 1;
 
 const text = z.string();
 /** Ids and dates become parts of file names, and anyone with push access can write an event. */
-const id = text.regex(/^[A-Z]+(-\d+)+[a-z]?$/);
+const id = text.regex(/^[A-Z][A-Z\d]*-\d+([-.][A-Z\d]+)*[a-z]?$/);
 const time = z.iso.datetime();
 const facts = z.partialRecord(
   z.enum(['title', 'status', 'priority', 'outcome', 'epic', 'dependsOn', 'files', 'claim']),

@@ -22,6 +22,8 @@ export interface Outline {
   prose: Line[];
   /** The lines inside code blocks. */
   code: Line[];
+  /** Those of `code` that only their indentation makes so. */
+  indented: Line[];
   /** The lines between the two `---`. */
   frontMatter: Line[];
   headings: Heading[];
@@ -106,9 +108,10 @@ function splitFrontMatter(lines: Line[]): { frontMatter: Line[]; body: Line[] } 
   return { frontMatter, body: lines.slice(last + 1) };
 }
 
-function separateCode(lines: Line[]): Pick<Outline, 'prose' | 'code' | 'openFence'> {
+function separateCode(lines: Line[]): Pick<Outline, 'prose' | 'code' | 'indented' | 'openFence'> {
   const prose: Line[] = [];
   const code: Line[] = [];
+  const indented: Line[] = [];
   let fence: { marks: string; line: number } | undefined;
   let inComment = false;
   let inList = false;
@@ -124,6 +127,7 @@ function separateCode(lines: Line[]): Pick<Outline, 'prose' | 'code' | 'openFenc
       fence = { marks, line: line.number };
     } else if (mayIndent && !inList && !inComment && /^( {4}|\t)\s*\S/.test(line.text)) {
       code.push(line);
+      indented.push(line);
     } else {
       const blanked = blankComments(line.text, inComment);
       inComment = blanked.inComment;
@@ -132,7 +136,7 @@ function separateCode(lines: Line[]): Pick<Outline, 'prose' | 'code' | 'openFenc
       prose.push({ ...line, text: blanked.text });
     }
   }
-  return { prose, code, openFence: fence?.line };
+  return { prose, code, indented, openFence: fence?.line };
 }
 
 /** Spaces stand in for a comment, so that offsets hold. Only a comment that starts a line may run on. */

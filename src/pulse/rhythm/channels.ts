@@ -1,69 +1,19 @@
 import { FormicaryError } from '../../base/errors.js';
-import { escapeForSlack } from '../../base/quoting.js';
+import { CHAT_FORMS, type ChatService, postJson } from '../../system/chat.js';
 import type { PulseSettings } from '../settings.js';
 
 export type Posted =
   { kind: 'posted'; channel: string; messages: number } | { kind: 'failed'; channel: string; reason: string };
 
-const TIMEOUT_MS = 15_000;
-
-/** A length that stays within each service's limit after escaping, and a payload in which text pings nobody. */
-const SERVICES = {
-  slack: {
-    maxLength: 3500,
-    payload: (text: string) => ({ text: escapeForSlack(text), mrkdwn: false }),
-  },
-  discord: {
-    maxLength: 1000,
-    payload: (text: string) => ({
-      content: text.replace(/[\\*_~`|[<>#]/g, '\\$&'),
-      allowed_mentions: { parse: [] },
-    }),
-  },
-  teams: {
-    maxLength: 3500,
-    payload: (text: string) => ({
-      type: 'message',
-      attachments: [
-        {
-          contentType: 'application/vnd.microsoft.card.adaptive',
-          // Unlike a TextBlock, a TextRun is not read as Markdown.
-          content: {
-            type: 'AdaptiveCard',
-            version: '1.2',
-            body: text
-              .split('\n')
-              .filter(Boolean)
-              .map((line) => ({ type: 'RichTextBlock', inlines: [{ type: 'TextRun', text: line }] })),
-          },
-        },
-      ],
-    }),
-  },
-};
-
 /** Posts plain text, in several messages if it is long. The URL is a secret, and no result or error holds it. */
 export async function post(settings: PulseSettings, channel: string, text: string): Promise<Posted> {
   const { service, url } = webhookOf(settings, channel);
-  const { maxLength, payload } = SERVICES[service];
+  const { maxLength, payload } = CHAT_FORMS[service];
   const messages = split(text, maxLength);
 
   for (const message of messages) {
-    const response = await fetch(url, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body: JSON.stringify(payload(message)),
-      redirect: 'manual',
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    }).catch(() => undefined);
-
-    await response?.body?.cancel();
-    if (!response?.ok)
-      return {
-        kind: 'failed',
-        channel,
-        reason: response ? `${service} answered ${response.status}` : `${service} did not answer`,
-      };
+    const failure = await postJson(url, JSON.stringify(payload(message)));
+    if (failure) return { kind: 'failed', channel, reason: `${service} ${failure.reason}` };
   }
   return { kind: 'posted', channel, messages: messages.length };
 }
@@ -71,7 +21,7 @@ export async function post(settings: PulseSettings, channel: string, text: strin
 export function webhookOf(
   { channels }: PulseSettings,
   channel: string,
-): { service: keyof typeof SERVICES; url: string } {
+): { service: ChatService; url: string } {
   const webhook = Object.hasOwn(channels, channel) ? channels[channel] : undefined;
   if (!webhook) {
     throw new FormicaryError(

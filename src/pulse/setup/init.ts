@@ -1,22 +1,24 @@
 import { existsSync } from 'node:fs';
-import { basename, join, relative, resolve } from 'node:path';
-import { FormicaryError } from '../../base/errors.js';
-import { quoteForShell } from '../../base/quoting.js';
+import { basename, join, resolve } from 'node:path';
+import type { DocumentKind } from '../artifacts/document.js';
 import { createFile, editFile } from '../artifacts/files.js';
 import { slugOf } from '../artifacts/ids.js';
 import { syncStateFile, writeSyncState } from '../artifacts/sync-state.js';
 import { inActualCase, Tree } from '../artifacts/tree.js';
 import { appended } from '../markdown/splice.js';
-import { PHASES } from '../settings.js';
+import { PHASES, type Phase } from '../settings.js';
 import { readBoard } from '../work/record.js';
 import type { Workspace } from '../workspace.js';
+import { planHooks } from './hook-files.js';
 import { skillText } from './skills.js';
 import { AGENT_RULES_MARK, agentRules, contextFiles, MEMORY, WORKFLOW } from './templates.js';
 
 export interface InitOptions {
   /** The project's name. Default: the folder's. */
   name?: string;
-  /** The folder for the phase skills. Default: `.claude/skills`. */
+  /** Writes the templates, logs and skills of every phase now, and not when each is first used. */
+  full?: boolean;
+  /** Writes the phase skills now, to this folder. Default: `.claude/skills`. */
   skills?: string;
   /** Installs git hooks, which run Formicary as this command. */
   hooks?: string[];
@@ -27,34 +29,79 @@ export interface InitOptions {
 export interface InitStep {
   file: string;
   action: 'created' | 'extended' | 'kept';
+  /** What a person must add to a file that belongs to someone else. */
+  advice?: string;
 }
+
+const SKILLS = '.claude/skills';
+const RULE_FILES = ['AGENTS.md', 'CLAUDE.md'];
+
+/** The templates that each phase starts from. `sync` starts the logs when there is something to log. */
+const TEMPLATES: Partial<Record<Phase, DocumentKind[]>> = {
+  analysis: ['analysis', 'roadmap'],
+  requirements: ['architect-handoff'],
+  architecture: ['plan', 'arc42'],
+};
 
 /** Adds what is missing and overwrites nothing, so it can be run again. */
 export async function init(workspace: Workspace, options: InitOptions): Promise<InitStep[]> {
-  const { root, contextRoot } = workspace;
-  const { name = basename(root), skills = '.claude/skills' } = options;
-  const hooks = options.hooks ? await hookFiles(workspace, options.hooks) : [];
+  const { root } = workspace;
+  const { full = false, name = basename(root), skills = SKILLS } = options;
+  const hooks = options.hooks ? await planHooks(workspace, options.hooks) : [];
 
-  const create = (folder: string, file: string, text: string, mode?: number): InitStep => {
-    return { file, action: createFile(resolve(folder, file), text, mode) ? 'created' : 'kept' };
-  };
-
-  const tree = new Tree(contextRoot);
-  const context = contextFiles(name, slugOf(name)).map(([kind, path, text]) =>
-    create(contextRoot, tree.first(kind)?.file ?? tree.pathOf(path), text),
-  );
+  const context = createContext(workspace, name, (kind) => full || kind === 'backlog');
+  const present = RULE_FILES.filter((file) => full || existsSync(join(root, inActualCase(root, file))));
   const rules = agentRules(context[0]?.file ?? '', skills);
 
+  const steps: InitStep[] = [];
+  for (const file of present.length ? present : RULE_FILES.slice(0, 1))
+    steps.push(await addRules(root, file, rules));
+
   return [
-    await addRules(root, 'AGENTS.md', rules),
-    await addRules(root, 'CLAUDE.md', rules),
-    create(root, inActualCase(root, 'memory/MEMORY.md'), MEMORY),
+    ...steps,
+    ...(full ? [create(root, inActualCase(root, 'memory/MEMORY.md'), MEMORY)] : []),
     ...context,
-    await adopt(workspace),
-    ...PHASES.map((phase) => create(root, `${skills}/pulse-${phase}/SKILL.md`, skillText(phase))),
-    ...hooks.map(([file, text]) => create(root, file, text, 0o755)),
+    await adopt(workspace, options),
+    ...(full || options.skills ? PHASES.map((phase) => createSkill(root, skills, phase)) : []),
+    ...hooks.map(
+      (hook): InitStep =>
+        'script' in hook ? create(root, hook.file, hook.script, 0o755) : { ...hook, action: 'kept' },
+    ),
     ...(options.ci ? [create(root, '.github/workflows/pulse.yml', WORKFLOW)] : []),
   ];
+}
+
+/** Writes nothing into a tree that never ran `init`, or once the phase has been signed or left. */
+export async function startPhase(workspace: Workspace, phase: Phase): Promise<string[]> {
+  const { root } = workspace;
+  const { syncState, events } = await readBoard(workspace);
+  if (!syncState.adoptedAt || events.some((event) => 'phase' in event && event.phase === phase)) return [];
+
+  const steps = [
+    ...createContext(workspace, syncState.name ?? basename(root), (kind) => TEMPLATES[phase]?.includes(kind)),
+    ...(syncState.skillsToCome ? [createSkill(root, SKILLS, phase)] : []),
+  ];
+  return steps.filter(({ action }) => action === 'created').map(({ file }) => file);
+}
+
+function createContext(
+  { contextRoot }: Workspace,
+  name: string,
+  isWanted: (kind: DocumentKind) => unknown,
+): InitStep[] {
+  const tree = new Tree(contextRoot);
+
+  return contextFiles(name, slugOf(name))
+    .filter(([kind]) => isWanted(kind))
+    .map(([kind, path, text]) => create(contextRoot, tree.first(kind)?.file ?? tree.pathOf(path), text));
+}
+
+function createSkill(root: string, folder: string, phase: Phase): InitStep {
+  return create(root, `${folder}/pulse-${phase}/SKILL.md`, skillText(phase));
+}
+
+function create(folder: string, file: string, text: string, mode?: number): InitStep {
+  return { file, action: createFile(resolve(folder, file), text, mode) ? 'created' : 'kept' };
 }
 
 async function addRules(root: string, name: string, rules: string): Promise<InitStep> {
@@ -68,30 +115,13 @@ async function addRules(root: string, name: string, rules: string): Promise<Init
 }
 
 /** The items that are there now need nobody's acceptance. */
-async function adopt(workspace: Workspace): Promise<InitStep> {
+async function adopt(workspace: Workspace, { name, skills, full }: InitOptions): Promise<InitStep> {
   const { tree, syncState, entries, now } = await readBoard(workspace);
   const file = syncStateFile(tree);
   if (syncState.adoptedAt) return { file, action: 'kept' };
 
   const accepted = [...new Set(entries.filter(({ backlog }) => backlog).map(({ id }) => id))];
-  await writeSyncState(tree, { ...syncState, adoptedAt: new Date(now).toISOString(), accepted });
+  const adoptedAt = new Date(now).toISOString();
+  await writeSyncState(tree, { ...syncState, adoptedAt, name, skillsToCome: !full && !skills, accepted });
   return { file, action: 'created' };
-}
-
-/** A hook helps, and never stands in the way of a commit. */
-async function hookFiles({ git, root }: Workspace, command: readonly string[]): Promise<[string, string][]> {
-  if (!git)
-    throw new FormicaryError(
-      'no_repository',
-      `${root} is not in a git repository, so it has no hooks.`,
-      'Run git init first.',
-    );
-
-  const folder = resolve(root, await git.run(['rev-parse', '--git-path', 'hooks']));
-  const quoted = command.map(quoteForShell).join(' ');
-
-  return ['commit-msg', 'post-commit'].map((hook) => [
-    relative(root, join(folder, hook)),
-    `#!/bin/sh\n${quoted} pulse git-hook ${hook} "$@" || true\n`,
-  ]);
 }

@@ -28,13 +28,13 @@ export function agentRules(backlog: string, skills: string): string {
   return `${AGENT_RULES_MARK}
 ## How this team works
 
-The shared context is in \`_devprocess/\`, and lasting lessons are in \`memory/MEMORY.md\`.
+The shared context is in \`_devprocess/\`, and lasting lessons go into \`memory/MEMORY.md\`.
 If \`formicary\` is not on the PATH, run it as \`npx --no-install formicary\`.
 
 1. Work only on a backlog item: \`formicary pulse ready\`, then \`formicary pulse claim <id>\`.
 2. Read \`formicary pulse context <id>\` before you change anything.
 3. Propose anything else with \`formicary pulse idea "<text>"\`. Only a person accepts ideas and signs gates.
-4. Follow the phase's skill in \`${skills}/\`, and leave the phase with \`formicary pulse handoff <phase>\`.
+4. \`formicary pulse gate <phase>\` says what a phase needs. Follow its skill in \`${skills}/\`, and leave it with \`formicary pulse handoff <phase>\`.
 5. Do not edit \`${backlog}\` or the handoff log on a work branch. Use \`formicary pulse set\`.
 6. Finish with \`formicary pulse check\`, \`formicary pulse done <id>\` and a \`Pulse-Item: <id>\` commit trailer.
 `;

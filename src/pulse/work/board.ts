@@ -52,7 +52,10 @@ export interface Item extends Listing {
   unsynced: boolean;
 }
 
-export function matching(listed: Listing[], wanted: { type?: string; status?: string }): Listing[] {
+export function matching<Listed extends { type: string; status: string }>(
+  listed: Listed[],
+  wanted: { type?: string; status?: string },
+): Listed[] {
   return listed.filter(
     ({ type, status }) => (wanted.type ?? type) === type && (wanted.status ?? status) === status,
   );

@@ -6,6 +6,7 @@ import { idsIn, looseForm } from '../artifacts/ids.js';
 import { ideasOf } from '../filter/ideas.js';
 import { TRAILER } from '../main/commits.js';
 import { type Line, linesOf, linesUnder } from '../markdown/outline.js';
+import { testCommand } from '../read-settings.js';
 import type { PulseSettings } from '../settings.js';
 import type { Board, Item } from './board.js';
 import { overlapsWith } from './claims.js';
@@ -62,7 +63,7 @@ export function epicOf({ tree }: Board, { epic }: Item): Document | undefined {
 
 export function backgroundOf(board: Board, settings: PulseSettings, id: string): Section[] {
   return [
-    { title: '## Rules that are checked', lines: rulesOf(settings) },
+    { title: '## Rules that are checked', lines: rulesOf({ ...settings, test: testCommand(settings, id) }) },
     { title: '## Handoffs', lines: handoffsOf(board, id) },
     { title: '## From the plan', lines: planLinesOf(board, id) },
   ];
@@ -76,11 +77,10 @@ export function factsOf(board: Board, entry: Entry): string[] {
     const other = board.find(id);
     return other ? `${id} ${board.listing(other).title} (${board.listing(other).status})` : `${id} (missing)`;
   });
-  const added = board.events.findLast((event) => event.kind === 'add' && event.id === item.id);
   const idea = ideasOf(board).find(({ decision }) => decision?.item === item.id);
 
   const facts = listed({
-    Note: added?.kind === 'add' ? added.note : undefined,
+    Note: noteOn(board, item.id),
     Idea: idea?.text === item.title ? undefined : idea?.text,
     'Accepted because': idea?.decision?.reason,
     Priority: item.priority,
@@ -90,6 +90,12 @@ export function factsOf(board: Board, entry: Entry): string[] {
     Files: item.files.join(', '),
   });
   return [...facts, ...remarksIn(entry.row)];
+}
+
+/** What a bug was reported with. */
+export function noteOn({ events }: Board, id: string): string | undefined {
+  const added = events.findLast((event) => event.kind === 'add' && event.id === id);
+  return added?.kind === 'add' ? added.note : undefined;
 }
 
 function stateOf(board: Board, item: Item): string[] {

@@ -2,7 +2,7 @@ import { entryIn } from '../../base/collections.js';
 import { type BacklogRow, backlogRows } from '../artifacts/backlog.js';
 import type { Facts } from '../artifacts/backlog-edits.js';
 import type { Document } from '../artifacts/document.js';
-import { resolverOf, slugOf, typeOf } from '../artifacts/ids.js';
+import { resolverOf, slugOf, typeOf, withoutWords } from '../artifacts/ids.js';
 import type { SyncState } from '../artifacts/sync-state.js';
 import type { Tree } from '../artifacts/tree.js';
 import { eventsAfter, type Log } from '../journal/checkpoint.js';
@@ -67,7 +67,7 @@ export function entriesOf(
 
   for (const document of tree.all('spec', 'adr')) {
     const own = moved.get(document.file) ?? document.id ?? '';
-    const id = resolve(own);
+    const id = resolve(own) ?? resolve(withoutWords(own));
 
     if (id && (!documents.has(id) || (own === id && documents.get(id)?.id !== id)))
       documents.set(id, document);

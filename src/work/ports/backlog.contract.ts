@@ -112,12 +112,13 @@ export function backlogContract(start) {
     expect((await seen(ours)).whyNot).toBeUndefined();
   });
 
-  test('a review ends the claim, a new claim takes the item back, and a drop lasts until the next claim', async () => {
+  test('a review ends the claim, only its clone takes the item back, and a drop lasts until the next claim', async () => {
     const team = await start(ITEMS);
     const { ours, theirs } = team;
 
     await inReview(team);
     await theirs.tell('BL-001', { state: 'dropped' });
+    expect(await theirs.claim('BL-001')).toEqual({ kind: 'lost', why: 'it is in review' });
     expect(await seen(theirs)).toMatchObject({ status: 'in review', claim: undefined });
 
     await ours.claim('BL-001');

@@ -123,7 +123,8 @@ function whyLost(state, name, item) {
 
   const holder = holderOf(item);
   if (holder && holder !== name) return `${holder}/work has claimed it`;
-  if (item.status !== 'open' && item.status !== 'in review') return `it is ${item.status}`;
+  const isOurReview = item.status === 'in review' && item.lastHolder === name;
+  if (item.status !== 'open' && !isOurReview) return `it is ${item.status}`;
 
   const overlaps = (other) => holderOf(other) && other.files.some((file) => item.files.includes(file));
   const rival = holder ? undefined : [...state.items.values()].find(overlaps);

@@ -1,0 +1,59 @@
+import { shortened } from '../../base/phrases.js';
+import { stemOf, wordsOf } from '../../base/similarity.js';
+import { ideasOf } from '../filter/ideas.js';
+import { statement } from '../markdown/inline.js';
+import type { Board, Listing } from './board.js';
+import { textOf } from './context.js';
+
+/** An item, a decision record or an idea that holds every word of a query. */
+export interface Found extends Omit<Listing, 'status'> {
+  status: string;
+  /** The line of its text that holds the most of them, unless its id and title hold all. */
+  excerpt?: string;
+}
+
+const EXCERPT_LENGTH = 160;
+
+/** A word matches in any letter case, without accents, inside a longer word, or by its stem. Titles rank first. */
+export function search(board: Board, query: string): Found[] {
+  const terms = folded(query).split(/\s+/).filter(Boolean).map(formsOf);
+  const hits = (text: string) => {
+    const searched = folded(text);
+    return terms.filter((forms) => forms.some((form) => searched.includes(form))).length;
+  };
+
+  const notes = new Map(
+    board.events.flatMap((event) => (event.kind === 'add' ? [[event.id, event.note]] : [])),
+  );
+  const items = board.entries.map((entry) => ({
+    found: board.listing(entry),
+    text: [entry.document && textOf(entry.document), notes.get(entry.id), entry.row?.row.line.text].join(
+      '\n',
+    ),
+  }));
+  const ideas = ideasOf(board).map(({ id, text, status, file, line, decision }) => ({
+    found: { id, type: 'idea', title: text, status, file, line },
+    text: decision?.reason ?? '',
+  }));
+
+  return [...items, ...ideas]
+    .filter(({ found, text }) => hits(`${found.id} ${found.title}\n${text}`) === terms.length)
+    .map(({ found, text }) => ({ found, text, inTitle: hits(`${found.id} ${found.title}`) }))
+    .sort((a, b) => b.inTitle - a.inTitle)
+    .map(({ found, text, inTitle }) => {
+      if (inTitle === terms.length) return found;
+
+      const best = text.split('\n').reduce((one, other) => (hits(other) > hits(one) ? other : one));
+      return { ...found, excerpt: shortened(statement(best), EXCERPT_LENGTH) };
+    });
+}
+
+function formsOf(term: string): string[] {
+  const [word, ...others] = wordsOf(term);
+  const stem = word === term && others.length === 0 ? stemOf(word) : term;
+  return stem.length >= 4 ? [term, stem] : [term];
+}
+
+function folded(text: string): string {
+  return text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+}
