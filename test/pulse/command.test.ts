@@ -49,7 +49,7 @@ test("init keeps another's git hook and says how to call ours, which it knows ag
   await pulse(folder, 'init', '--hooks');
 
   expect((await pulse(folder, 'init', '--hooks')).stderr).toBe(
-    '.git/hooks/commit-msg was there already. Add this line to it: formicary pulse git-hook commit-msg "$@"',
+    '.git/hooks/commit-msg was there already. Add this line to it, before any exit or exec: formicary pulse git-hook commit-msg "$@" || true',
   );
   expect(read(folder, '.git/hooks/commit-msg')).toBe('#!/bin/sh\n');
 });
