@@ -21,4 +21,4 @@ agents:
   # To let a model compete for the report, remove the comment signs and set ANTHROPIC_API_KEY.
   # - id: writer
   #   skills: [summary]
-  #   model: { api: anthropic, name: claude-sonnet-4-5 }
+  #   model: { api: anthropic, name: claude-sonnet-5-5 }

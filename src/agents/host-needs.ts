@@ -125,12 +125,20 @@ const openCode: HostNeeds = {
   subscription: () => undefined,
 
   rules() {
-    const { XDG_DATA_HOME, XDG_STATE_HOME } = process.env;
+    const { XDG_DATA_HOME, XDG_STATE_HOME, XDG_CACHE_HOME, XDG_CONFIG_HOME } = process.env;
     const data = join(XDG_DATA_HOME || join(homedir(), '.local/share'), 'opencode');
     const state = join(XDG_STATE_HOME || join(homedir(), '.local/state'), 'opencode');
-    for (const folder of [data, state]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const cache = join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'opencode');
+    const config = join(XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode');
+    // It makes all four as it starts, and exits where it cannot.
+    for (const folder of [data, state, cache, config]) mkdirSync(folder, { recursive: true, mode: 0o700 });
 
-    return [...rulesFor('write', [data]), ...rulesFor('scratch', [state])];
+    const settings = 'opencode.json opencode.jsonc AGENTS.md agents commands plugins skills tools'.split(' ');
+    return [
+      ...rulesFor('write', [data]),
+      ...rulesFor('scratch', [state, cache, config]),
+      ...rulesFor('read', [...entriesOf(config), ...settings.map((name) => join(config, name))]),
+    ];
   },
 };
 

@@ -88,7 +88,8 @@ async function checkReplyAndReview(responseUsd) {
 
   assert.deepEqual({ state, responses }, { state: 'in review', responses: 4 }, all);
   assert.match(JSON.stringify(model.requests[first]), /new\\+n|\+new/, 'It did not resume its conversation.');
-  assert.doesNotMatch(JSON.stringify(model.requests.at(-1)), /success\w*[^"]*scribble|Wrote file/i);
+  const { messages, input, contents } = model.requests.at(-1);
+  assert.match(JSON.stringify((messages ?? input ?? contents).slice(-2)), host.refusal);
   assert.equal(Math.round(spentUsd / responseUsd), 7);
 
   const merged = await formicary('merge', id);
