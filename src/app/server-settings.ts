@@ -7,6 +7,7 @@ const limitsSchema = z.strictObject({
   requestBytes: count.default(1_000_000).describe('The largest request body.'),
   requestsPerMinute: count.default(3000).describe('For each token, on each server.'),
   runningTasks: count.default(100).describe('How many tasks one server runs at once.'),
+  runningItems: count.default(1).describe('How many backlog items the agents have at once, under a cap.'),
   streams: count.default(200).describe('How many event streams one server holds open.'),
 });
 

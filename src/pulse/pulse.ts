@@ -4,6 +4,7 @@ import { validate } from '../base/validate.js';
 import { SETTINGS_FILE } from '../system/locate.js';
 import { unreadRows } from './artifacts/backlog.js';
 import { type Criterion, criteriaOf } from './artifacts/criteria.js';
+import { isFinal } from './artifacts/statuses.js';
 import { Tree } from './artifacts/tree.js';
 import { type CheckOptions, type CheckResult, check } from './check/check.js';
 import { type CommandOptions, type CommandResult, runCommands } from './check/commands.js';
@@ -134,6 +135,22 @@ export class Pulse {
 
   claims(): Promise<Claim[]> {
     return this.#view(claims.claimsOf, SHORT);
+  }
+
+  /** All that a board shows, from one reading of the files. `unaccepted` are the open rows that no person has let in. */
+  overview() {
+    return this.#view((board) => {
+      const items = board.items();
+      const open = items.filter(({ status }) => !isFinal(status));
+
+      return {
+        items,
+        ready: claims.readyItems(board).map(({ id }) => id),
+        unaccepted: open.filter(({ id }) => !board.isAccepted(id)).map(({ id }) => id),
+        claims: claims.claimsOf(board),
+        outcomes: progressOf(board),
+      };
+    });
   }
 
   show(id: string): Promise<Shown> {

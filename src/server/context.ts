@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import type { z } from 'zod';
 import type { Loop } from '../app/loop.js';
 import type { ServerSettings } from '../app/server-settings.js';
+import type { ProjectWork } from '../app/work/project-work.js';
 import type { Token } from '../stores/tokens/store.js';
 import type { Project } from '../system/locate.js';
 import type { Route } from './api/route.js';
@@ -12,11 +13,14 @@ import type { Intake } from './intake.js';
 import type { PulseAccess } from './pulse-access.js';
 import type { Roster } from './roster.js';
 import type { Metrics } from './telemetry/metrics.js';
+import type { Watcher } from './watcher.js';
 
 /** What one server has open. All of it is a view or a cache of what the stores hold. */
 export interface Services extends Pick<Loop, 'council' | 'trails'> {
   project: Project;
   settings: ServerSettings;
+  work: ProjectWork;
+  watcher: Watcher;
   backend: Backend;
   roster: Roster;
   pulses: PulseAccess;

@@ -3,13 +3,14 @@ import type { Handler } from 'hono';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Route } from './api/route.js';
 import { type RouteName, routes } from './api/routes.js';
+import { operationRoutes } from './api/work-routes.js';
 import type { Call, Env, Services } from './context.js';
 import { hasRole } from './guards.js';
 import { refusalOf } from './refusals.js';
 import { callOf, perform } from './router.js';
 
 const INSTRUCTIONS =
-  'A council of agents. Submit a task or ask a question; with wait: true the answer holds the result, and otherwise get_task does once its status is no longer running. Only a person can decide on an escalated task.';
+  'A council of agents. Submit a task or ask a question; with wait: true the answer holds the result, and otherwise get_task does once its status is no longer running. Only a person can decide on an escalated task. The work_ tools read how backlog items stand; only a person replies or merges.';
 
 /** A tool is a route under another name. No ruling is among them, whatever the token: those are for people. */
 const TOOLS: Record<string, RouteName> = {
@@ -20,6 +21,11 @@ const TOOLS: Record<string, RouteName> = {
   get_evidence: 'evidence',
   list_agents: 'agents',
   get_reputation: 'reputation',
+  ...Object.fromEntries(
+    Object.entries(operationRoutes).flatMap(([name, { role }]) =>
+      role === 'viewer' ? [[snakeCase(name), name]] : [],
+    ),
+  ),
 };
 
 /** Streamable HTTP without sessions, so any server can take any request. */
@@ -33,6 +39,10 @@ export function serveMcp(services: Services): Handler<Env> {
     call.ended.addEventListener('abort', () => void handler.close());
     return handler.fetch(c.req.raw);
   };
+}
+
+function snakeCase(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 }
 
 function serverFor(call: Call): McpServer {

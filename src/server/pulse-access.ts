@@ -16,6 +16,7 @@ export class PulseAccess {
   readonly #log: Logger;
   #lastFetch = { at: Number.NEGATIVE_INFINITY, ended: Promise.resolve<unknown>(undefined) };
   #behindSince: number | undefined;
+  #warnings: string[] = [];
 
   constructor(root: string, log: Logger) {
     this.#root = root;
@@ -25,6 +26,11 @@ export class PulseAccess {
   /** When the remote first failed to answer, unless it has answered since. */
   get behindSince(): number | undefined {
     return this.#behindSince;
+  }
+
+  /** What else may make the board other than it is, as of the last fetch. */
+  get warnings(): string[] {
+    return this.#warnings;
   }
 
   async actingAs({ name, role }: Actor): Promise<Pulse> {
@@ -53,6 +59,7 @@ export class PulseAccess {
       .refresh()
       .catch((error) => this.#log.warn({ err: error }, 'pulse did not fetch'));
 
+    this.#warnings = pulse.warnings();
     this.#behindSince = isReached ? undefined : (this.#behindSince ?? startedAt);
   }
 }

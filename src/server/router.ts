@@ -11,8 +11,12 @@ import { councilHandlers } from './handlers/council.js';
 import { fleetHandlers } from './handlers/fleet.js';
 import { pulseHandlers } from './handlers/pulse.js';
 import { trailsHandlers } from './handlers/trails.js';
+import { operationHandlers, watcherHandlers } from './handlers/work.js';
+import { Retries } from './retries.js';
 
 const handlers: Handlers<Routes> = {
+  ...operationHandlers,
+  ...watcherHandlers,
   ...councilHandlers,
   ...fleetHandlers,
   ...trailsHandlers,
@@ -34,6 +38,7 @@ export async function perform<Name extends RouteName>(name: Name, input: unknown
 export function apiRouter(services: Services): Hono<Env> {
   const app = new Hono<Env>();
   const table = Object.entries(routes) as [RouteName, Route][];
+  const retries = new Retries();
   const honoPath = (path: string) => path.replace(PATH_FIELD, ':$1');
 
   for (const [name, route] of table) {
@@ -42,7 +47,11 @@ export function apiRouter(services: Services): Hono<Env> {
       requireRole(c.get('caller'), route.role);
 
       const fields = route.method === 'POST' ? await bodyOf(c) : queryOf(c, route);
-      const answer = await perform(name, { ...fields, ...c.req.param() }, callOf(c, services));
+      const input = { ...fields, ...c.req.param() };
+      const act = () => perform(name, input, callOf(c, services));
+
+      const key = route.method === 'POST' && route.role !== 'viewer' && c.req.header('idempotency-key');
+      const answer = await (key ? retries.once([c.get('caller').name, name, key, input], act) : act());
       return answer instanceof Response ? answer : c.json(answer as object);
     });
   }
@@ -75,13 +84,14 @@ async function bodyOf(c: Context): Promise<object> {
   return validate(z.looseObject({}), body, 'the body');
 }
 
-/** A query holds only text, so a number is read as one where the field does not take it as text. */
+/** A query holds only text, so a number, `true` or `false` is read as one where the field does not take it as text. */
 function queryOf(c: Context, { input }: Route): object {
   const fields = Object.entries(c.req.query()).map(([name, text]) => {
     const field = Object.hasOwn(input.shape, name) ? input.shape[name] : undefined;
-    const isNumber = field && /^-?\d+(\.\d+)?$/.test(text) && !field.safeParse(text).success;
+    if (!field || field.safeParse(text).success) return [name, text];
 
-    return [name, isNumber ? Number(text) : text];
+    if (text === 'true' || text === 'false') return [name, text === 'true'];
+    return [name, /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text];
   });
   return Object.fromEntries(fields);
 }

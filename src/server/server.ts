@@ -53,7 +53,10 @@ export async function startServer(project: Project, options: ServerOptions): Pro
   async function close(hurry?: AbortSignal): Promise<void> {
     stopTakingOver();
     log.info({ running: services.intake.load }, 'draining');
-    await services.intake.drain(Date.now() + settings.drainSeconds * 1000, hurry);
+    await Promise.all([
+      services.watcher.close(),
+      services.intake.drain(Date.now() + settings.drainSeconds * 1000, hurry),
+    ]);
 
     const unfinished = services.council.running();
     services.feed.close();

@@ -3,8 +3,9 @@ import manifest from '../../package.json' with { type: 'json' };
 import { type Loop, openLoop } from '../app/loop.js';
 import type { ServerSettings } from '../app/server-settings.js';
 import { readSettings } from '../app/settings.js';
+import { openWork } from '../app/work/project-work.js';
 import type { Project } from '../system/locate.js';
-import { openBackend } from './backend.js';
+import { type NodeReport, openBackend } from './backend.js';
 import type { Services } from './context.js';
 import { Feed } from './feed.js';
 import { GateRuns } from './gate-runs.js';
@@ -13,6 +14,7 @@ import { PulseAccess } from './pulse-access.js';
 import { Roster } from './roster.js';
 import { Deliberations } from './telemetry/deliberations.js';
 import { createMetrics } from './telemetry/metrics.js';
+import { Watcher } from './watcher.js';
 
 export interface OpenServices extends Services {
   /** Aborts the agents at work. Their tasks stay stored, for any server to take over. */
@@ -37,16 +39,33 @@ export async function openServices(
   const { council, trails, agents } = loop;
   const intake = new Intake(council, settings.limits.runningTasks);
 
-  const backend = await openBackend(project, () => ({
+  const report = (): NodeReport => ({
     url,
     version: manifest.version,
     startedAt,
     health: intake.isDraining ? 'draining' : 'up',
     runningTasks: council.running().length,
-  })).catch(async (error: unknown) => {
-    await loop.close();
-    throw error;
   });
+
+  const opened: { close(): Promise<void> }[] = [];
+  const closeOpened = async () => {
+    const last = opened.pop();
+    await last?.close().finally(closeOpened);
+  };
+  const keep = async <Resource extends (typeof opened)[number]>(open: () => Resource | Promise<Resource>) => {
+    try {
+      const resource = await open();
+      opened.push(resource);
+      return resource;
+    } catch (error) {
+      await loop.close().finally(closeOpened);
+      throw error;
+    }
+  };
+
+  const backend = await keep(() => openBackend(project, report));
+  const work = await keep(() => openWork(project, { isAgent: false, onNote: (text) => log.info(text) }));
+  const watcher = await keep(() => new Watcher(work, { parallel: settings.limits.runningItems, log }));
 
   const feed = new Feed(council, settings.limits.streams);
   const roster = new Roster(agents, members, council);
@@ -57,7 +76,7 @@ export async function openServices(
     feed.close();
     gateRuns.close();
     deliberations.close();
-    await loop.close().finally(() => backend.close());
+    await loop.close().finally(closeOpened);
   }
 
   return {
@@ -65,6 +84,8 @@ export async function openServices(
     settings,
     council,
     trails,
+    work,
+    watcher,
     backend,
     roster,
     pulses,

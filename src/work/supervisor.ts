@@ -41,6 +41,8 @@ export interface Orders {
   preflight(item: string, main: string, options: { isNew: boolean }): Promise<string | undefined>;
   /** Brings in what the backlog follows, before each fetch. */
   follow?(): Promise<void>;
+  /** Told after each look at the backlog which items could not start, and the limit that held any back. */
+  onWaiting?(waits: readonly Wait[], limit: Limit | undefined): void;
   /** Resolves when there may be something to do, at the latest after `ms`. Without it, the run ends when idle. */
   watch?(ms: number, signal: AbortSignal): Promise<void>;
 }
@@ -210,6 +212,7 @@ export class Supervisor {
       }
     }
     this.#waiting = [...passedOver, ...waits];
+    this.#orders.onWaiting?.(this.#waiting, this.#limit);
   }
 
   /** Says why not, if the item does not start. */

@@ -164,7 +164,7 @@ describe.each(['legacy', 'auto'])('the council as an MCP server, negotiated as %
     const client = await connect(await served(), 'viewer');
     const { tools } = await client.listTools();
 
-    expect(tools.map(({ annotations }) => annotations.readOnlyHint)).toEqual(Array(5).fill(true));
+    expect(tools.map(({ annotations }) => annotations.readOnlyHint)).toEqual(Array(9).fill(true));
     await expect(client.callTool({ name: 'submit_task', arguments: task() })).rejects.toThrow('not found');
   });
 });

@@ -44,8 +44,8 @@ export async function newProject({ agents = [worker('ada')], settings, files } =
 }
 
 /** A server in this process, on loopback, with a token and a client for each role. */
-export async function served({ server, ...project } = {}) {
-  const folder = await newProject(project);
+export async function served({ server, folder, ...project } = {}) {
+  folder ??= await newProject(project);
   const running = await serveFolder(folder, server);
 
   const tokens = {};

@@ -43,7 +43,7 @@ test('the example opens with the history of real runs, and audits what is typed 
   await textOf(region(page, 'report')).toContain('strict@2.0.0: AGPL (LICENSE)');
   await expectAccessible(page);
 
-  await page.getByRole('link', { name: 'Pulse' }).click();
+  await page.getByRole('link', { name: 'Board' }).click();
   await textOf(region(page, 'Ready')).toContain('known vulnerabilities');
 
   expect((await stop()).exitCode).toBe(0);

@@ -14,8 +14,14 @@ const NO_HURRY = { bid: 100_000, negotiate: 100_000, execute: 100_000, review: 1
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM_PATH ?? '/usr/bin/chromium' });
 afterAll(() => browser.close());
 
-/** The built server on a project of its own with scripted agents, and a page that has followed its sign-in link. */
-export async function openObservatory({ files = {}, words = '', withAgents = true, pulse = {} } = {}) {
+/** The built server on `folder`, or on a project of its own with scripted agents, and a page that has followed its sign-in link. */
+export async function openObservatory({
+  folder,
+  files = {},
+  words = '',
+  withAgents = !folder,
+  pulse = {},
+} = {}) {
   const agents = withAgents ? await startScriptedAgents({ words }) : undefined;
   onTestFinished(() => agents?.close());
 
@@ -26,8 +32,9 @@ export async function openObservatory({ files = {}, words = '', withAgents = tru
     server: { drainSeconds: 0, logLevel: 'silent' },
     pulse,
   };
-  const cwd = temporaryFolder({ ...files, 'formicary.yaml': JSON.stringify(settings) });
-  const run = (...args) => formicary(args, { cwd });
+  const cwd = folder ?? temporaryFolder({ ...files, 'formicary.yaml': JSON.stringify(settings) });
+  const env = { HOME: temporaryFolder() };
+  const run = (...args) => formicary(args, { cwd, env });
 
   let server = await serve(run, '0');
   const { url, token, link } = server;
@@ -35,6 +42,7 @@ export async function openObservatory({ files = {}, words = '', withAgents = tru
 
   const page = await openPage();
   await page.goto(link);
+  await page.getByRole('link', { name: 'Deliberations' }).click();
   await page.getByText('Live', { exact: true }).waitFor();
 
   return {

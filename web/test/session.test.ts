@@ -23,7 +23,7 @@ test('a link signs in and leaves the address bar, a viewer is offered no ruling,
   await expectAccessible(page);
 
   await signIn((await run('token', 'create', 'guest', '--role', 'viewer')).stdout);
-  await visit('inbox');
+  await visit('overview');
   await textOf(page.getByRole('main')).toContain('Only an operator can rule on it');
   expect(await page.getByRole('main').getByRole('button').count()).toBe(0);
 
@@ -86,8 +86,8 @@ test('a task is submitted, found and approved by keyboard alone', async () => {
   await keyboard.press('Control+Enter');
   await textOf(page.locator('.task-head')).toMatch(/Pay the 2nd invoice escalated/);
 
-  await keyboard.press('2');
-  await page.getByRole('heading', { name: 'Inbox' }).waitFor();
+  await keyboard.press('1');
+  await page.getByRole('heading', { name: 'Overview' }).waitFor();
   await tabTo(page.getByRole('button', { name: 'Reject' }));
   await keyboard.press('Enter');
   await page.getByRole('dialog').waitFor();
@@ -101,7 +101,7 @@ test('a task is submitted, found and approved by keyboard alone', async () => {
   await textOf(page.getByRole('main')).toContain('Nothing waits for you');
 
   await api.submit({ description: 'Review the lease', subtasks: CONTRACT_REVIEW, wait: true });
-  await keyboard.press('1');
+  await keyboard.press('4');
   await textOf(page.locator('.task-head')).toContain('Review the lease');
   await keyboard.press('j');
   await textOf(page.locator('.task-head')).toMatch(/Pay the 2nd invoice committed/);
@@ -127,9 +127,9 @@ test('markup in a task, a bid, an argument, a result, a pin or an idea is shown 
     [`tasks/result?${ofTask}`]: ['h2', '.output'],
     [`tasks/trace?${ofTask}`]: ['.events li:has-text("0.87")'],
     [`tasks/replay?${ofTask}`]: ['.comparison'],
-    inbox: ['h2', '.output'],
+    overview: ['h2', '.output'],
     trails: ['.run', '[aria-label=Pins]'],
-    'pulse/ideas': ['h2'],
+    pulse: ['h2'],
     'pulse/digest': ['[aria-label="Ideas to decide"]'],
     [`tasks?${new URLSearchParams({ id: `no ${markup}` })}`]: ['[role=alert]'],
   };

@@ -3,9 +3,9 @@ import { BACKLOG } from './backlog.fixture.js';
 import { expectAccessible, openObservatory, press, region, textOf } from './observatory.fixture.js';
 import { CONTRACT_REVIEW, PAYMENT } from './scripted-agents.fixture.js';
 
-test('the inbox approves, reassigns and rejects, under the name of the token', async () => {
+test('the first screen approves, reassigns and rejects, under the name of the token', async () => {
   const { page, api, visit } = await openObservatory();
-  await visit('inbox');
+  await visit('overview');
 
   await api.submit({ id: 'invoice', description: 'Pay the invoice', subtasks: PAYMENT });
   await api.submit({ id: 'fine', description: 'Pay the fine', subtasks: PAYMENT });
@@ -14,7 +14,7 @@ test('the inbox approves, reassigns and rejects, under the name of the token', a
     description: 'Translate the lease',
     subtasks: [{ id: 'words', capability: 'french' }],
   });
-  await textOf(page.getByRole('link', { name: 'Inbox' })).toContain('3');
+  await textOf(page.getByRole('link', { name: 'Overview' })).toContain('3');
   await textOf(region(page, 'in invoice')).toMatch(/Needs approval.*The payment work of finance-scorer/);
   await textOf(region(page, 'in lease').getByRole('button')).toBe('Reassign | Reject');
   await expectAccessible(page);
@@ -45,7 +45,7 @@ test('the inbox approves, reassigns and rejects, under the name of the token', a
 
 test('reputation plots what the ledger holds, and topology shows an agent that went down', async () => {
   const { page, api, agents, visit } = await openObservatory();
-  await visit('reputation');
+  await visit('agents/reputation');
 
   await api.submit({ id: 'early', description: 'Review the lease', subtasks: CONTRACT_REVIEW, wait: true });
   await api.submit({ description: 'Review the disputed lease', subtasks: CONTRACT_REVIEW, wait: true });
@@ -73,7 +73,7 @@ test('reputation plots what the ledger holds, and topology shows an agent that w
   await page.getByLabel('Capability').selectOption('summary');
   await textOf(page.getByRole('rowheader')).toBe('summarizer');
 
-  await visit('topology');
+  await visit('agents/topology');
   await textOf(page.getByRole('list', { name: 'Servers' })).toContain('this server up');
   await agents.stop('summarizer');
   await textOf(page.getByRole('list', { name: 'Agents' })).toMatch(
@@ -135,13 +135,13 @@ test('pulse shows the board and its holders, decides ideas, runs and signs gates
   });
   await api.claim({ id: 'FEATURE-001-002', files: ['src/clauses/**'] });
 
-  await visit('pulse');
+  await visit('board');
   await textOf(region(page, 'In progress')).toMatch(/Split a contract into clauses owner/);
   await textOf(region(page, 'Waiting')).toContain('after FEATURE-001-002');
   await textOf(region(page, 'Who holds what')).toContain('src/clauses/**');
   await expectAccessible(page);
 
-  await visit('pulse/ideas');
+  await visit('pulse');
   for (const idea of ['Collect electronic signatures', 'Show the risky clauses first']) {
     await page.getByRole('textbox', { name: 'Idea' }).fill(idea);
     await press(page, 'Post');
@@ -181,9 +181,11 @@ test('each view of a new project says that it is empty, and what would fill it',
   const { page, visit } = await openObservatory({ withAgents: false });
   const places = {
     tasks: 'The council has not sat yet',
-    inbox: 'Nothing waits for you',
-    reputation: 'No agent has a record yet',
-    topology: 'There are no agents',
+    overview: 'Nothing waits for you',
+    'agents/reputation': 'No agent has a record yet',
+    board: 'The backlog is empty',
+    agents: 'No change has been delivered',
+    'agents/topology': 'There are no agents',
     trails: 'No trail has been laid',
     pulse: 'formicary pulse init',
     'tasks?id=missing': 'There is no task "missing"',

@@ -7,12 +7,14 @@ import { performEffects } from '../../work/effects.js';
 import { type Item, isOver } from '../../work/item.js';
 import { mergeAll } from '../../work/merge.js';
 import { Reconciler } from '../../work/reconcile.js';
+import { reportOf } from '../../work/report.js';
 import type { Input } from '../../work/step.js';
 import { reviewOf, statusOf, textOf } from '../../work/views.js';
 import { readSettings } from '../settings.js';
 import type { ProjectWork } from './project-work.js';
 import { leaderNamed, rolesOf } from './roles.js';
 import {
+  agentReportSchema,
   type ItemStatus,
   itemReviewSchema,
   itemStatusSchema,
@@ -108,6 +110,17 @@ export const operations = {
         position: entries.at(-1)?.position ?? Math.max(0, after),
         state,
       };
+    },
+  }),
+
+  workReport: operation({
+    summary: "Read what became of each agent's changes, and what they cost",
+    role: 'viewer',
+    input: z.strictObject({ refresh }),
+    output: z.object({ agents: z.array(agentReportSchema) }),
+    async run(work, input, caller) {
+      if (input.refresh) await catchUp(work, caller);
+      return { agents: reportOf(await work.items.all()) };
     },
   }),
 

@@ -33,6 +33,7 @@ export interface RunOptions {
   pr?: boolean;
   watch?: boolean;
   follow?: Orders['follow'];
+  onWaiting?: Orders['onWaiting'];
   signal: AbortSignal;
 }
 
@@ -86,6 +87,7 @@ export function runWork(work: ProjectWork, options: RunOptions): Promise<WorkRep
           signal,
         }),
         follow: options.follow,
+        onWaiting: options.onWaiting,
         watch: watch ? watcherOf(work, ports) : undefined,
       }).run();
 

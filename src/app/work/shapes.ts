@@ -90,6 +90,22 @@ export const mergeResultSchema = z
   })
   .meta({ title: 'MergeResult' });
 
+export const agentReportSchema = z
+  .object({
+    agent: z.string(),
+    mergedAsDelivered: z.int(),
+    changed: z.int().describe('Merged after a person asked for changes, or made some.'),
+    dropped: z.int().describe('Rejected, closed or reverted.'),
+    open: z.int(),
+    spentUsd: usd,
+    costPerMergedUsd: z
+      .number()
+      .optional()
+      .describe('Its attempts at items that are over, divided by its merged changes.'),
+    isEstimate: z.boolean(),
+  })
+  .meta({ title: 'AgentReport' });
+
 export type ItemStatus = z.output<typeof itemStatusSchema>;
 export type ItemReview = z.output<typeof itemReviewSchema>;
 export type Transcript = z.output<typeof transcriptSchema>;

@@ -17,12 +17,23 @@ interface Options extends ProjectOptions {
   port?: number;
   host?: string;
   newLink?: boolean;
+  maxUsd?: number;
 }
 
 export const define: Define = (command) => {
-  examples(command, 'formicary serve', 'formicary serve --port 0 --new-link --json')
+  examples(
+    command,
+    'formicary serve',
+    'formicary serve --max-usd 20',
+    'formicary serve --port 0 --new-link --json',
+  )
     .option('--port <number>', 'the port; 0 picks a free one (default: 7420)', numberIn(0, 65_535))
     .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
+    .option(
+      '--max-usd <dollars>',
+      'have the agents take backlog items at once, under this cap',
+      numberIn(0.01),
+    )
     .option('--new-link', 'print a new sign-in link, and revoke the one printed before')
     .addOption(configOption())
     .option('--json', 'print the address and the link as one line of JSON')
@@ -36,6 +47,7 @@ export const define: Define = (command) => {
       const { stop, hurry } = stopSignals();
 
       try {
+        if (options.maxUsd) server.services.watcher.setCap({ maxUsd: options.maxUsd });
         await greet(server, options);
         if (!stop.aborted) await once(stop, 'abort');
       } finally {

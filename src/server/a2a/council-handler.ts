@@ -26,6 +26,7 @@ import { narrate } from '../../council/narrate.js';
 import type { Call } from '../context.js';
 import { followTask, untilAtRest } from '../follow-task.js';
 import { requireRole } from '../guards.js';
+import { councilHandlers } from '../handlers/council.js';
 import { perform } from '../router.js';
 import { listTasks } from './list-tasks.js';
 import { senderOf, taskIdFor } from './task-ids.js';
@@ -86,13 +87,15 @@ export class CouncilHandler implements A2ARequestHandler {
   }
 
   cancelTask({ id }: CancelTaskRequest): Promise<Task> {
-    const { council, caller } = this.#call;
+    const { caller } = this.#call;
 
     return this.#answer(async () => {
       const task = await this.#read(id);
       requireRole(caller, senderOf(id) === caller.name ? 'agent' : 'operator');
 
-      const status = isOver(task) ? undefined : (await council.cancel(id, { by: caller.name })).status;
+      const status = isOver(task)
+        ? undefined
+        : (await councilHandlers.cancel({ taskId: id }, this.#call)).status;
       if (status === 'cancelled' || task.status?.state === STATES.cancelled) return this.#read(id);
       throw new TaskNotCancelableError(`Task ${id} is over.`);
     });

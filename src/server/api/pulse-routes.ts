@@ -19,10 +19,12 @@ export const pulseRoutes = {
     output: z.object({
       items: z.array(shapes.item),
       ready: texts.describe('The ids that can be claimed now, most urgent first.'),
+      unaccepted: texts.describe('The rows that no person has let in. `acceptIdea` takes their ids.'),
       claims: z.array(shapes.claim),
       outcomes: z.array(shapes.progress),
       hats: z.array(shapes.hat),
       faults: z.array(shapes.fault).describe('The files that cannot be read as their authors meant.'),
+      warnings: texts.describe('Why what is shown may not be so, such as a refused log-in at the remote.'),
       behindSince: time.optional().describe('Since when the remote has not been reached.'),
     }),
   },

@@ -3,9 +3,17 @@ import { councilRoutes } from './council-routes.js';
 import { fleetRoutes } from './fleet-routes.js';
 import { pulseRoutes } from './pulse-routes.js';
 import { trailsRoutes } from './trails-routes.js';
+import { operationRoutes, watcherRoutes } from './work-routes.js';
 
 /** The API. Routing, the check of roles, the OpenAPI document and the client all follow from this table. */
-export const routes = { ...councilRoutes, ...fleetRoutes, ...trailsRoutes, ...pulseRoutes };
+export const routes = {
+  ...operationRoutes,
+  ...watcherRoutes,
+  ...councilRoutes,
+  ...fleetRoutes,
+  ...trailsRoutes,
+  ...pulseRoutes,
+};
 
 export type Routes = typeof routes;
 export type RouteName = keyof Routes;

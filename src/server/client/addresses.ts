@@ -5,6 +5,22 @@ import type { RouteName, Routes } from '../api/routes.js';
  * one spelling, which is the table's.
  */
 export const addresses: { [Name in RouteName]: `${Routes[Name]['method']} ${Routes[Name]['path']}` } = {
+  workStatus: 'GET /work/items',
+  workItem: 'GET /work/items/{id}',
+  workTranscript: 'GET /work/items/{id}/transcript',
+  workReport: 'GET /work/report',
+  addItem: 'POST /work/items',
+  reply: 'POST /work/items/{id}/reply',
+  merge: 'POST /work/merge',
+  approveItem: 'POST /work/items/{id}/approve',
+  reassignItem: 'POST /work/items/{id}/reassign',
+  rejectItem: 'POST /work/items/{id}/reject',
+  cancelItem: 'POST /work/items/{id}/cancel',
+  rateItem: 'POST /work/items/{id}/outcome',
+  watcher: 'GET /work/watcher',
+  setCap: 'POST /work/watcher',
+  stopWatcher: 'DELETE /work/watcher',
+
   tasks: 'GET /tasks',
   submit: 'POST /tasks',
   ask: 'POST /questions',

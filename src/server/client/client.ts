@@ -13,6 +13,8 @@ export interface ClientOptions {
 
 export interface CallOptions {
   signal?: AbortSignal;
+  /** The same call again under the same key gets the first answer, and changes nothing. */
+  idempotencyKey?: string;
 }
 
 type Call<Name extends RouteName> =
@@ -29,9 +31,17 @@ export type Client = { [Name in Exclude<RouteName, 'events'>]: Call<Name> } & {
 export function createClient({ url, token, fetch: send = fetch }: ClientOptions): Client {
   const base = url.replace(/\/+$/, '') + API_PATH;
 
-  async function request(name: RouteName, input: object, signal?: AbortSignal): Promise<Response> {
+  async function request(
+    name: RouteName,
+    input: object,
+    { signal, idempotencyKey }: CallOptions,
+  ): Promise<Response> {
     const { method, target, body } = encode(name, input);
-    const headers = { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) };
+    const headers = {
+      authorization: `Bearer ${token}`,
+      ...(body && { 'content-type': 'application/json' }),
+      ...(idempotencyKey && { 'idempotency-key': idempotencyKey }),
+    };
 
     const response = await send(base + target, { method, headers, body, signal }).catch((error: unknown) => {
       signal?.throwIfAborted();
@@ -43,15 +53,15 @@ export function createClient({ url, token, fetch: send = fetch }: ClientOptions)
 
   const calls = (Object.keys(addresses) as RouteName[]).map((name) => [
     name,
-    async (input: object = {}, { signal }: CallOptions = {}) => {
-      const response = await request(name, input, signal);
+    async (input: object = {}, options: CallOptions = {}) => {
+      const response = await request(name, input, options);
       return name === 'evidence' ? response.text() : response.json();
     },
   ]);
 
   return {
     ...Object.fromEntries(calls),
-    events: (options = {}) => follow((input, signal) => request('events', input, signal), options),
+    events: (options = {}) => follow((input, signal) => request('events', input, { signal }), options),
   };
 }
 

@@ -8,6 +8,7 @@ import type { councilRoutes } from '../api/council-routes.js';
 import type { Call, Handlers } from '../context.js';
 import { untilAtRest } from '../follow-task.js';
 import { streamEvents } from './events.js';
+import { asItemOrder } from './work.js';
 
 /** More than any page holds. */
 const SEARCH_BATCH = 1000;
@@ -34,7 +35,9 @@ export const councilHandlers: Handlers<typeof councilRoutes> = {
 
   events: streamEvents,
 
-  cancel: ({ taskId, note }, { council, caller }) => council.cancel(taskId, { by: caller.name, note }),
+  cancel: async ({ taskId, note }, call) =>
+    (await asItemOrder('cancelItem', { taskId, note }, call)) ??
+    call.council.cancel(taskId, { by: call.caller.name, note }),
 
   verify: ({ taskId }, { council }) => council.verify(taskId),
 
@@ -64,15 +67,19 @@ export const councilHandlers: Handlers<typeof councilRoutes> = {
     };
   },
 
-  approve: ({ wait, ...ruling }, call) =>
+  approve: async ({ wait, ...ruling }, call) =>
+    (await asItemOrder('approveItem', ruling, call)) ??
     start(call, wait, (waiting) => call.council.approve(signed(ruling, call), waiting)),
 
-  reject: (ruling, call) => call.council.reject(signed(ruling, call)),
+  reject: async (ruling, call) =>
+    (await asItemOrder('rejectItem', ruling, call)) ?? call.council.reject(signed(ruling, call)),
 
-  reassign: ({ wait, ...ruling }, call) =>
+  reassign: async ({ wait, ...ruling }, call) =>
+    (await asItemOrder('reassignItem', ruling, call)) ??
     start(call, wait, (waiting) => call.council.reassign(signed(ruling, call), waiting)),
 
-  reportOutcome: ({ wait, ...outcome }, call) =>
+  reportOutcome: async ({ wait, ...outcome }, call) =>
+    (await asItemOrder('rateItem', outcome, call)) ??
     start(call, wait, (waiting) => call.council.reportOutcome(signed(outcome, call), waiting)),
 };
 

@@ -8,19 +8,11 @@ const reading = ({ pulses, caller }: Call) => pulses.readBy(caller);
 export const pulseHandlers: Handlers<typeof pulseRoutes> = {
   async board(_, call) {
     const pulse = await reading(call);
-    const [items, ready, claims, outcomes] = await Promise.all([
-      pulse.items(),
-      pulse.ready(),
-      pulse.claims(),
-      pulse.outcomes(),
-    ]);
     return {
-      items,
-      ready: ready.map(({ id }) => id),
-      claims,
-      outcomes,
+      ...(await pulse.overview()),
       hats: pulse.hats(),
       faults: pulse.faults(),
+      warnings: call.pulses.warnings,
       behindSince: call.pulses.behindSince,
     };
   },

@@ -20,7 +20,7 @@ interface Props {
 
 /** One try at a subtask: the hint that went in, the calls that it made, and how it was judged. */
 export function AttemptRecord({ part, attempt }: Props) {
-  const { attempt: round, agent, verdict, truth } = attempt;
+  const { attempt: round, agent, verdict, truth, ruling } = attempt;
   const hint = answersTo(part, 'hint', round)[0]?.reply;
   const result = answersTo(part, 'execute', round)[0]?.reply;
   const { costUsd, tokens } = spentOn(part, attempt);
@@ -33,7 +33,7 @@ export function AttemptRecord({ part, attempt }: Props) {
       <div class="row">
         <span class="muted">Attempt {round}</span>
         <AgentName id={agent} />
-        {verdict ? <Status is={verdict.kind} /> : <Progress part={part} />}
+        {verdict ? <Status is={ruling?.kind ?? verdict.kind} /> : <Progress part={part} />}
         {truth !== undefined && <Badge>true quality {figure(truth)}</Badge>}
         <small class="push figure">
           {[costUsd && dollars(costUsd), tokens && counted(tokens, 'token')].filter(Boolean).join(' · ')}
@@ -72,7 +72,13 @@ export function AttemptRecord({ part, attempt }: Props) {
             </dd>
           </>
         )}
-        {verdict && verdict.kind !== 'accepted' && !isSaidByReviews && (
+        {ruling && (
+          <>
+            <dt>Ruling</dt>
+            <dd>{because(`${ruling.by ?? 'A person'} ${ruling.kind} it`, ruling.note)}</dd>
+          </>
+        )}
+        {verdict && verdict.kind !== 'accepted' && !ruling && !isSaidByReviews && (
           <>
             <dt>Verdict</dt>
             <dd>{verdict.detail}</dd>

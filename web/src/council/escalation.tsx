@@ -1,14 +1,18 @@
-import type { Escalation } from '../../../src/council/deliberation/decision.js';
+import { shortened } from '../../../src/base/phrases.js';
+import type { Decision, Escalation } from '../../../src/council/deliberation/decision.js';
 import type { Reason } from '../../../src/council/deliberation/events.js';
-import { headline } from '../../../src/council/narrate.js';
+import { dollars, headline } from '../../../src/council/narrate.js';
 import type { Summary } from '../../../src/council/store.js';
 import { useSession } from '../data/session.js';
+import { AgentName } from '../parts/agent.js';
 import { Badge } from '../parts/badge.js';
 import { FormDialog, useDialog } from '../parts/dialog.js';
 import { type Entries, Field } from '../parts/form.js';
 import { Output } from '../parts/output.js';
 import { Time } from '../parts/time.js';
+import { counted } from '../parts/words.js';
 import { taskHref } from '../shell/address.js';
+import { costOf } from './costs.js';
 import { NoteField } from './interventions.js';
 
 const REASONS: Record<Reason, string> = {
@@ -30,24 +34,23 @@ type RulingKind = 'approve' | 'reassign' | 'reject';
 
 interface Props {
   escalation: Escalation;
-  /** Those it can be reassigned to. */
-  agents: readonly string[];
+  decision: Decision;
   /** Given where the task is not named around the card. */
   task?: Summary;
 }
 
-export function EscalationCard({ escalation, agents, task }: Props) {
+export function EscalationCard({ escalation, decision, task }: Props) {
   const { mayOperate } = useSession();
   const show = useDialog();
-  const setRuling = (ruling: RulingKind) =>
-    show(<RulingDialog ruling={ruling} escalation={escalation} agents={agents} />);
+  const setRuling = (ruling: RulingKind) => show(<RulingDialog ruling={ruling} escalation={escalation} />);
   const { taskId, subtaskId, reason, detail, target, absent, onApproval } = escalation;
+  const { agent, attempt } = escalation;
+  const description = decision.task.subtasks.find(({ id }) => id === subtaskId)?.description;
 
   return (
     <section class="card escalation" aria-label={`Escalation of ${subtaskId} in ${taskId}`}>
       <div class="row">
         <h2>{task ? <a href={taskHref(taskId)}>{headline(task.title)}</a> : `Waiting for ${target}`}</h2>
-        <span class="chip">{subtaskId}</span>
         <Badge tone="warn">{REASONS[reason]}</Badge>
         {task && (
           <small class="push">
@@ -55,6 +58,15 @@ export function EscalationCard({ escalation, agents, task }: Props) {
           </small>
         )}
       </div>
+
+      <small class="row">
+        <span class="chip">{subtaskId}</span>
+        {description && shortened(description, 120)}
+        {agent && <AgentName id={agent} />}
+        <span>
+          {counted(attempt, 'attempt')} · {costOf(decision)}
+        </span>
+      </small>
 
       {absent.length > 0 && <p class="bad">Absent: {absent.join(', ')}</p>}
       <p>{detail}</p>
@@ -88,12 +100,12 @@ function effectOf({ onApproval }: Escalation): string {
   if (!onApproval) return 'There is nothing to approve.';
   return onApproval.kind === 'commit'
     ? 'Approval commits the held result.'
-    : `Approval lets ${onApproval.agent} make one attempt.`;
+    : `Approval lets ${onApproval.agent} make one attempt${onApproval.allowanceUsd ? `, for up to ${dollars(onApproval.allowanceUsd)}` : ''}.`;
 }
 
-function RulingDialog({ ruling, escalation, agents }: Props & { ruling: RulingKind }) {
+function RulingDialog({ ruling, escalation }: { ruling: RulingKind; escalation: Escalation }) {
   const { api } = useSession();
-  const { taskId, subtaskId } = escalation;
+  const { taskId, subtaskId, attempt, agent, assignees } = escalation;
 
   const [verb, deed, effect] = (
     {
@@ -108,7 +120,7 @@ function RulingDialog({ ruling, escalation, agents }: Props & { ruling: RulingKi
   )[ruling];
 
   async function send({ text }: Entries) {
-    const signed = { taskId, subtaskId, note: text('note') };
+    const signed = { taskId, subtaskId, attempt, note: text('note') };
 
     await (ruling === 'reassign'
       ? api.reassign({ ...signed, agent: text('agent') ?? '' })
@@ -128,8 +140,11 @@ function RulingDialog({ ruling, escalation, agents }: Props & { ruling: RulingKi
       {ruling === 'reassign' && (
         <Field label="Agent">
           <select name="agent" required>
-            {agents.map((id) => (
-              <option key={id}>{id}</option>
+            <option value="">Choose one</option>
+            {assignees.map((id) => (
+              <option key={id} value={id}>
+                {id === agent ? `${id}, again` : id}
+              </option>
             ))}
           </select>
         </Field>

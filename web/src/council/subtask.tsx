@@ -1,14 +1,21 @@
 import { claimantsOf } from '../../../src/council/deliberation/contenders.js';
 import { type Deliberation, outputOf, type Part } from '../../../src/council/deliberation/state.js';
 import { GENERAL } from '../../../src/council/names.js';
-import { ruleFor } from '../../../src/council/quorum.js';
+import { type QuorumRule, ruleFor } from '../../../src/council/quorum.js';
 import { AgentName } from '../parts/agent.js';
 import { Status } from '../parts/badge.js';
 import { Icon } from '../parts/icon.js';
 import { Notice } from '../parts/states.js';
-import { spaced } from '../parts/words.js';
 import { AttemptRecord } from './attempt.js';
 import { Contest } from './contest.js';
+
+const QUORUMS: Record<QuorumRule, string> = {
+  none: 'no review',
+  majority: 'most reviewers must approve',
+  unanimous: 'every reviewer must approve',
+  weighted: 'reviews count by reputation',
+  human_in_the_loop: 'a person must approve',
+};
 
 /** Open where there is something to see: a contest, trouble, or a result that no other subtask consumes. */
 export function Subtask({ state, part }: { state: Deliberation; part: Part }) {
@@ -22,7 +29,7 @@ export function Subtask({ state, part }: { state: Deliberation; part: Part }) {
 
   const terms = [
     capability !== id && capability !== GENERAL && `needs ${capability}`,
-    !isQuestion && `quorum: ${spaced(ruleFor(state.terms.policy, capability))}`,
+    !isQuestion && QUORUMS[ruleFor(state.terms.policy, capability)],
     dependsOn.length > 0 && `after ${dependsOn.join(', ')}`,
   ];
 

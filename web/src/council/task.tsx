@@ -4,7 +4,8 @@ import { fold } from '../../../src/council/deliberation/apply.js';
 import { type Decision, decisionOf } from '../../../src/council/deliberation/decision.js';
 import type { DeliberationEvent } from '../../../src/council/deliberation/events.js';
 import type { Deliberation } from '../../../src/council/deliberation/state.js';
-import { dollars, headline } from '../../../src/council/narrate.js';
+import { headline } from '../../../src/council/narrate.js';
+import { VENUE } from '../../../src/work/item.js';
 import { hasCode } from '../data/errors.js';
 import { useSession } from '../data/session.js';
 import { useLoad } from '../data/use-load.js';
@@ -16,8 +17,9 @@ import { Markdown } from '../parts/markdown.js';
 import { Loaded, Notice } from '../parts/states.js';
 import { Time } from '../parts/time.js';
 import { counted, duration } from '../parts/words.js';
-import { type Address, hrefOf, type Query, taskHref } from '../shell/address.js';
+import { type Address, hrefOf, itemHref, type Query, taskHref } from '../shell/address.js';
 import { Chamber } from './chamber.js';
+import { Costs, costOf } from './costs.js';
 import { EscalationCard } from './escalation.js';
 import { CancelTask, ReportOutcome } from './interventions.js';
 import { Results } from './results.js';
@@ -59,7 +61,8 @@ export function Task({ taskId, tab, query, onTouch }: Address & { taskId: string
 function Record({ events, tab, query }: { events: DeliberationEvent[]; tab: string; query: Query }) {
   const state = useMemo(() => fold(events), [events]);
   const decision = useMemo(() => decisionOf(state), [state]);
-  const { stopped, terms } = state;
+  const { stopped } = state;
+  const itemId = decision.task.venue === VENUE ? decision.task.subtasks[0]?.id : undefined;
 
   return (
     <>
@@ -83,14 +86,18 @@ function Record({ events, tab, query }: { events: DeliberationEvent[]; tab: stri
               {stopped.by ?? 'Someone'} {decision.reason} it{stopped.note ? `: ${stopped.note}` : '.'}
             </Notice>
           )}
-          {decision.escalations.map((escalation) => (
-            <EscalationCard
-              key={escalation.subtaskId}
-              escalation={escalation}
-              agents={terms.members.map(({ id }) => id)}
-            />
-          ))}
+          {itemId && (
+            <Notice tone="quiet" icon="board">
+              This is one round of work on <a href={itemHref(itemId)}>{itemId}</a>. The change is reviewed and
+              ruled on there.
+            </Notice>
+          )}
+          {!itemId &&
+            decision.escalations.map((escalation) => (
+              <EscalationCard key={escalation.subtaskId} escalation={escalation} decision={decision} />
+            ))}
           <Chamber events={events} />
+          <Costs decision={decision} />
         </>
       )}
     </>
@@ -100,7 +107,7 @@ function Record({ events, tab, query }: { events: DeliberationEvent[]; tab: stri
 function Heading({ state, decision }: { state: Deliberation; decision: Decision }) {
   const { mayOperate } = useSession();
   const show = useDialog();
-  const { id, status, task, costUsd, tokens } = decision;
+  const { id, status, task, tokens } = decision;
 
   const judged = state.parts
     .filter(({ attempts }) => attempts.at(-1)?.verdict)
@@ -114,7 +121,7 @@ function Heading({ state, decision }: { state: Deliberation; decision: Decision 
         <code>{id}</code>
         <Time at={state.terms.at} />
         {status !== 'running' && <span>took {duration(state.activeMs)}</span>}
-        {status !== 'running' && <span>cost {costUsd === undefined ? 'unknown' : dollars(costUsd)}</span>}
+        {status !== 'running' && <span>{costOf(decision)}</span>}
         {tokens ? <span>{counted(tokens, 'token')}</span> : null}
 
         {mayOperate && (status === 'running' || status === 'escalated') && (

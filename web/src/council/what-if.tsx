@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks';
 import type { Decision } from '../../../src/council/deliberation/decision.js';
 import type { DeliberationEvent } from '../../../src/council/deliberation/events.js';
 import type { Deliberation } from '../../../src/council/deliberation/state.js';
+import { narrate, REASON_WORDS } from '../../../src/council/narrate.js';
 import { quorumRules } from '../../../src/council/quorum.js';
 import type { Replay } from '../../../src/council/replay.js';
 import type { Input } from '../../../src/entries/client.js';
@@ -26,10 +27,6 @@ export function WhatIf({ state, events }: { state: Deliberation; events: readonl
   );
   const { policy, members } = state.terms;
 
-  // A replay asks no person, so it is compared with the record up to its first rest.
-  const firstRest = events.findIndex(({ type }) => type === 'learned');
-  const original = firstRest < 0 ? events : events.slice(0, firstRest + 1);
-
   return (
     <>
       <Card
@@ -44,7 +41,7 @@ export function WhatIf({ state, events }: { state: Deliberation; events: readonl
           }
         >
           <div class="fields">
-            <Field label="Quorum">
+            <Field label="Quorum" hint="who must approve">
               <select name="quorum">
                 <option value="">as it was</option>
                 {quorumRules.map((rule) => (
@@ -94,10 +91,10 @@ export function WhatIf({ state, events }: { state: Deliberation; events: readonl
             <Comparison {...result} />
             <div class="columns side-by-side">
               <Card title="As it happened" lead="Shaded lines are not in the replay.">
-                <EventList events={original} against={result.events} />
+                <EventList events={events} against={result.events} />
               </Card>
               <Card title="Replayed" lead="Shaded lines are new.">
-                <EventList events={result.events} against={original} />
+                <EventList events={result.events} against={events} />
               </Card>
             </div>
           </>
@@ -125,7 +122,7 @@ function changesIn({ text, number, all }: Entries, { task }: Deliberation): Chan
   };
 }
 
-function Comparison({ original, replayed, unknown }: Replay) {
+function Comparison({ original, replayed, unknown, leftOut }: Replay) {
   const ids = [...new Set([...original.subtasks, ...replayed.subtasks].map(({ id }) => id))];
   const changed = ids.filter(
     (id) => JSON.stringify(fateOf(original, id)) !== JSON.stringify(fateOf(replayed, id)),
@@ -156,6 +153,16 @@ function Comparison({ original, replayed, unknown }: Replay) {
             </tr>
           ))}
         </Table>
+        {leftOut.length > 0 && (
+          <Notice tone="quiet">
+            <b>These rulings do not fit the replay, and are left out:</b>
+            <ul>
+              {leftOut.map((ruling, index) => (
+                <li key={index}>{narrate(ruling)?.text}</li>
+              ))}
+            </ul>
+          </Notice>
+        )}
         {unknown.length > 0 && (
           <Notice tone="warn">
             <b>The replay stops where the record ends.</b> It cannot tell:
@@ -192,7 +199,7 @@ function Fate({ decision, id }: { decision: Decision; id: string }) {
     <span class="fate">
       <Status is={fate.status === 'open' ? 'undecided' : fate.status} />
       {fate.leader && <AgentName id={fate.leader} />}
-      <small>{fate.reason ? spaced(fate.reason) : counted(fate.attempts, 'attempt')}</small>
+      <small>{fate.reason ? REASON_WORDS[fate.reason] : counted(fate.attempts, 'attempt')}</small>
     </span>
   );
 }

@@ -20,7 +20,7 @@ interface Freshness {
 
 /** The events at which a task enters a list, or moves to another status. */
 export function statusChanges({ event }: FeedItem): boolean {
-  return ['opened', 'learned', 'approved', 'reassigned'].includes(event.type);
+  return ['opened', 'escalated', 'learned', 'approved', 'reassigned'].includes(event.type);
 }
 
 export function lessonsLearned({ event }: FeedItem): boolean {

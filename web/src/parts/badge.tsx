@@ -5,7 +5,13 @@ export type Tone = 'good' | 'bad' | 'warn' | 'live' | 'quiet';
 
 const TONES: Record<string, Tone> = {
   running: 'live',
+  'in review': 'warn',
+  merged: 'good',
+  asking: 'warn',
+  stuck: 'bad',
+  blocked: 'bad',
   committed: 'good',
+  approved: 'good',
   accepted: 'good',
   escalated: 'warn',
   unjudged: 'warn',

@@ -62,6 +62,8 @@ export function Dialog({ title, children }: DialogProps) {
 
 interface FormDialogProps extends DialogProps {
   verb: string;
+  /** What the button says meanwhile, where that takes long. */
+  busyVerb?: string;
   isDestructive?: boolean;
   /** What tells its draft from that of another dialog with this title. */
   about?: string;
@@ -78,7 +80,15 @@ interface Draft {
 }
 
 /** What is typed into it is kept until it is sent or cancelled. Escape and a reload lose nothing. */
-export function FormDialog({ title, about = '', verb, isDestructive, onSubmit, children }: FormDialogProps) {
+export function FormDialog({
+  title,
+  about = '',
+  verb,
+  busyVerb = verb,
+  isDestructive,
+  onSubmit,
+  children,
+}: FormDialogProps) {
   const show = useDialog();
   const action = useAction();
   const form = useRef<HTMLFormElement>(null);
@@ -129,7 +139,7 @@ export function FormDialog({ title, about = '', verb, isDestructive, onSubmit, c
             Cancel
           </button>
           <button type="submit" class={isDestructive ? 'danger' : 'primary'} aria-disabled={action.isBusy}>
-            {verb}
+            {action.isBusy ? busyVerb : verb}
           </button>
         </div>
       </form>

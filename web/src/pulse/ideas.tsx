@@ -1,7 +1,9 @@
 import { Fragment } from 'preact';
+import { useState } from 'preact/hooks';
 import type { Goal, Statement } from '../../../src/pulse/artifacts/direction.js';
 import type { AssessedIdea, Neighbour } from '../../../src/pulse/filter/assess.js';
 import type { Idea } from '../../../src/pulse/filter/ideas.js';
+import { randomKey } from '../data/drafts.js';
 import { useSession } from '../data/session.js';
 import { useAction } from '../data/use-action.js';
 import { useLoad } from '../data/use-load.js';
@@ -45,10 +47,17 @@ function PostIdea() {
   const { api } = useSession();
   const action = useAction();
 
+  // It stays until the idea is posted, so trying again after a lost answer posts it once.
+  const [idempotencyKey, setKey] = useState(randomKey);
+
   const post = (form: HTMLFormElement) =>
     action.run(async () => {
-      const { id, confirmed } = await api.postIdea({ text: entriesOf(form).text('text') ?? '' });
+      const { id, confirmed } = await api.postIdea(
+        { text: entriesOf(form).text('text') ?? '' },
+        { idempotencyKey },
+      );
       form.reset();
+      setKey(randomKey());
       return `Posted as ${id}.${unlessConfirmed(confirmed)}`;
     });
 

@@ -1,28 +1,27 @@
 import type { ComponentChildren } from 'preact';
-import { ApiError } from '../../../src/entries/client.js';
+import { hasCode } from '../data/errors.js';
 import { useSession } from '../data/session.js';
 import { useLoad } from '../data/use-load.js';
 import { Page, Tabs } from '../parts/layout.js';
 import { Empty, Loaded } from '../parts/states.js';
 import { type Address, hrefOf } from '../shell/address.js';
-import { Board } from './board.js';
 import { Digest } from './digest.js';
 import { POLLED } from './freshness.js';
 import { Gates } from './gates.js';
 import { Ideas } from './ideas.js';
 
-const TABS = { '': 'Board', ideas: 'Ideas', gates: 'Gates', digest: 'Digest' };
+const TABS = { '': 'Ideas', gates: 'Gates', digest: 'Digest' };
 
 export function Pulse({ tab, query }: Address) {
   const { api } = useSession();
   const board = useLoad(() => api.board(), [], POLLED);
   const page = (content: ComponentChildren) => (
-    <Page title="Pulse" lead="What the team agreed to build, as its Markdown files and git have it.">
+    <Page title="Pulse" lead="How ideas become work, the gates that work passes, and what happened lately.">
       {content}
     </Page>
   );
 
-  if (board.error instanceof ApiError && board.error.code === 'no_backlog') {
+  if (hasCode(board.error, 'no_backlog')) {
     return page(
       <Empty icon="pulse" title="This project has no backlog">
         <p>
@@ -46,9 +45,8 @@ export function Pulse({ tab, query }: Address) {
       />
       <Loaded from={board}>
         {(data) => {
-          if (tab === 'ideas') return <Ideas outcomes={data.outcomes} />;
           if (tab === 'gates') return <Gates items={data.items} item={query.item} />;
-          return tab === 'digest' ? <Digest hats={data.hats} /> : <Board {...data} />;
+          return tab === 'digest' ? <Digest hats={data.hats} /> : <Ideas outcomes={data.outcomes} />;
         }}
       </Loaded>
     </>,

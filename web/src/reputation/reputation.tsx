@@ -6,7 +6,7 @@ import { useSession } from '../data/session.js';
 import { lessonsLearned, useLoad } from '../data/use-load.js';
 import { AgentName, useTint } from '../parts/agent.js';
 import { Bar } from '../parts/badge.js';
-import { Card, Page, Table } from '../parts/layout.js';
+import { Card, Table } from '../parts/layout.js';
 import { Empty, Loaded, Notice } from '../parts/states.js';
 import { counted, figure } from '../parts/words.js';
 import { Chart, ticksTo } from './chart.js';
@@ -45,11 +45,8 @@ export function Reputation() {
   );
 
   return (
-    <Page
-      title="Reputation"
-      lead="A bid is a claim. This is what came of each agent's claims."
-      aside={filter}
-    >
+    <>
+      {filter}
       <Loaded from={roster}>
         {({ rulesToReview }) =>
           capabilities.length === 0 ? (
@@ -77,7 +74,7 @@ export function Reputation() {
           )
         }
       </Loaded>
-    </Page>
+    </>
   );
 }
 

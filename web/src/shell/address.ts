@@ -41,5 +41,5 @@ export function useAddress(): Address {
 function addressOf(hash: string): Address {
   const [path = '', query] = hash.split('?');
   const [, view, tab = ''] = path.split('/');
-  return { view: view || 'tasks', tab, query: Object.fromEntries(new URLSearchParams(query)) };
+  return { view: view || 'overview', tab, query: Object.fromEntries(new URLSearchParams(query)) };
 }

@@ -1,8 +1,9 @@
 import { Fragment } from 'preact';
+import { useEscalations } from '../council/escalations.js';
 import { useSession } from '../data/session.js';
 import type { Connection } from '../data/use-connection.js';
-import { statusChanges, useLoad } from '../data/use-load.js';
 import { Brand, Icon } from '../parts/icon.js';
+import { needsPerson, useWork } from '../work/work-state.js';
 import { hrefOf } from './address.js';
 import { switchTheme } from './theme.js';
 import { VIEWS } from './views.js';
@@ -34,7 +35,7 @@ export function Rail({ current, connection, onHelp }: Props) {
             <a href={hrefOf(path)} aria-current={path === current ? 'page' : undefined}>
               <Icon name={icon} />
               {name}
-              {path === 'inbox' && <WaitingCount />}
+              {path === 'overview' && <WaitingCount />}
             </a>
           </Fragment>
         ))}
@@ -65,16 +66,12 @@ export function Rail({ current, connection, onHelp }: Props) {
 }
 
 function WaitingCount() {
-  const { api } = useSession();
-  const { data } = useLoad(() => api.tasks({ status: 'escalated', limit: COUNTED }), [], {
-    when: statusChanges,
-  });
-  if (!data?.tasks.length) return null;
+  const count = useEscalations().tasks.length + (useWork().data?.items.filter(needsPerson).length ?? 0);
+  if (count === 0) return null;
 
   return (
     <span class="count">
-      {data.tasks.length}
-      {data.next !== undefined && '+'}
+      {count > COUNTED ? `${COUNTED}+` : count}
       <span class="unseen"> waiting</span>
     </span>
   );

@@ -8,6 +8,8 @@ import { Roster } from '../parts/agent.js';
 import { Dialogs, useDialog } from '../parts/dialog.js';
 import { Page } from '../parts/layout.js';
 import { Failure, Notice } from '../parts/states.js';
+import { NewItem } from '../work/new-item.js';
+import { CurrentWork, useWorkReading } from '../work/work-state.js';
 import { type Address, hrefOf, useAddress } from './address.js';
 import { Rail } from './rail.js';
 import { ShortcutList, useShortcuts } from './shortcuts.js';
@@ -19,18 +21,21 @@ const CONFIRMATION_MS = 5000;
 export function Shell() {
   const { api } = useSession();
   const roster = useLoad(() => api.agents(), []).data?.agents.filter(({ kind }) => kind !== 'former') ?? [];
+  const work = useWorkReading();
 
   return (
     <Roster.Provider value={roster}>
-      <Dialogs>
-        <Frame />
-      </Dialogs>
+      <CurrentWork.Provider value={work}>
+        <Dialogs>
+          <Frame />
+        </Dialogs>
+      </CurrentWork.Provider>
     </Roster.Provider>
   );
 }
 
 function Frame() {
-  const { maySubmit } = useSession();
+  const { maySubmit, mayOperate } = useSession();
   const show = useDialog();
   const address = useAddress();
   const connection = useConnection();
@@ -43,6 +48,7 @@ function Frame() {
   useShortcuts({
     ...Object.fromEntries(VIEWS.map(({ path }, index) => [index + 1, () => location.assign(hrefOf(path))])),
     n: () => maySubmit && show(<NewTask />),
+    i: () => mayOperate && show(<NewItem />),
     t: switchTheme,
     '?': showKeys,
   });
@@ -51,7 +57,9 @@ function Frame() {
   const shownView = useRef(address.view);
   useEffect(() => {
     document.title = [address.query.id, view?.name ?? 'Not found', 'Formicary'].filter(Boolean).join(' · ');
-    if (shownView.current !== address.view) focusMain();
+    // The link that opened an item has gone with its list, and the focus with it.
+    const hasLostFocus = Boolean(address.query.id) && document.activeElement === document.body;
+    if (shownView.current !== address.view || hasLostFocus) focusMain();
     shownView.current = address.view;
     scrollTo(0, 0);
   }, [address.view, address.query.id]);
@@ -85,7 +93,7 @@ function Content({ view, address }: { view: View | undefined; address: Address }
   return (
     <Page title={view ? 'This view could not be drawn' : 'There is no such view'}>
       <Failure error={error} retry={retry} />
-      <a href={hrefOf('tasks')}>Go to the deliberations</a>
+      <a href={hrefOf('overview')}>Go to the overview</a>
     </Page>
   );
 }

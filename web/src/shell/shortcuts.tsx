@@ -6,12 +6,13 @@ const OFF_KEY = 'formicary-shortcuts-off';
 
 const LISTED = [
   ['1 to 6', 'Go to a view'],
-  ['n', 'Submit a task'],
+  ['i', 'Write a new item'],
+  ['n', 'Submit a task to the council'],
   ['j, k', 'Open the next or the previous deliberation'],
   ['/', 'Search'],
   ['t', 'Switch between light and dark'],
   ['?', 'Show this list'],
-  ['Ctrl+Enter', 'Send the form in a dialog'],
+  ['Ctrl+Enter', 'Send a reply, or the form in a dialog'],
   ['Escape', 'Close a dialog'],
 ];
 

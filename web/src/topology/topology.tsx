@@ -3,7 +3,6 @@ import { useSession } from '../data/session.js';
 import { statusChanges, useLoad } from '../data/use-load.js';
 import { AgentName, useTint } from '../parts/agent.js';
 import { Badge, Bar, Status } from '../parts/badge.js';
-import { Page } from '../parts/layout.js';
 import { Empty, Loaded } from '../parts/states.js';
 import { Time } from '../parts/time.js';
 import { counted, figure } from '../parts/words.js';
@@ -14,6 +13,7 @@ type Server = Output<'nodes'>['nodes'][number];
 const FRESH = { when: statusChanges, everyMs: 5000 };
 const KINDS = {
   a2a: 'over A2A',
+  acp: 'over the Agent Client Protocol',
   command: 'a command',
   model: 'a model endpoint',
   former: 'no longer in the settings',
@@ -25,44 +25,42 @@ export function Topology() {
   const fleet = useLoad(() => Promise.all([api.nodes(), api.agents()]), [], FRESH);
 
   return (
-    <Page title="Topology" lead="The servers, and the agents that they can call.">
-      <Loaded from={fleet}>
-        {([{ nodes }, { agents }]) => {
-          const members = agents.filter(({ kind }) => kind !== 'former');
-          const former = agents.filter(({ kind }) => kind === 'former').map(({ id }) => id);
+    <Loaded from={fleet}>
+      {([{ nodes }, { agents }]) => {
+        const members = agents.filter(({ kind }) => kind !== 'former');
+        const former = agents.filter(({ kind }) => kind === 'former').map(({ id }) => id);
 
-          return (
-            <>
-              <div class="canvas topology">
-                <ul class="servers" aria-label="Servers">
-                  {nodes.map((node) => (
-                    <ServerCard key={node.id} node={node} />
+        return (
+          <>
+            <div class="canvas topology">
+              <ul class="servers" aria-label="Servers">
+                {nodes.map((node) => (
+                  <ServerCard key={node.id} node={node} />
+                ))}
+              </ul>
+              {members.length > 0 && (
+                <ul class="members" aria-label="Agents">
+                  {members.map((member) => (
+                    <MemberCard key={member.id} member={member} />
                   ))}
                 </ul>
-                {members.length > 0 && (
-                  <ul class="members" aria-label="Agents">
-                    {members.map((member) => (
-                      <MemberCard key={member.id} member={member} />
-                    ))}
-                  </ul>
-                )}
-              </div>
-              {former.length > 0 && (
-                <p class="muted">With a record, but no longer in the settings: {former.join(', ')}.</p>
               )}
-              {members.length === 0 && (
-                <Empty icon="topology" title="There are no agents">
-                  <p>
-                    Add them under <code>agents:</code> in <code>formicary.yaml</code>, and start the server
-                    again.
-                  </p>
-                </Empty>
-              )}
-            </>
-          );
-        }}
-      </Loaded>
-    </Page>
+            </div>
+            {former.length > 0 && (
+              <p class="muted">With a record, but no longer in the settings: {former.join(', ')}.</p>
+            )}
+            {members.length === 0 && (
+              <Empty icon="council" title="There are no agents">
+                <p>
+                  Add them under <code>agents:</code> in <code>formicary.yaml</code>, and start the server
+                  again.
+                </p>
+              </Empty>
+            )}
+          </>
+        );
+      }}
+    </Loaded>
   );
 }
 

@@ -1,0 +1,7 @@
+import { dollars } from '../../../src/council/narrate.js';
+
+/** A cost that nobody reported is never shown as zero, and an estimate says that it is one. */
+export function price(usd: number | undefined, isEstimate = false): string {
+  if (usd === undefined) return 'cost unknown';
+  return `${isEstimate ? 'about ' : ''}${dollars(usd)}`;
+}
