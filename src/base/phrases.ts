@@ -6,6 +6,10 @@ export function counted(count: number, noun: string): string {
 
 export const percent = (share: number) => `${Math.round(100 * share)}%`;
 
+export function dollars(usd: number): string {
+  return `$${usd > 0 && usd < 0.01 ? Number(usd.toPrecision(2)) : usd.toFixed(2)}`;
+}
+
 export function because(text: string, reason: string | undefined): string {
   return reason ? `${text}: ${reason}` : text;
 }

@@ -1,18 +1,19 @@
-import { because, counted, percent } from '../base/phrases.js';
+import { because, counted, dollars, percent } from '../base/phrases.js';
 import { minuteOf } from '../base/time.js';
 import type { Bid, ProviderFault } from './agent.js';
 import type {
   Absent,
   Answered,
   DeliberationEvent,
-  Elected,
   Intervention,
   Learned,
   Reason,
   Status,
 } from './deliberation/events.js';
-import type { ElectionMethod } from './election/ballot.js';
+import { electionText } from './election/explain.js';
 import { GENERAL } from './names.js';
+
+export { dollars };
 
 const MAX_HEADLINE = 200;
 
@@ -23,15 +24,6 @@ export interface Line {
   text: string;
   tone?: 'good' | 'bad' | 'quiet';
 }
-
-const ELECTED: Record<ElectionMethod, string> = {
-  sole_bid: 'as the only contender',
-  standing: 'by standing',
-  strength: 'by strength of argument',
-  tie_break: 'by its record, on a tie',
-  vote: 'by vote',
-  objection: 'as most voters objected to the favourite',
-};
 
 // To someone who works with git, a commit is git's and a conflict is a merge's. So the stored words are not shown.
 export const STATUS_WORDS: Record<Status | 'running', string> = {
@@ -254,24 +246,10 @@ function lessonText(entry: Learned['entries'][number]): string {
   return `${agent} scored ${entry.quality} of 1${field}`;
 }
 
-function electionText({ leader, method, path, ranking, dissent }: Elected): string {
-  const decided = `${leader} leads ${ELECTED[method]}`;
-  if (path === 'uncontested') return decided;
-
-  const strengths = ranking.slice(0, 3).map(({ agent, strength }) => `${agent} ${strength.toFixed(2)}`);
-  const dissenters =
-    dissent.length > 0 ? `; dissent from ${dissent.map(({ voter }) => voter).join(', ')}` : '';
-  return `${decided} (${path} path; ${strengths.join(', ')}${dissenters})`;
-}
-
 function interventionLine(event: Intervention): Line {
   const deed =
     event.type === 'outcome_reported'
       ? `reported a quality of ${event.quality}`
       : `${event.type} it${event.type === 'reassigned' ? ` to ${event.agent}` : ''}`;
   return { verb: 'person', text: because(`${event.by ?? 'someone'} ${deed}`, event.note) };
-}
-
-export function dollars(usd: number): string {
-  return `$${usd > 0 && usd < 0.01 ? Number(usd.toPrecision(2)) : usd.toFixed(2)}`;
 }

@@ -7,7 +7,9 @@ export interface Policy {
   quorum: Quorum;
   /** Attempts at one subtask before it escalates. */
   maxRounds: number;
-  /** What an accepted result is worth. Without it, cost plays no part in an election. */
+  /** Where nobody set `maxRounds`, one more attempt is allowed, by an agent that has had none. */
+  hasSpareRound?: boolean;
+  /** What an accepted result is worth. Without it, a few times what an attempt costs. */
   taskValueUsd?: number;
   /** Bids below this cannot lead. */
   minConfidence: number;
@@ -26,6 +28,7 @@ export interface Policy {
 const defaults: Policy = {
   quorum: { default: 'majority', overrides: {} },
   maxRounds: 2,
+  hasSpareRound: true,
   minConfidence: 0,
   voteOnFastPath: true,
   onDeadlock: 'strength',
@@ -96,6 +99,7 @@ export function resolvePolicy({ template, ...input }: PolicyInput, base: Policy 
 
   return {
     ...overlay(under, { ...input, quorum: undefined, timeoutsMs: undefined }),
+    hasSpareRound: template || input.maxRounds ? undefined : under.hasSpareRound,
     quorum: {
       default: input.quorum?.default ?? under.quorum.default,
       overrides: overlay(under.quorum.overrides, input.quorum?.overrides),

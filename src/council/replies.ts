@@ -72,7 +72,12 @@ export const replySchemas = {
     spent,
   }) satisfies z.ZodType<Argument>,
   vote: z.object({ for: name.optional(), reason: prose.optional(), spent }) satisfies z.ZodType<Vote>,
-  execute: z.object({ output, ...spending, calls }) satisfies z.ZodType<Result>,
+  execute: z.object({
+    output,
+    ...spending,
+    calls,
+    conversation: prose.optional(),
+  }) satisfies z.ZodType<Result>,
   review: z.object({ approved: z.boolean(), reason: prose.optional(), spent }) satisfies z.ZodType<Review>,
 };
 

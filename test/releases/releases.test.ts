@@ -37,6 +37,10 @@ describe.each(readdirSync(fixtures))('the stores of %s', (release) => {
     ]);
     expect(await council.reputation('lead')).toMatchObject({ attempts: 1, score: 0.425 });
     expect(await council.export('committed')).toBe(text('evidence.json'));
+    for (const id of ['committed', 'escalated']) {
+      const { original, replayed } = await council.replay(id);
+      expect(replayed).toEqual(original);
+    }
     expect((await council.approve({ taskId: 'escalated' })).status).toBe('committed');
     expect(await council.resume()).toMatchObject([{ id: 'running', status: 'committed' }]);
   });

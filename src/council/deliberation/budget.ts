@@ -1,6 +1,6 @@
 // A budget of money holds because no agent is asked without a limit, and the limits never add up to more than is left.
 import { sumOf } from '../../base/collections.js';
-import { dollars } from '../narrate.js';
+import { dollars } from '../../base/phrases.js';
 import type { Estimate, Funded, Unfunded } from './events.js';
 import { reviewersOf } from './reviewers.js';
 import { isOpen, type Run } from './runs.js';

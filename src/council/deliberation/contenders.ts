@@ -1,14 +1,11 @@
-import { seededRandom, shuffled } from '../../base/random.js';
 import type { Position } from '../agent.js';
-import { type Facts, findViolation, type Moment, preferenceShift } from '../constitution.js';
-import type { Ranked } from '../election/ballot.js';
-import { chanceOf, standingOf } from '../election/standing.js';
-import { strengthsOf, weightOf } from '../election/strength.js';
+import { type Facts, findViolation, type Moment } from '../constitution.js';
+import { chanceOf } from '../election/standing.js';
 import { blankRecord, type TrackRecord } from '../ledger/track-record.js';
 import { hasSkill, sameName } from '../names.js';
 import type { Barred, Estimate, Member } from './events.js';
 import { costsOf, totalOf } from './spending.js';
-import { answersTo, type Deliberation, inputsOf, type Part, roundsUsed } from './state.js';
+import { answersTo, type Deliberation, inputsOf, type Part } from './state.js';
 
 /** A member as seen from one subtask: what it offered, what it argued, and what is known of it. */
 export interface Contender {
@@ -57,32 +54,6 @@ export function confidenceOf({ position, record }: Contender): number {
   return position.confidence ?? chanceOf(record, undefined, 1);
 }
 
-/** Strongest first, for the attempt that is next. */
-export function rank(state: Deliberation, part: Part, contenders: readonly Contender[]): Ranked[] {
-  const { policy, constitution, seed } = state.terms;
-  const attempt = roundsUsed(part) + 1;
-  // An unknown cost is taken for the dearest known one, so that silence never wins on price.
-  const dearest = Math.max(0, ...contenders.map(({ estimate }) => estimate.usd ?? 0));
-
-  // The seeded order is what is left to settle a tie between equal records.
-  const nodes = shuffled(contenders, seededRandom(seed, state.task.id, part.subtask.id)).map((each) => {
-    const { position, record, estimate } = each;
-    const chance =
-      state.task.kind === 'question' ? record.score : chanceOf(record, position.confidence, attempt);
-    const standing = standingOf(chance, estimate.usd ?? dearest, attempt, policy);
-    const shift = constitution ? preferenceShift(constitution, factsAbout(state, part, each)) : 0;
-
-    return { ...position, chance, standing, record, weight: weightOf(standing, position.evidence) + shift };
-  });
-
-  const strengths = strengthsOf(nodes);
-  return nodes
-    .map(({ agent, chance, standing, record }, index) => {
-      return { agent, chance, standing, strength: strengths[index] ?? 0, tieBreak: record.tieBreak };
-    })
-    .sort((a, b) => b.strength - a.strength || b.tieBreak - a.tieBreak);
-}
-
 /** The consequence that bars a contender, if it crosses a boundary of the constitution. */
 export function bar(state: Deliberation, part: Part, each: Contender, moment: Moment): Barred | undefined {
   const { constitution } = state.terms;
@@ -92,7 +63,7 @@ export function bar(state: Deliberation, part: Part, each: Contender, moment: Mo
   );
 }
 
-function factsAbout(state: Deliberation, part: Part, { member, position, record }: Contender): Facts {
+export function factsAbout(state: Deliberation, part: Part, { member, position, record }: Contender): Facts {
   const { id, kind, description } = state.task;
   const { costUsd: usd, tokens } = totalOf(costsOf(state));
   return {

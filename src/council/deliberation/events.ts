@@ -136,6 +136,8 @@ export interface Elected {
   method: ElectionMethod;
   path: Path;
   ranking: Ranked[];
+  /** The share of wrong work that was expected to be accepted: all of it, where nothing checks the work. */
+  leak?: number;
   /** The votes for anyone else. */
   dissent: Ballot[];
 }

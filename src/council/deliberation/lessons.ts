@@ -66,6 +66,7 @@ function lessonsFrom(state: Deliberation, part: Part, attempt: Attempt): LedgerE
     agent,
     quality,
     source: attempt.truth === undefined ? 'verdict' : 'truth',
+    wasAccepted: attempt.truth === undefined ? undefined : attempt.verdict?.kind === 'accepted',
     round: round === attempt.attempt ? undefined : round,
     confidence: position.confidence,
     quotedUsd: position.costUsd,

@@ -1,7 +1,8 @@
 import { type Ballot, countBallots, pathFor } from '../election/ballot.js';
 import { sameName } from '../names.js';
-import { bar, type Contender, claimantsOf, confidenceOf, contendersOf, rank } from './contenders.js';
+import { bar, type Contender, claimantsOf, confidenceOf, contendersOf } from './contenders.js';
 import type { Asked, Consequence, Escalated, Member } from './events.js';
+import { leakIn, rank } from './ranking.js';
 import {
   absencesFrom,
   answersTo,
@@ -60,7 +61,18 @@ export function negotiate(state: Deliberation, part: Part): Consequence[] {
   }
 
   const dissent = ballots.filter((ballot) => ballot.for !== leader);
-  return [{ type: 'elected', subtask, leader, method, path, ranking, dissent }];
+  return [
+    {
+      type: 'elected',
+      subtask,
+      leader,
+      method,
+      path,
+      ranking,
+      leak: leakIn(state, part, contenders),
+      dissent,
+    },
+  ];
 }
 
 /** Those who rest stand aside, unless all do. They are still last in line. */

@@ -1,8 +1,9 @@
 import { minuteOf } from '../../base/time.js';
 import { allowanceFor, budgetObjection, timeLeft } from './budget.js';
-import { bar, type Contender, contender, contendersOf, rank } from './contenders.js';
+import { bar, type Contender, contender, contendersOf } from './contenders.js';
 import type { Consequence, Escalated, Started, Verdict } from './events.js';
 import { nobodyToLead } from './negotiate.js';
+import { rank, roundCap } from './ranking.js';
 import { absencesFrom, answersTo, type Deliberation, isResting, type Part, roundsUsed } from './state.js';
 
 /** Starts the next attempt at a subtask whose inputs are ready, or escalates where no attempt may follow. */
@@ -16,13 +17,18 @@ export function nextAttempt(state: Deliberation, part: Part): Consequence[] {
     return [escalateVerdict(state, part, verdict)];
   }
 
-  const [first] = line;
+  // The spare round is for an agent that has not tried, or for nobody.
+  const isSpare = roundsUsed(part) >= state.terms.policy.maxRounds;
+  const eligible = isSpare ? line.filter((each) => isFresh(part, each)) : line;
+
+  const [first] = eligible;
   if (!first) return [nobodyToLead(state, part)];
 
-  const next = line.find((each) => !budgetObjection(state, part, planOf(each)));
+  const next = eligible.find((each) => !budgetObjection(state, part, planOf(each)));
   if (next)
     return [bar(state, part, next, 'execution') ?? { ...start(part, next), limitMs: timeLeft(state) }];
 
+  if (isSpare && verdict && verdict.kind !== 'accepted') return [escalateVerdict(state, part, verdict)];
   return waitOrAskForMoney(state, part, first);
 }
 
@@ -73,9 +79,13 @@ function isWorthRetrying(
 ): boolean {
   // Doing the work again would not wake a reviewer, mend the check, find more money or stand in for a person.
   const resultAwaitsJudgement = verdict.kind === 'unjudged' && verdict.reason !== 'execution_failed';
+  const cap = roundCap(
+    state,
+    line.some((each) => isFresh(part, each)),
+  );
   const everyoneIsFaulty = line.length === 0 && part.barred.at(-1)?.moment !== 'execution';
 
-  return roundsUsed(part) < state.terms.policy.maxRounds && !resultAwaitsJudgement && !everyoneIsFaulty;
+  return roundsUsed(part) < cap && !resultAwaitsJudgement && !everyoneIsFaulty;
 }
 
 function escalateVerdict(state: Deliberation, part: Part, { reason, detail }: Refusal): Escalated {
@@ -105,6 +115,10 @@ function carryOutOrder(state: Deliberation, part: Part, named: Contender): Conse
   return budgetObjection(state, part, plan)
     ? waitOrAskForMoney(state, part, named)
     : [{ ...start(part, named), limitMs: timeLeft(state) }];
+}
+
+function isFresh({ attempts }: Part, { member }: Contender): boolean {
+  return !attempts.some(({ agent }) => agent === member.id);
 }
 
 function planOf({ member, estimate }: Contender): Pick<Started, 'agent' | 'estimate'> {

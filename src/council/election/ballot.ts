@@ -4,6 +4,10 @@ const CLEAR_LEAD = 0.15;
 export interface Ranked {
   agent: string;
   chance: number;
+  /** What it was expected to cost, if anything is known of that. */
+  costUsd?: number;
+  /** It has no outcome on its record. */
+  isUntried?: boolean;
   standing: number;
   strength: number;
   /** Settles an exact tie of strength. */

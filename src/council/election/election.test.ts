@@ -146,21 +146,6 @@ test('a boaster loses to an honest agent within a few tasks', async () => {
   expect(new Set(leaders.slice(4))).toEqual(new Set(['honest']));
 });
 
-test('the cheap agent goes first and the strong one last, unless no value is set', async () => {
-  const agents = [
-    worker('cheap', 0.6, { costUsd: 0.1 }),
-    worker('also', 0.6, { costUsd: 0.2 }),
-    worker('strong', 0.95, { costUsd: 1.2 }),
-  ];
-  const check = () => false;
-
-  expect(leadersOf(await decide(agents, { check, policy: { taskValueUsd: 7 } }))).toEqual([
-    'cheap',
-    'strong',
-  ]);
-  expect(leadersOf(await decide(agents, { check }))[0]).toBe('strong');
-});
-
 test('an unknown cost is not taken for zero', async () => {
   const agents = [worker('quiet', 0.8), worker('priced', 0.81, { costUsd: 2 })];
 

@@ -9,6 +9,8 @@ export interface AttemptEntry extends Subject {
   source: 'verdict' | 'truth';
   /** Its place among the attempts that ran, where that differs from `attempt`. */
   round?: number;
+  /** With a truth: whether the check and the quorum had accepted the work. */
+  wasAccepted?: boolean;
   confidence?: number;
   quotedUsd?: number;
   costUsd?: number;

@@ -61,7 +61,7 @@ test('calibration shows the mean gap, and the expected calibration error what ca
 test('a Brier score above 0.3 discounts an agent', () => {
   const trustAfter = (quality) => {
     const entries = [...'12345'].map((id) => outcome(id, quality, { confidence: 0.9 }));
-    return ledgerOf(entries).trackRecord('a', 'coding', 0).trust;
+    return ledgerOf(entries).trackRecords(['a'], 'coding', 0)[0].trust;
   };
 
   expect(trustAfter(1)).toBe(1);

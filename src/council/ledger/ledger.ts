@@ -2,7 +2,7 @@ import { nameKey } from '../names.js';
 import { keyOf, type LedgerEntry } from './entries.js';
 import { Rests } from './rests.js';
 import { type CalibrationBin, Tally } from './tally.js';
-import { type TrackRecord, trackRecord } from './track-record.js';
+import { type TrackRecord, trackRecords } from './track-record.js';
 
 const DISSENTS_BEFORE_REVIEW = 3;
 
@@ -15,6 +15,7 @@ export interface Reputation {
   attempts: number;
   successes: number;
   vindicatedDissents: number;
+  /** Over all its attempts that told a cost. */
   meanCostUsd?: number;
   calibration?: number;
   /** Mean confidence less mean quality. Below zero, the agent is underconfident. */
@@ -93,14 +94,20 @@ export class Ledger {
     local.add(entry);
   }
 
-  trackRecord(agent: string, capability: string, now: number): TrackRecord {
-    const record = trackRecord(agent, this.#track(agent).tally, this.#track(agent, capability).tally, now);
-    return { ...record, restsUntil: this.#rests.until(agent, now) };
+  /** In the order of `agents`, who are also the team that each is compared with. */
+  trackRecords(agents: readonly string[], capability: string, now: number): TrackRecord[] {
+    const team = agents.map((agent) => {
+      return { agent, overall: this.#track(agent).tally, local: this.#track(agent, capability).tally };
+    });
+    return trackRecords(team, now).map((record) => ({
+      ...record,
+      restsUntil: this.#rests.until(record.agent, now),
+    }));
   }
 
   reputation(agent: string, capability: string | undefined, now: number): Reputation {
     const { tally } = this.#track(agent, capability);
-    const { attempts, successes, vindicatedDissents, overconfidence, expectedCalibrationError } = tally;
+    const { attempts, successes, vindicatedDissents, overconfidence, expectedCalibrationError, paid } = tally;
     const bins = [...tally.bins].sort(([a], [b]) => a - b).map(([, bin]) => bin);
 
     return {
@@ -110,7 +117,7 @@ export class Ledger {
       attempts,
       successes,
       vindicatedDissents,
-      meanCostUsd: tally.costUsd.value,
+      meanCostUsd: paid.attempts > 0 ? paid.usd / paid.attempts : undefined,
       calibration: overconfidence === undefined ? undefined : 1 - Math.abs(overconfidence),
       overconfidence,
       brier: tally.squaredError.value,

@@ -12,13 +12,13 @@ const RETENTION = 0.99;
 const BINS = 10;
 
 /** A mean that favours recent values. */
-class RecentMean {
+export class RecentMean {
   weight = 0;
   total = 0;
 
-  add(value: number): void {
-    this.weight = this.weight * RETENTION + 1;
-    this.total = this.total * RETENTION + value;
+  add(value: number, weight = 1): void {
+    this.weight = this.weight * RETENTION + weight;
+    this.total = this.total * RETENTION + value * weight;
   }
 
   get value(): number | undefined {
@@ -42,11 +42,17 @@ export class Tally {
   attempts = 0;
   successes = 0;
   vindicatedDissents = 0;
+  /** Over the attempts that told a cost. */
+  readonly paid = { attempts: 0, usd: 0 };
   lastAt: number | undefined;
 
   /** Quality less confidence, on first attempts. */
   readonly surprise = new RecentMean();
   readonly retryQuality = new RecentMean();
+  /** On first attempts. */
+  readonly quality = new RecentMean();
+  /** Of its work that was wrong, whether it was accepted all the same. */
+  readonly leak = new RecentMean();
   readonly squaredError = new RecentMean();
   readonly costUsd = new RecentMean();
   /** Cost less quote. */
@@ -101,27 +107,30 @@ export class Tally {
     this.lastAt = Math.max(at, this.lastAt ?? at);
   }
 
-  #count({
-    quality,
-    confidence,
-    attempt,
-    round = attempt,
-    costUsd,
-    quotedUsd,
-    tokens,
-    endorsed,
-  }: AttemptEntry): void {
+  #count(entry: AttemptEntry): void {
+    const { quality, confidence, attempt, round = attempt, costUsd, quotedUsd, tokens, endorsed } = entry;
     const succeeded = quality >= GOOD_ENOUGH;
     this.attempts += 1;
     if (succeeded) this.successes += 1;
     // Only with a success, or two agents could raise each other for free.
     if (succeeded && endorsed) this.#score = Math.min(1, this.#score + ENDORSEMENT);
 
-    if (round === 1) this.surprise.add(quality - (confidence ?? EVEN_ODDS));
-    else this.retryQuality.add(quality);
+    if (round === 1) {
+      this.quality.add(quality);
+      this.surprise.add(quality - (confidence ?? EVEN_ODDS));
+    } else {
+      this.retryQuality.add(quality);
+    }
+
+    const wasAccepted = entry.source === 'verdict' ? succeeded : entry.wasAccepted;
+    if (wasAccepted !== undefined && quality < 1) this.leak.add(Number(wasAccepted), 1 - quality);
 
     if (tokens !== undefined) this.tokens.add(tokens);
-    if (costUsd !== undefined) this.costUsd.add(costUsd);
+    if (costUsd !== undefined) {
+      this.costUsd.add(costUsd);
+      this.paid.attempts += 1;
+      this.paid.usd += costUsd;
+    }
     if (costUsd !== undefined && quotedUsd !== undefined) this.overrunUsd.add(costUsd - quotedUsd);
     if (confidence !== undefined) this.#calibrate(confidence, quality);
   }

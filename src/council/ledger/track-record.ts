@@ -1,12 +1,20 @@
-import { Tally } from './tally.js';
+import { sumOf } from '../../base/collections.js';
+import { EVEN_ODDS } from './entries.js';
+import { type RecentMean, Tally } from './tally.js';
 
 /** How many outcomes it takes to move a figure halfway from the broader one. */
 const BIAS_PRIOR = 8;
 const RETRY_PRIOR = 4;
+const TEAM_PRIOR = 4;
+const LEAK_PRIOR = 2;
 const OVERRUN_PRIOR = 2;
-/** Until its retries show otherwise, an agent is this much less likely to pass where another failed. */
+/** Until the team's retries show otherwise, an agent is this much less likely to pass where another failed. */
 const RETRY_ODDS = 0.6;
-const NEWCOMER_BONUS = 0.2;
+/** Until outcomes show otherwise, this share of wrong work is taken to be accepted. */
+const LEAK = 0.25;
+/** The benefit of the doubt for an untried agent. It is less while the others are untried too, and bids must decide. */
+const NEWCOMER_BONUS = 0.8;
+const FIRST_BONUS = 0.2;
 const BRIER_LIMIT = 0.3;
 const BRIER_MIN_ATTEMPTS = 5;
 
@@ -27,14 +35,55 @@ export interface TrackRecord {
   overrunUsd: number;
   costUsd?: number;
   tokens?: number;
+  attempts?: number;
+  /** The team's, not the agent's: the share of wrong work on this capability that was accepted all the same. */
+  leak?: number;
   /** Its provider refused it, and is not expected to serve it before this time. */
   restsUntil?: number;
 }
 
-export function trackRecord(agent: string, overall: Tally, local: Tally, now: number): TrackRecord {
+interface Tallies {
+  agent: string;
+  overall: Tally;
+  local: Tally;
+}
+
+/** What the agents' outcomes say between them. It is the best guess for an agent with few of its own. */
+interface Team {
+  bias: number;
+  retryOdds: number;
+  leak: number;
+  bonus: number;
+}
+
+const NEW_TEAM: Team = { bias: 0, retryOdds: RETRY_ODDS, leak: LEAK, bonus: FIRST_BONUS };
+
+export function trackRecords(members: readonly Tallies[], now: number): TrackRecord[] {
+  const pooled = (meanOf: (member: Tallies) => RecentMean, prior: number, priorWeight: number) =>
+    (sumOf(members, (member) => meanOf(member).total) + prior * priorWeight) /
+    (sumOf(members, (member) => meanOf(member).weight) + priorWeight);
+
+  const first = pooled(({ overall }) => overall.quality, EVEN_ODDS, TEAM_PRIOR);
+  const retry = pooled(({ overall }) => overall.retryQuality, RETRY_ODDS * first, TEAM_PRIOR);
+  const broadLeak = pooled(({ overall }) => overall.leak, LEAK, LEAK_PRIOR);
+  const attempts = sumOf(members, ({ overall }) => overall.attempts);
+
+  const team = {
+    // Each agent counts once, or the one that leads most would speak for all.
+    bias: sumOf(members, ({ overall }) => overall.surprise.shrunkTo(0, TEAM_PRIOR)) / members.length,
+    retryOdds: Math.min(1, retry / first),
+    leak: pooled(({ local }) => local.leak, broadLeak, LEAK_PRIOR),
+    bonus: NEWCOMER_BONUS - (NEWCOMER_BONUS - FIRST_BONUS) / Math.sqrt(1 + attempts),
+  };
+  return members.map((member) => trackRecord(member, team, now));
+}
+
+function trackRecord({ agent, overall, local }: Tallies, team: Team, now: number): TrackRecord {
   const freshness = overall.freshness(now);
-  const broadBias = overall.surprise.shrunkTo(0, BIAS_PRIOR);
+  const broadBias = overall.surprise.shrunkTo(team.bias, BIAS_PRIOR);
   const retries = overall.retryQuality;
+  // Retries are harder. So an agent that states no confidence, and seldom goes first, is at least as good as they show.
+  const leastBias = overall.bins.size === 0 ? local.retryQuality.shrunkTo(0, RETRY_PRIOR) - EVEN_ODDS : -1;
 
   const brier = overall.attempts >= BRIER_MIN_ATTEMPTS ? (overall.squaredError.value ?? 0) : 0;
   const score = local.score(now);
@@ -43,22 +92,24 @@ export function trackRecord(agent: string, overall: Tally, local: Tally, now: nu
 
   return {
     agent,
-    bias: freshness * local.surprise.shrunkTo(broadBias, BIAS_PRIOR),
+    bias: freshness * Math.max(local.surprise.shrunkTo(broadBias, BIAS_PRIOR), leastBias),
     retry: {
       base: retries.shrunkTo(0, RETRY_PRIOR),
-      share: (RETRY_ODDS * RETRY_PRIOR) / (retries.weight + RETRY_PRIOR),
+      share: (team.retryOdds * RETRY_PRIOR) / (retries.weight + RETRY_PRIOR),
     },
     trust: 1 - freshness * Math.max(0, brier - BRIER_LIMIT),
-    bonus: NEWCOMER_BONUS / Math.sqrt(1 + freshness * overall.attempts),
+    bonus: team.bonus / Math.sqrt(1 + freshness * overall.attempts),
     score,
     tieBreak: 0.5 * score + 0.3 * calibration + 0.2 * winRate,
     overrunUsd: Math.max(0, local.overrunUsd.shrunkTo(0, OVERRUN_PRIOR)),
     costUsd: local.costUsd.value ?? overall.costUsd.value,
     tokens: local.tokens.value ?? overall.tokens.value,
+    attempts: overall.attempts,
+    leak: team.leak,
   };
 }
 
 /** Stands in where the ledger could not be read. */
 export function blankRecord(agent: string): TrackRecord {
-  return trackRecord(agent, new Tally(), new Tally(), 0);
+  return trackRecord({ agent, overall: new Tally(), local: new Tally() }, NEW_TEAM, 0);
 }

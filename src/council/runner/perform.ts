@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { messageOf } from '../../base/errors.js';
+import { dollars } from '../../base/phrases.js';
 import { check } from '../../base/validate.js';
 import { type AgentEvent, AgentFailure, type BidRequest } from '../agent.js';
 import { decisionOf } from '../deliberation/decision.js';
@@ -8,7 +9,6 @@ import type { Absent, Answered, Metered, Replies, Request } from '../deliberatio
 import { openRun } from '../deliberation/runs.js';
 import { type Deliberation, findPart } from '../deliberation/state.js';
 import type { Ledger } from '../ledger/ledger.js';
-import { dollars } from '../narrate.js';
 import type { Setup } from '../options.js';
 import { failureDetailsSchema, MAX_PROSE, prose, replySchemas, usageSchema } from '../replies.js';
 import { isUnavailable } from '../store.js';
@@ -171,9 +171,10 @@ async function throughOutages<Result>(
 }
 
 function assess(ledger: Ledger, { terms, task }: Deliberation, now: number): Replies['assess'] {
+  const agents = terms.members.map(({ id }) => id);
   return task.subtasks.map(({ id, capability }) => ({
     subtask: id,
-    records: terms.members.map((member) => ledger.trackRecord(member.id, capability, now)),
+    records: ledger.trackRecords(agents, capability, now),
   }));
 }
 
