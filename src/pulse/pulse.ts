@@ -206,6 +206,12 @@ export class Pulse {
     return this.#change((workspace) => importReading(workspace, reading));
   }
 
+  /** What to ask an agent, for it to propose items that the backlog does not have yet. */
+  async planPrompt(file: string, requirements: string): Promise<string> {
+    const { planPrompt } = await import('./plan/plan.js');
+    return this.#view((board) => planPrompt(board, file, requirements));
+  }
+
   spec(id: string): Promise<{ id: string; file: string; created: boolean }> {
     return startSpec(this.#workspace, id);
   }

@@ -18,6 +18,10 @@ const subcommands: Record<string, Subcommand> = {
     summary: 'Bring in GitHub issues, Backlog.md, Spec Kit or Beads',
     load: () => import('./import.js'),
   },
+  plan: {
+    summary: 'Have an agent propose items from a requirements document',
+    load: () => import('./plan.js'),
+  },
   spec: { summary: "Start an item's own file", load: () => import('./spec.js') },
   set: { summary: 'Change a status or another field', load: () => import('./set.js') },
   sync: { summary: 'Write the journal into the files, in one commit', load: () => import('./sync.js') },

@@ -44,6 +44,7 @@ export function counterpartsOn(board: Board) {
 
   return {
     currentId,
+    at,
 
     of({ key, source }: Pick<Incoming, 'key' | 'source'>): Counterpart | undefined {
       const last = lastImports.get(key);

@@ -12,9 +12,9 @@ export async function importReading(
   reading: Reading,
   { dryRun = false } = {},
 ): Promise<Recorded<Imported>> {
-  if (!dryRun && reading.records.some(({ becomes }) => becomes !== 'idea')) {
-    requirePerson(workspace, 'import work');
-  }
+  // Even a draft's text, once accepted, would change an item.
+  const isHarmless = ({ becomes, whyNotTrusted }: Incoming) => becomes === 'idea' && whyNotTrusted;
+  if (!dryRun && !reading.records.every(isHarmless)) requirePerson(workspace, 'import work');
 
   const isGuarded = reading.records.some(({ whyNotTrusted }) => whyNotTrusted);
   if (dryRun || isGuarded) await workspace.journal.refresh();

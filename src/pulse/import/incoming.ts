@@ -18,10 +18,10 @@ export interface Incoming {
   status: Status;
   priority?: string;
   files?: string[];
-  /** Keys of other records. */
+  /** Keys of other records, or ids of the backlog. */
   dependsOn: string[];
   parent?: string;
-  /** For text that a stranger can write: why it must not instruct an agent. It may ask the network. */
+  /** For text that a stranger or an agent wrote: why it must not instruct an agent. It may ask the network. */
   whyNotTrusted?: () => Promise<string | undefined>;
 }
 

@@ -147,7 +147,9 @@ function translator(
   warnings: Notice[],
 ): (incoming: Incoming) => Said {
   const idOf = (key: string) => {
-    const { id, here } = arrivals.get(key) ?? { here: counterparts.of({ key, source: key }) };
+    const { id, here } = arrivals.get(key) ?? {
+      here: counterparts.of({ key, source: key }) ?? counterparts.at(key),
+    };
     return here?.kind === 'removed' ? undefined : (id ?? here?.id);
   };
 
