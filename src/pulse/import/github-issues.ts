@@ -9,7 +9,7 @@ const label = z.union([z.string(), z.object({ name: z.string() }).transform(({ n
 const blocker = z.object({ url: z.string(), state: text });
 
 export const githubIssue = z.object({
-  number: z.int(),
+  number: z.union([z.int(), z.string().regex(/^\d+$/)]),
   title: z.string().trim().min(1),
   url: text,
   html_url: text,

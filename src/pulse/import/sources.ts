@@ -57,7 +57,8 @@ function readExport(text: string, file: string, rules: IssueRules, reading: Read
     }
     return;
   }
-  if (/^\s*\[\s*$/.test(content.split('\n', 1)[0] ?? '')) {
+  // A bracket on a line of its own shows that the file is meant as one value.
+  if (/^[[{][ \t]*$/m.test(content)) {
     throw new FormicaryError('invalid_input', `${file} is not valid JSON.`, 'Export it again.');
   }
 
