@@ -98,6 +98,28 @@ test("Spec Kit tasks wait in the file's order, and a story's last task has its s
   expect(await criteria('TASK-005')).toEqual(['Given no album, When I make one, Then it is listed']);
 });
 
+test('Spec Kit tasks are read as teams have reworded them', () => {
+  const lines = [
+    '- [ ] T001 Log timings (SKIPPED - not needed)',
+    '- [ ] T002 Translate (DEFERRED to version 2)',
+    '- [X] SKIP: T003 Fuzz it',
+    '- [x] T004-MIN [P] A simpler page',
+    '- [~] T005b Half done',
+    '### T006: Add the index [P]',
+    '- [ ] It is unique',
+  ];
+  const folder = temporaryFolder({ 'tasks.md': lines.join('\n') });
+
+  expect(readPath(folder, folder).records).toMatchObject([
+    { status: 'dropped' },
+    { status: 'deferred' },
+    { status: 'dropped', title: 'Fuzz it' },
+    { status: 'done', title: 'A simpler page' },
+    { status: 'on hold' },
+    { status: 'ready', title: 'Add the index', text: expect.stringContaining('It is unique') },
+  ]);
+});
+
 test('of the links in Beads, only those that block are dependencies', async () => {
   const { pulse, bring, rows, criteria } = await project();
 

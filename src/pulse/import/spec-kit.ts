@@ -150,9 +150,13 @@ function taskOn(line: string, where: Pick<Task, 'line' | 'phase' | 'section'>): 
   };
 }
 
-function statusOf({ mark, isSkipped }: Task, place: string, reading: Reading): Status {
+function statusOf({ mark, isSkipped, lines }: Task, place: string, reading: Reading): Status {
   if (isSkipped) return 'dropped';
   if (/x/i.test(mark)) return 'done';
+
+  // The format has no mark for these, so people and agents write them into the task's line.
+  const [, note] = /[([–—-] *\**(SKIPPED|DEFERRED)\b/.exec(lines[0] ?? '') ?? [];
+  if (note) return note === 'SKIPPED' ? 'dropped' : 'deferred';
   return mark.trim() ? heldBack(reading, place, `[${mark}]`) : 'ready';
 }
 
