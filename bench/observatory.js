@@ -20,7 +20,8 @@ const TRANSCRIPT = { entries: 100_000, bytesEach: 1000 };
 const MB = 1_000_000;
 
 const bin = fileURLToPath(new URL('../dist/bin.js', import.meta.url));
-const REPORT_MEMORY = 'data:text/javascript,process.on("message",()=>{gc();gc();process.send(process.memoryUsage())})';
+const REPORT_MEMORY =
+  'data:text/javascript,process.on("message",()=>{gc();gc();process.send(process.memoryUsage())})';
 
 /** A scripted leader that writes `lines` lines of TypeScript. */
 const leader = (lines) => `
@@ -40,7 +41,11 @@ async function serverWith({ items = 1, lines = LINES_A_FILE }) {
   cleanUps.unshift(() => rmSync(home, { recursive: true }));
 
   const statuses = ['Ready', 'Done', 'Done', 'Blocked', 'Ready'];
-  const rows = Array.from({ length: items }, (_, n) => `| BL-${String(n + 1).padStart(4, '0')} | Handle case ${n + 1} of the importer | ${statuses[n % 5]} | P${n % 4} |\n`);
+  const rows = Array.from(
+    { length: items },
+    (_, n) =>
+      `| BL-${String(n + 1).padStart(4, '0')} | Handle case ${n + 1} of the importer | ${statuses[n % 5]} | P${n % 4} |\n`,
+  );
   const settings = {
     agents: [{ id: 'ada', costUsd: 0.1, command: [process.execPath, '-e', leader(lines)] }],
     policy: { quorum: { default: 'none' } },
@@ -49,7 +54,10 @@ async function serverWith({ items = 1, lines = LINES_A_FILE }) {
   };
 
   mkdirSync(join(cwd, '_devprocess/context'), { recursive: true });
-  writeFileSync(join(cwd, '_devprocess/context/10_backlog.md'), `# Backlog\n\n| ID | Title | Status | Priority |\n|---|---|---|---|\n${rows.join('')}`);
+  writeFileSync(
+    join(cwd, '_devprocess/context/10_backlog.md'),
+    `# Backlog\n\n| ID | Title | Status | Priority |\n|---|---|---|---|\n${rows.join('')}`,
+  );
   writeFileSync(join(cwd, 'formicary.yaml'), JSON.stringify(settings));
   git('init', '-qb', 'main');
   git('config', 'user.name', 'Bench');
@@ -57,7 +65,12 @@ async function serverWith({ items = 1, lines = LINES_A_FILE }) {
   git('add', '-A');
   git('commit', '-qm', 'Start');
 
-  const child = fork(bin, ['serve', '--port', '0', '--json'], { cwd, env, execArgv: ['--expose-gc', '--import', REPORT_MEMORY], silent: true });
+  const child = fork(bin, ['serve', '--port', '0', '--json'], {
+    cwd,
+    env,
+    execArgv: ['--expose-gc', '--import', REPORT_MEMORY],
+    silent: true,
+  });
   const exited = once(child, 'exit');
   cleanUps.unshift(() => child.kill('SIGKILL') && exited);
 
@@ -97,7 +110,11 @@ async function compare(browser, servers, place, use) {
   await page.close();
 
   const [small, large] = times.map((each) => each.sort((a, b) => a - b)[Math.floor(ROUNDS / 2)]);
-  return { 'small, ms': Math.round(small), 'large, ms': Math.round(large), ratio: Number((large / small).toFixed(2)) };
+  return {
+    'small, ms': Math.round(small),
+    'large, ms': Math.round(large),
+    ratio: Number((large / small).toFixed(2)),
+  };
 }
 
 async function searchTheBoard(page) {
@@ -119,11 +136,18 @@ async function liveMegabytes({ child }) {
 
 async function readLongTranscript(server) {
   const database = new DatabaseSync(join(server.cwd, '.formicary/work.db'));
-  const entry = JSON.stringify({ at: Date.now(), agent: 'ada', kind: 'text', text: 'word '.repeat(TRANSCRIPT.bytesEach / 5) });
+  const entry = JSON.stringify({
+    at: Date.now(),
+    agent: 'ada',
+    kind: 'text',
+    text: 'word '.repeat(TRANSCRIPT.bytesEach / 5),
+  });
   const before = await liveMegabytes(server);
 
   database
-    .prepare(`WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < ?) INSERT INTO transcript SELECT NULL, 'BL-0001', ? FROM c`)
+    .prepare(
+      `WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < ?) INSERT INTO transcript SELECT NULL, 'BL-0001', ? FROM c`,
+    )
     .run(TRANSCRIPT.entries, entry);
   database.close();
 
@@ -136,7 +160,12 @@ async function readLongTranscript(server) {
     read += entries.reduce((total, { text }) => total + text.length, 0);
     if (pages % 10 === 0) peak = Math.max(peak, await liveMegabytes(server));
   }
-  return { 'read, MB': Math.round(read / MB), 'live before, MB': before, 'most while reading': peak, after: await liveMegabytes(server) };
+  return {
+    'read, MB': Math.round(read / MB),
+    'live before, MB': before,
+    'most while reading': peak,
+    after: await liveMegabytes(server),
+  };
 }
 
 try {
@@ -147,7 +176,12 @@ try {
   const changes = await Promise.all(LINES.map(withChangeOf));
   const times = {
     [`a board of ${ITEMS.join(' or ')} items`]: await compare(browser, boards, 'board', searchTheBoard),
-    [`a diff of ${LINES.join(' or ')} lines`]: await compare(browser, changes, 'board?id=BL-0001', commentOnALine),
+    [`a diff of ${LINES.join(' or ')} lines`]: await compare(
+      browser,
+      changes,
+      'board?id=BL-0001',
+      commentOnALine,
+    ),
   };
   const transcript = await readLongTranscript(changes[0]);
 

@@ -127,8 +127,14 @@ function eventsFor(item: Item, event: ItemEvent): Untimed<ItemEvent>[] {
       requireState(item, 'merged', ['in review']);
       return [event];
 
-    case 'merged':
-      return item.state === 'merged' || !item.branch ? [] : [event, ...ratingsOfMerge(item, event)];
+    case 'merged': {
+      if (item.state === 'merged' || !item.branch) return [];
+
+      // A watcher may see main move before the merge that moved it has said so.
+      const isOurs = [item.merging?.commit, item.merging && item.branch.tip].includes(event.commit);
+      const merged = isOurs ? { ...event, by: event.by ?? item.merging?.by } : event;
+      return [merged, ...ratingsOfMerge(item, merged)];
+    }
 
     case 'dropped':
       if (isOver(item)) return [];

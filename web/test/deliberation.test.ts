@@ -37,7 +37,9 @@ test('a task submitted from the page shows its bids, arguments, votes and verdic
   vote();
   await textOf(phase).toContain('Validate');
   expect(await graph.getAttribute('aria-label')).toContain('summarizer votes for legal-analyst');
-  await textOf(page.locator('.ruling')).toContain('legal-analyst leads: more than two thirds of the voters chose it');
+  await textOf(page.locator('.ruling')).toContain(
+    'legal-analyst leads: more than two thirds of the voters chose it',
+  );
   await expectAccessible(page);
 
   judge();

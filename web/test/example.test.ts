@@ -31,6 +31,7 @@ test('the example opens with the history of real runs, and audits what is typed 
   const [link] = await once(createInterface(example.stdout), 'line');
   const page = await openPage();
   await page.goto(link);
+  await page.getByRole('link', { name: 'Deliberations' }).click();
   await textOf(page.locator('.task-list .badge')).toBe(
     'committed | escalated | escalated | committed | committed',
   );

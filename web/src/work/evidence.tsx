@@ -2,6 +2,7 @@ import type { ItemReview } from '../../../src/app/work/shapes.js';
 import { Tick } from '../parts/badge.js';
 import { Highlighted } from '../parts/highlight.js';
 import { Card, Scroller } from '../parts/layout.js';
+import { LongText } from '../parts/long-text.js';
 import { Markdown } from '../parts/markdown.js';
 import { Output } from '../parts/output.js';
 import { Notice } from '../parts/states.js';
@@ -29,9 +30,9 @@ export function Flags({ item: { objections, findings, uncheckedCommits } }: Prop
       )}
       {all.map(({ kind, tone, text, hunks }, index) => (
         <Notice key={index} tone={tone} icon="flag">
-          <p class="prose">
-            <b>{kind}</b> {text}
-          </p>
+          <LongText text={text}>
+            <b>{kind}</b>
+          </LongText>
           {hunks && (
             <details class="more">
               <summary>The lines concerned</summary>

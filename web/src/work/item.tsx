@@ -6,6 +6,7 @@ import { AgentName } from '../parts/agent.js';
 import { Status } from '../parts/badge.js';
 import { Icon } from '../parts/icon.js';
 import { Card, Tabs } from '../parts/layout.js';
+import { LongText } from '../parts/long-text.js';
 import { Markdown } from '../parts/markdown.js';
 import { Loaded, Notice } from '../parts/states.js';
 import { Time } from '../parts/time.js';
@@ -173,9 +174,9 @@ function Situation({ item }: { item: ItemReview }) {
 
   return (
     <Notice tone={state === 'stuck' ? 'bad' : 'quiet'} icon={state === 'paused' ? 'pause' : 'alert'}>
-      <p class="prose">
-        <b>It is {state}.</b> {why}
-      </p>
+      <LongText text={why ?? ''}>
+        <b>It is {state}.</b>
+      </LongText>
       {resumesAt && (
         <p>
           It goes on by itself <Time at={resumesAt} />.
@@ -204,9 +205,9 @@ function History({ item: { history, taskId, refs } }: { item: ItemReview }) {
     <Card title="History" aside={taskId && <a href={taskHref(taskId)}>How the council decided</a>}>
       {history.length === 0 && <p class="muted">Nothing has happened to it yet.</p>}
       <ol class="timeline">
-        {history.map(({ at, text }, index) => (
+        {history.map(({ at, type, text }, index) => (
           <li key={index}>
-            <p class="prose">{text}</p>
+            {type === 'replied' ? <p class="prose">{text}</p> : <LongText text={text} />}
             <small>
               <Time at={at} />
             </small>

@@ -3,6 +3,7 @@ import { useSession } from '../data/session.js';
 import { FormDialog, useDialog } from '../parts/dialog.js';
 import { type Entries, Field } from '../parts/form.js';
 import { Icon } from '../parts/icon.js';
+import { LongText } from '../parts/long-text.js';
 import { counted } from '../parts/words.js';
 import { Flags } from './evidence.js';
 import { isOver, useWork } from './work-state.js';
@@ -116,7 +117,9 @@ function Approve({ item: { id, revision, objections, why } }: Props) {
       <p>
         You overrule this one objection. The rest of the check still runs, and merging stays your decision.
       </p>
-      <p class="hint prose">{objections[0]?.text ?? why}</p>
+      <div class="hint">
+        <LongText text={objections[0]?.text ?? why ?? ''} />
+      </div>
       <Note />
     </FormDialog>
   );

@@ -6,6 +6,7 @@ import { Escalations, useEscalations } from '../council/escalations.js';
 import { AgentName } from '../parts/agent.js';
 import { Badge, Status } from '../parts/badge.js';
 import { Card, Page } from '../parts/layout.js';
+import { firstLine } from '../parts/long-text.js';
 import { Loaded } from '../parts/states.js';
 import { Time } from '../parts/time.js';
 import { counted } from '../parts/words.js';
@@ -82,7 +83,7 @@ function Waiting({ waits }: { waits: WorkState['watcher']['waiting'] }) {
             <a href={itemHref(id)}>
               <code>{id}</code>
             </a>{' '}
-            <span class="muted">{shortened(why, 280)}</span>
+            <span class="muted">{shortened(firstLine(why), 280)}</span>
           </li>
         ))}
       </ul>
@@ -126,7 +127,9 @@ function Row({ item }: { item: ItemStatus }) {
     <li class="item-row">
       <a href={itemHref(id, state === 'running' ? 'transcript' : '')}>{title}</a>
       <Status is={state} />
-      {gist && <p class={state === 'running' ? 'muted step' : undefined}>{shortened(gist, 280)}</p>}
+      {gist && (
+        <p class={state === 'running' ? 'muted step' : undefined}>{shortened(firstLine(gist), 280)}</p>
+      )}
       <small class="row">
         <code>{id}</code>
         {agent && <AgentName id={agent} />}

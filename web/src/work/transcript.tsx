@@ -5,6 +5,7 @@ import { useLoad } from '../data/use-load.js';
 import { AgentName } from '../parts/agent.js';
 import { Badge } from '../parts/badge.js';
 import { Card } from '../parts/layout.js';
+import { LongText } from '../parts/long-text.js';
 import { Markdown } from '../parts/markdown.js';
 import { Loaded } from '../parts/states.js';
 
@@ -94,7 +95,7 @@ function Entries({ entries, isFollowing }: { entries: readonly Entry[]; isFollow
             {agent && kind !== 'step' && !isSameSpeaker(entries[index - 1], agent) && (
               <AgentName id={agent} />
             )}
-            {kind === 'text' ? <Markdown text={text} /> : <p class="prose">{text}</p>}
+            {kind === 'text' ? <Markdown text={text} /> : <LongText text={text} />}
           </div>
         </div>
       ))}
