@@ -74,6 +74,7 @@ test('a dependant waits for the merge, and starts from it', async () => {
 
   git('merge', '-q', 'formicary/BL-001');
   expect((await json('work', '--max-items', '5')).items).toMatchObject([
+    { id: 'BL-001', state: 'merged' },
     { id: 'BL-002', state: 'in review' },
   ]);
   expect(git('rev-parse', 'formicary/BL-002^')).toBe(git('rev-parse', 'main'));

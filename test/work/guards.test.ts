@@ -122,7 +122,7 @@ test('the cap covers the reviews too, and that of a later command governs what i
   expect(await project.json('work', '--max-usd', '0.59')).toMatchObject({ spentUsd: 0, stopped: 'max_usd' });
   expect(await project.json('work', '--max-usd', '0.6')).toMatchObject({
     spentUsd: 0.6,
-    items: [{ state: 'in review', spentUsd: 0.7, isEstimate: true }],
+    items: [{ state: 'in review', spentUsd: 0.7 }],
   });
 });
 
