@@ -49,7 +49,7 @@ export function candidatesIn(
     const { id, branch, round } = item;
     const entry = entries.get(id);
     const onto =
-      (branch ?? round?.start)?.onto.filter((other) => entries.get(other)?.status === 'in review') ?? [];
+      (branch ?? round?.start)?.onto.filter((other) => entries.get(other)?.status !== 'done') ?? [];
 
     if (!entry) waits.push({ id, why: 'it is not in the backlog' });
     else if (entry.claim && !entry.claim.isOurs) waits.push({ id, why: `${entry.claim.by} has claimed it` });

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { messageOf } from '../base/errors.js';
 import { type Agent, AgentFailure, type BidRequest, type Spent } from '../council/agent.js';
 import type { Council } from '../council/council.js';
@@ -53,7 +52,7 @@ async function newRound(ports: Ports, item: Item, { onto, leaders, rests }: Term
   const isCarried = (item.unjudged ?? item.account) !== undefined;
 
   return {
-    taskId: `work.${item.id}.${randomBytes(3).toString('hex')}`,
+    taskId: `work.${item.id}.${ports.randomName()}`,
     start: isCarried && item.round ? item.round.start : await startOf(ports, item, onto),
     leaders: leaders.map(({ id }) => id),
     excused: ports.team.members

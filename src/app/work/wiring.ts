@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { mkdirSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir, userInfo } from 'node:os';
 import { join, sep } from 'node:path';
@@ -82,6 +82,7 @@ export async function withPorts<Result>(
       trailerOf: (id) => `${TRAILER}: ${id}`,
       mask: running.mask,
       now: Date.now,
+      randomName: () => randomBytes(3).toString('hex'),
     });
   } finally {
     await team.close();

@@ -21,6 +21,8 @@ export interface Ports {
   /** Takes secrets out of what an agent or a command has printed. */
   mask(text: string): string;
   now(): number;
+  /** A few letters and digits that tell one task of an item from its others. */
+  randomName(): string;
   /** Tells whoever is watching. */
   note(text: string): void;
 }

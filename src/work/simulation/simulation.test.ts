@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { fold } from '../apply.js';
 import { Budget } from '../budget.js';
 import { totalUsd } from '../item.js';
@@ -8,6 +8,12 @@ import { Reconciler } from '../reconcile.js';
 import { effectsOf } from '../step.js';
 import { Supervisor } from '../supervisor.js';
 import { newClone, newProcess, newWorld } from './world.fixture.js';
+
+// No real time passes, so that a seed always gives the same run.
+vi.mock('node:timers/promises', async (original) => {
+  const timers = await original();
+  return { ...timers, setTimeout: () => timers.setImmediate() };
+});
 
 const WORLDS = Number(process.env.SIMULATED_WORLDS ?? 200);
 const FIRST_SEED = Number(process.env.PROPERTY_SEED ?? 1);
@@ -95,6 +101,8 @@ async function act(world, clone) {
 
         onMain((files) => Object.fromEntries(Object.entries(files).filter(([, text]) => text !== id)));
         backlog.revert(id, git.remote.main, world.count('revert'));
+        // A real backlog learns of a revert from main as its clone has it.
+        for (const { local } of world.clones) local.main = git.remote.main;
       }),
     () => world.happens(0.2) && given(inState('in review', 'stuck'), ({ id }) => clone.items.give(id, { type: 'dropped', cause: 'rejected' })),
     () => setOnline(clone, !world.happens(0.3)),
@@ -114,6 +122,8 @@ async function simulate(seed) {
     return Object.assign(newClone(world, name), { habits, replies: [], spentUsd: 0 });
   });
 
+  world.clones = clones;
+
   const ids = [];
   for (let count = 0; count < ITEMS; count++) {
     const dependsOn = ids.length > 0 && world.happens(0.2) ? [world.pick(ids)] : [];
@@ -123,6 +133,7 @@ async function simulate(seed) {
   let wake;
   const news = () => {
     wake?.();
+    vi.advanceTimersByTime(250);
     world.now += 10_000;
     world.nextNews = new Promise((resolve) => (wake = resolve));
   };
@@ -220,6 +231,8 @@ async function expectAllWell({ world, clones, ids }) {
 
 test(`${WORLDS * ITEMS} items come to rest through crashes, replies, a moving main and two watchers`, { timeout: 1_200_000 }, async () => {
   const totals = {};
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval', 'setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
 
   for (let seed = FIRST_SEED; seed < FIRST_SEED + WORLDS; seed++) {
     try {

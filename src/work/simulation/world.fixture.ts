@@ -146,6 +146,7 @@ export function newProcess(world, clone, crashChance) {
       },
     },
     trailerOf: (id) => `Item: ${id}`,
+    randomName: () => world.count('task'),
     mask: (text) => text,
     note() {},
   };
