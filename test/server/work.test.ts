@@ -24,13 +24,11 @@ it('spends nothing without a cap, stops at it, and goes on when an operator rais
 
   const { revision } = await operator.setCap({ maxUsd: 0.15, revision: idle.revision });
   await until('in review');
-  await expect
-    .poll(viewer.watcher, patiently)
-    .toMatchObject({
-      isAtCap: true,
-      waiting: [{ id: 'BL-002' }],
-      cap: { spentUsd: 0.1, by: 'the-operator' },
-    });
+  await expect.poll(viewer.watcher, patiently).toMatchObject({
+    isAtCap: true,
+    waiting: [{ id: 'BL-002' }],
+    cap: { spentUsd: 0.1, by: 'the-operator' },
+  });
 
   await expect(operator.setCap({ maxUsd: 9, revision: idle.revision })).rejects.toMatchObject({
     code: 'stale_revision',

@@ -163,13 +163,16 @@ test("the item's criteria are never read from an attempt, which so cannot strike
 });
 
 test('an A2A agent reviews the diff, and never leads', async () => {
-  const remote = await serveAgent({
-    id: 'remote',
-    skills: [],
-    bid: ({ task }) => ({ confidence: 1, subtasks: [task.subtasks[0].id], costUsd: 0 }),
-    execute: () => ({ output: 'Done, elsewhere.' }),
-    review: ({ output }) => ({ approved: output.diff.includes('+module.exports = (a, b)') }),
-  }, { anonymous: true });
+  const remote = await serveAgent(
+    {
+      id: 'remote',
+      skills: [],
+      bid: ({ task }) => ({ confidence: 1, subtasks: [task.subtasks[0].id], costUsd: 0 }),
+      execute: () => ({ output: 'Done, elsewhere.' }),
+      review: ({ output }) => ({ approved: output.diff.includes('+module.exports = (a, b)') }),
+    },
+    { anonymous: true },
+  );
   onTestFinished(() => remote.close());
 
   const agents = (scripted) => [...scripted, { id: 'remote', a2a: remote.url }];

@@ -113,7 +113,16 @@ test("a reassignment brings its note and the item's new files to the next attemp
   await run('pulse', 'set', 'BL-001', 'files', 'AGENTS.md');
 
   const [{ taskId }] = await json('escalations');
-  const reassigned = await run('reassign', taskId, '--subtask', 'BL-001', '--to', 'other', '--note', 'Be brief.');
+  const reassigned = await run(
+    'reassign',
+    taskId,
+    '--subtask',
+    'BL-001',
+    '--to',
+    'other',
+    '--note',
+    'Be brief.',
+  );
   expect(reassigned.exitCode, reassigned.stdout).toBe(0);
   expect(attempts({ agent: 'other' })[0].prompt).toContain('> Be brief.');
   expect(git('status', '--porcelain')).toBe('');

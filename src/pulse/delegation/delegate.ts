@@ -166,7 +166,7 @@ class Delegate {
       title,
       priority,
       rank: rankOf(priority),
-      files,
+      files: isOurs ? board.listedFiles(entry) : files,
       waitingFor,
       status: stageOf(status),
       isWork,

@@ -223,6 +223,11 @@ export class Board {
     };
   }
 
+  /** As the item lists them now. A claim keeps those that it was made with. */
+  listedFiles({ row, document, changes }: Entry): string[] {
+    return listIn(changes.files ?? (row && cellOf(row, 'files')) ?? document?.fact('files') ?? '');
+  }
+
   item(entry: Entry): Item {
     const { id, row, document, changes } = entry;
     const listing = this.listing(entry);
@@ -239,7 +244,7 @@ export class Board {
       epic: idsIn(changes.epic ?? row?.epic ?? fact('epic') ?? '').find((epic) => epic !== id),
       dependsOn,
       waitingFor: dependsOn.filter((other) => !this.#isOutOfTheWay(other)),
-      files: claim?.files.length ? claim.files : listIn(fact('files') ?? ''),
+      files: claim?.files.length ? claim.files : this.listedFiles(entry),
       spec: document?.file,
       claim,
       halt: isFinal(listing.status) ? undefined : report?.halt,

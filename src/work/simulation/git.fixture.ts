@@ -23,7 +23,10 @@ export function memoryGit({ onMain }) {
   /** Ids grow with time, so the greatest shared one is the nearest. */
   function mergeBase(one, other) {
     const ours = ancestorsOf(one);
-    return [...ancestorsOf(other)].filter((id) => ours.has(id)).sort().at(-1);
+    return [...ancestorsOf(other)]
+      .filter((id) => ours.has(id))
+      .sort()
+      .at(-1);
   }
 
   function combine(base, ours, theirs) {
@@ -33,7 +36,9 @@ export function memoryGit({ onMain }) {
 
     for (const file of Object.keys({ ...was, ...mine, ...yours })) {
       const isClash = mine[file] !== was[file] && yours[file] !== was[file] && mine[file] !== yours[file];
-      const text = isClash ? `${CONFLICT}${mine[file]} ${yours[file]}` : (mine[file] === was[file] ? yours : mine)[file];
+      const text = isClash
+        ? `${CONFLICT}${mine[file]} ${yours[file]}`
+        : (mine[file] === was[file] ? yours : mine)[file];
       if (isClash) conflicts.push(file);
       if (text !== undefined) files[file] = text;
     }
@@ -46,13 +51,18 @@ export function memoryGit({ onMain }) {
     const before = ancestorsOf(remote.main);
     const arrived = [...ancestorsOf(to)].filter((id) => !before.has(id));
     remote.main = to;
-    onMain(to, arrived.map((id) => objects.get(id).message));
+    onMain(
+      to,
+      arrived.map((id) => objects.get(id).message),
+    );
   }
 
   function clone(isOnline) {
     const local = { main: remote.main, branches: new Map(), pushed: new Map(), kept: new Map() };
     const changedFiles = async (from, to) =>
-      Object.keys({ ...filesOf(from), ...filesOf(to) }).filter((file) => filesOf(from)[file] !== filesOf(to)[file]);
+      Object.keys({ ...filesOf(from), ...filesOf(to) }).filter(
+        (file) => filesOf(from)[file] !== filesOf(to)[file],
+      );
 
     const repository = {
       async fetch() {
@@ -68,7 +78,8 @@ export function memoryGit({ onMain }) {
       mergeBase: async (one, other) => mergeBase(one, other),
       parentOf: async (id) => objects.get(id).parents[0],
       isOnBranch: async () => false,
-      diff: async (from, to) => (await changedFiles(from, to)).map((file) => ({ file, patch: file, isGenerated: false })),
+      diff: async (from, to) =>
+        (await changedFiles(from, to)).map((file) => ({ file, patch: file, isGenerated: false })),
       unresolved: async (id, files) => files.filter((file) => filesOf(id)[file]?.startsWith(CONFLICT)),
       combine: async (...commits) => combine(...commits),
       commit: async ({ tree, parents, message }) => commit(filesOf(tree), parents, message),
@@ -80,7 +91,8 @@ export function memoryGit({ onMain }) {
       },
       async push(id, to, replacing) {
         const from = remote.branches.get(id);
-        if (!isOnline() || (from && from !== replacing && !ancestorsOf(to).has(from))) throw new Error('The push was refused.');
+        if (!isOnline() || (from && from !== replacing && !ancestorsOf(to).has(from)))
+          throw new Error('The push was refused.');
         remote.branches.set(id, to);
         local.pushed.set(id, to);
       },

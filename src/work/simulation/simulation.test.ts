@@ -26,13 +26,22 @@ const never = new AbortController().signal;
 async function work(world, clone, { capUsd, ...orders }) {
   const process = newProcess(world, clone, CRASH_CHANCE);
   const budget = new Budget(capUsd);
-  const usual = { maxItems: Infinity, parallel: 2, autoMerge: false, signal: never, preflight: async () => undefined };
+  const usual = {
+    maxItems: Infinity,
+    parallel: 2,
+    autoMerge: false,
+    signal: never,
+    preflight: async () => undefined,
+  };
 
-  await new Supervisor(process.ports, { ...usual, ...clone.habits, ...orders, budget }).run().catch((error) => {
-    if (process.isAlive) throw error;
-  });
+  await new Supervisor(process.ports, { ...usual, ...clone.habits, ...orders, budget })
+    .run()
+    .catch((error) => {
+      if (process.isAlive) throw error;
+    });
 
-  if (process.spentUsd > budget.capUsd + 1e-6) world.breaches.push(`${process.spentUsd} was spent of ${capUsd}`);
+  if (process.spentUsd > budget.capUsd + 1e-6)
+    world.breaches.push(`${process.spentUsd} was spent of ${capUsd}`);
   if (process.isAlive && Math.abs(process.spentUsd - budget.spentUsd) > 1e-6) {
     world.breaches.push(`${process.spentUsd} was spent, and ${budget.spentUsd} reported`);
   }
@@ -65,7 +74,8 @@ async function reply(world, clone, { id, pullRequest, state }) {
   const text = world.count('reply');
   clone.replies.push({ id, text });
 
-  if (pullRequest && state === 'in review' && world.random() < 0.5) world.forge.people.comment(pullRequest, text);
+  if (pullRequest && state === 'in review' && world.random() < 0.5)
+    world.forge.people.comment(pullRequest, text);
   else await clone.items.give(id, { type: 'replied', source: 'person', text });
 }
 
@@ -74,7 +84,8 @@ async function act(world, clone) {
   const { git, backlog, pick } = world;
   const items = await clone.items.all();
   const inState = (...states) => pick(items.filter(({ state }) => states.includes(state)));
-  const onMain = (change) => git.moveMain(git.commit(change({ ...git.filesOf(git.remote.main) }), [git.remote.main]));
+  const onMain = (change) =>
+    git.moveMain(git.commit(change({ ...git.filesOf(git.remote.main) }), [git.remote.main]));
   const given = (item, deed) => item && deed(item);
 
   const deeds = [
@@ -82,9 +93,14 @@ async function act(world, clone) {
     () => given(inState('in review', 'running', 'paused'), (item) => reply(world, clone, item)),
     () => given(inState('in review'), (item) => merge(world, clone, item)),
     () => given(inState('in review'), (item) => merge(world, clone, item)),
-    () => given(inState('stuck'), ({ id, cause }) => cause.approvable && clone.items.give(id, { type: 'approved' })),
+    () =>
+      given(
+        inState('stuck'),
+        ({ id, cause }) => cause.approvable && clone.items.give(id, { type: 'approved' }),
+      ),
     () => given(inState('stuck'), ({ id }) => clone.items.give(id, { type: 'reassigned', agent: 'dear' })),
-    () => given(inState('in review'), ({ pullRequest }) => pullRequest && world.forge.people.goRed(pullRequest)),
+    () =>
+      given(inState('in review'), ({ pullRequest }) => pullRequest && world.forge.people.goRed(pullRequest)),
     () => onMain((files) => ({ ...files, [pick(['shared', 'other'])]: world.count('move of main') })),
     () =>
       given(inState('in review', 'running'), ({ id, branch }) => {
@@ -104,7 +120,11 @@ async function act(world, clone) {
         // A real backlog learns of a revert from main as its clone has it.
         for (const { local } of world.clones) local.main = git.remote.main;
       }),
-    () => world.happens(0.2) && given(inState('in review', 'stuck'), ({ id }) => clone.items.give(id, { type: 'dropped', cause: 'rejected' })),
+    () =>
+      world.happens(0.2) &&
+      given(inState('in review', 'stuck'), ({ id }) =>
+        clone.items.give(id, { type: 'dropped', cause: 'rejected' }),
+      ),
     () => setOnline(clone, !world.happens(0.3)),
   ];
   await pick(deeds)();
@@ -195,9 +215,12 @@ async function expectAllWell({ world, clones, ids }) {
 
   const isDropped = (id) => backlog.get(id).wasDropped || backlog.get(id).dependsOn.some(isDropped);
   const isBlocked = ({ branch }) => branch?.onto.some(isDropped);
-  for (const id of ids.filter((each) => !isDropped(each) && !logs.some((item) => item.id === each && isBlocked(item)))) {
+  for (const id of ids.filter(
+    (each) => !isDropped(each) && !logs.some((item) => item.id === each && isBlocked(item)),
+  )) {
     const states = logs.filter((item) => item.id === id).map(({ state }) => state);
-    if (!states.includes('dropped') || backlog.get(id).status !== 'open') expect(backlog.get(id).status, `${id}: ${states}`).toBe('done');
+    if (!states.includes('dropped') || backlog.get(id).status !== 'open')
+      expect(backlog.get(id).status, `${id}: ${states}`).toBe('done');
   }
 
   for (const clone of clones) {
@@ -205,7 +228,9 @@ async function expectAllWell({ world, clones, ids }) {
       const events = await clone.store.history(item.id);
       const reviews = item.reviews.map(({ commit, agent }) => commit + agent);
 
-      expect(isBlocked(item) ? ['in review', 'dropped'] : ['merged', 'dropped'], item.id).toContain(item.state);
+      expect(isBlocked(item) ? ['in review', 'dropped'] : ['merged', 'dropped'], item.id).toContain(
+        item.state,
+      );
       expect(effectsOf(item), item.id).toEqual([]);
       expect(fold(item.id, events)).toEqual(item);
       expect(paidAgain(events), item.id).toBe(false);
@@ -213,8 +238,14 @@ async function expectAllWell({ world, clones, ids }) {
       for (const { type } of events) world.count(type);
 
       const replies = item.state === 'merged' ? clone.replies.filter(({ id }) => id === item.id) : [];
-      const isOursOnMain = !logs.some((other) => other.id === item.id && other !== item && other.state === 'merged');
-      if (isOursOnMain) expect(replies.filter(({ text }) => !main[text]), item.id).toEqual([]);
+      const isOursOnMain = !logs.some(
+        (other) => other.id === item.id && other !== item && other.state === 'merged',
+      );
+      if (isOursOnMain)
+        expect(
+          replies.filter(({ text }) => !main[text]),
+          item.id,
+        ).toEqual([]);
     }
 
     // A crash may leave an estimate of what was never spent, or come just before a reading is stored.
@@ -223,13 +254,18 @@ async function expectAllWell({ world, clones, ids }) {
     expect(await clone.councilStore.list({ status: 'running' })).toEqual([]);
   }
 
-  const tips = [git.remote.main, ...clones.flatMap(({ local }) => [...local.kept.values(), ...local.branches.values()])];
+  const tips = [
+    git.remote.main,
+    ...clones.flatMap(({ local }) => [...local.kept.values(), ...local.branches.values()]),
+  ];
   const commits = new Set(tips.flatMap((tip) => [...git.ancestorsOf(tip)]));
   const kept = new Set([...commits].flatMap((commit) => Object.keys(git.filesOf(commit))));
   expect(world.edits.filter((file) => !kept.has(file))).toEqual([]);
 }
 
-test(`${WORLDS * ITEMS} items come to rest through crashes, replies, a moving main and two watchers`, { timeout: 1_200_000 }, async () => {
+test(`${WORLDS * ITEMS} items come to rest through crashes, replies, a moving main and two watchers`, {
+  timeout: 1_200_000,
+}, async () => {
   const totals = {};
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval', 'setTimeout', 'clearTimeout'] });
   onTestFinished(() => void vi.useRealTimers());
@@ -239,8 +275,10 @@ test(`${WORLDS * ITEMS} items come to rest through crashes, replies, a moving ma
       const ended = await simulate(seed);
       await expectAllWell(ended);
 
-      for (const [what, count] of Object.entries(ended.world.counts)) totals[what] = (totals[what] ?? 0) + count;
-      for (const { store, councilStore } of ended.clones) await Promise.all([store.close(), councilStore.close()]);
+      for (const [what, count] of Object.entries(ended.world.counts))
+        totals[what] = (totals[what] ?? 0) + count;
+      for (const { store, councilStore } of ended.clones)
+        await Promise.all([store.close(), councilStore.close()]);
     } catch (error) {
       error.message = `With PROPERTY_SEED=${seed}: ${error.message}`;
       throw error;
@@ -248,7 +286,18 @@ test(`${WORLDS * ITEMS} items come to rest through crashes, replies, a moving ma
   }
 
   if (process.env.SIMULATED_WORLDS) console.log(totals);
-  for (const what of ['crashes', 'reply', 'move of main', 'revert', 'provider faults', 'asked', 'stuck', 'paused', 'drafted', 'merged']) {
+  for (const what of [
+    'crashes',
+    'reply',
+    'move of main',
+    'revert',
+    'provider faults',
+    'asked',
+    'stuck',
+    'paused',
+    'drafted',
+    'merged',
+  ]) {
     expect(totals[what], what).toBeGreaterThan(WORLDS / 10);
   }
 });

@@ -23,7 +23,9 @@ const MEMBERS = [
 
 /** `left` and `right` each pass alone, and fail together. */
 export const isGreen = (files) =>
-  !files.broken && !(files.left && files.right) && !Object.values(files).some((text) => text.startsWith(CONFLICT));
+  !files.broken &&
+  !(files.left && files.right) &&
+  !Object.values(files).some((text) => text.startsWith(CONFLICT));
 
 export function newWorld(seed) {
   const random = seededRandom(seed);
@@ -55,7 +57,10 @@ export function newWorld(seed) {
   world.git = memoryGit({
     onMain(commit, messages) {
       const ids = new Set(messages.flatMap((message) => /^Item: (\S+)$/m.exec(message)?.[1] ?? []));
-      if (ids.size > 0 && !world.checked.has(JSON.stringify(Object.entries(world.git.filesOf(commit)).sort()))) {
+      if (
+        ids.size > 0 &&
+        !world.checked.has(JSON.stringify(Object.entries(world.git.filesOf(commit)).sort()))
+      ) {
         world.breaches.push(`${[...ids]} was merged unchecked`);
       }
       for (const id of ids) {
@@ -116,7 +121,11 @@ export function newProcess(world, clone, crashChance) {
 
   const mortal = (port, overrides = {}) =>
     new Proxy(port, {
-      get: (_, key) => overrides[key] ?? (typeof port[key] === 'function' ? (...given) => breathe().then(() => port[key](...given)) : port[key]),
+      get: (_, key) =>
+        overrides[key] ??
+        (typeof port[key] === 'function'
+          ? (...given) => breathe().then(() => port[key](...given))
+          : port[key]),
     });
 
   function lock(name) {
@@ -128,7 +137,10 @@ export function newProcess(world, clone, crashChance) {
   const now = () => world.now;
   const items = new Items(mortal(clone.store, { lock }), now);
   const repository = mortal(clone.repository);
-  const councilStore = mortal(clone.councilStore, { close: async () => {}, signingKey: () => clone.councilStore.signingKey() });
+  const councilStore = mortal(clone.councilStore, {
+    close: async () => {},
+    signingKey: () => clone.councilStore.signingKey(),
+  });
 
   const ports = {
     ...{ items, repository, now },
@@ -139,7 +151,15 @@ export function newProcess(world, clone, crashChance) {
     team: {
       ...{ members: MEMBERS, capability: 'coding', maxAttempts: 2, needsAllReviewers: false },
       agents: async () => MEMBERS.map((member) => agentOf(world, process, member, { breathe })),
-      withAgent: (id, { files }, use) => use(agentOf(world, process, MEMBERS.find((each) => each.id === id), { breathe, files })),
+      withAgent: (id, { files }, use) =>
+        use(
+          agentOf(
+            world,
+            process,
+            MEMBERS.find((each) => each.id === id),
+            { breathe, files },
+          ),
+        ),
       async openCouncil({ leaders, maxAttempts, skipsReviews: _, ...seated }) {
         const setup = readOptions({ ...seated, now, policy: { maxRounds: maxAttempts } });
         return new Council(councilStore, { ...setup, leaders, venue: VENUE });
@@ -165,7 +185,8 @@ function checkerOf({ git, checked }) {
     run: async (_, commit) => [run(commit)],
     async check({ commit, waived }) {
       const result = run(commit);
-      const objections = result.ok || waived.includes('tests') ? [] : [{ code: 'tests', text: result.failure }];
+      const objections =
+        result.ok || waived.includes('tests') ? [] : [{ code: 'tests', text: result.failure }];
       return { runs: [result], objections, flags: [] };
     },
   };
@@ -191,7 +212,10 @@ function workspacesOf({ git }, clone, process, { items, repository }) {
       const folder = { place, process, files: { ...git.filesOf(place.files) } };
       clone.folders.add(folder);
       try {
-        const result = await use(folder, async () => ({ tree: git.treeOf({ ...folder.files }), submodules: [] }));
+        const result = await use(folder, async () => ({
+          tree: git.treeOf({ ...folder.files }),
+          submodules: [],
+        }));
         clone.folders.delete(folder);
         return result;
       } catch (error) {
@@ -212,13 +236,18 @@ function agentOf(world, process, { id, costUsd }, { breathe, files }) {
     await breathe();
     if (world.happens(0.04)) {
       world.count('provider faults');
-      throw new AgentFailure('Limit reached.', { setupFault: true, costUsd: 0, fault: { kind: 'usage_limit', resetsAt: world.now + 60_000 } });
+      throw new AgentFailure('Limit reached.', {
+        setupFault: true,
+        costUsd: 0,
+        fault: { kind: 'usage_limit', resetsAt: world.now + 60_000 },
+      });
     }
 
     let total = 0;
     for (let step = 0; step < (costUsd === undefined ? steps : 1); step++) {
       const usd = costUsd ?? 0.05;
-      if (total + usd > limitUsd + 1e-9) throw new AgentFailure('At its limit.', { reachedLimit: true, costUsd: total });
+      if (total + usd > limitUsd + 1e-9)
+        throw new AgentFailure('At its limit.', { reachedLimit: true, costUsd: total });
 
       total += usd;
       process.spentUsd += usd;
@@ -246,7 +275,8 @@ function agentOf(world, process, { id, costUsd }, { breathe, files }) {
     for (const [file, text] of Object.entries(files)) files[file] = text.replace(CONFLICT, '');
     delete files.broken;
     if (files.left && files.right) delete files.right;
-    else if (!files.left && !files.right && world.happens(0.15)) files[world.pick(['left', 'right'])] = 'here';
+    else if (!files.left && !files.right && world.happens(0.15))
+      files[world.pick(['left', 'right'])] = 'here';
 
     if (world.happens(0.15)) files.shared = item;
     if (world.happens(0.2)) files.broken = item;
@@ -264,7 +294,9 @@ function agentOf(world, process, { id, costUsd }, { breathe, files }) {
       if (world.working.has(item)) world.breaches.push(`two agents work on ${item} at once`);
 
       world.working.set(item, process);
-      return work(request, item).finally(() => world.working.get(item) === process && world.working.delete(item));
+      return work(request, item).finally(
+        () => world.working.get(item) === process && world.working.delete(item),
+      );
     },
 
     async review(request) {
