@@ -47,7 +47,7 @@ function project(items, { remote = false } = {}) {
       Array.from({ length: FILES }, (_, n) => [`src/${n}.js`, `export const n = ${n};\n`]),
     ),
     '_devprocess/context/10_backlog.md': `| ID | Title | Status | Files |\n|---|---|---|---|\n${rows.join('')}`,
-    'edit.sh': 'read -r _ id _; echo "export {};" > "src/${id%:}.js"; echo Done.\n',
+    'edit.sh': 'IFS=": " read -r _ id _; echo "export {};" > "src/$id.js"; echo Done.\n',
     'formicary.yaml': SETTINGS,
   };
 

@@ -23,10 +23,11 @@ export class Reconciler {
     this.#options = options;
   }
 
-  /** Asks the remote, and at most `most` pull requests. False if the remote did not answer. */
+  /** Asks the remote, and at most `most` pull requests. False if the team's claims could not be reached. */
   async fetch(most = Infinity): Promise<boolean> {
     const { items, repository, backlog } = this.#ports;
-    const isReached = (await repository.fetch()) && (await backlog.refresh());
+    await repository.fetch();
+    const isReached = await backlog.refresh();
     for (const id of this.problems.keys()) this.#compared.delete(id);
 
     const order = [...this.#read];
