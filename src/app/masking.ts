@@ -9,14 +9,14 @@ import type { CouncilStore } from '../council/store.js';
 
 const REQUESTS: PropertyKey[] = ['bid', 'argue', 'vote', 'execute', 'review', 'plan'];
 
-/** The same agent, with secrets masked in its replies, its events and its failures. */
+/** The same agent, with secrets masked in what it is asked, and in its replies, events and failures. */
 export function masked<Member extends Agent>(agent: Member, secrets: Secrets): Member {
   async function ask(method: (request: BidRequest) => unknown, request: BidRequest) {
     const onEvent: BidRequest['onEvent'] =
       request.onEvent && ((event) => request.onEvent?.(secrets.maskAll(event)));
 
     try {
-      return secrets.maskAll(await method.call(agent, { ...request, onEvent }));
+      return secrets.maskAll(await method.call(agent, { ...secrets.maskAll(request), onEvent }));
     } catch (error) {
       if (request.signal.aborted && !(error instanceof AgentFailure)) throw error;
 

@@ -21,6 +21,8 @@ export interface Sandbox {
   probe(): Promise<string | undefined>;
   /** Options for `runToEnd` and `connectAgent` that let a program write in `folder`, and start it there. */
   at(folder: string): Place & { cwd: string };
+  /** The same with no folder to write in, for agents that only bid and vote. */
+  readOnly: Place;
   /** Whose money an agent spends, such as "your Claude subscription". Nothing where we cannot tell. */
   whoPays(agent: AgentSettings): string | undefined;
 }
@@ -47,6 +49,13 @@ export async function openSandbox(project: Project, settings: Settings): Promise
     ...rulesFor('hide', [project.dataDir]),
   ];
 
+  const placeWith = (more: readonly Rule[]): Place => ({
+    // Gemini CLI works only in a folder that it trusts, and nobody has been asked about a new one.
+    env: { ...shortEnvironment(named), GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+    confinement: confine ? { rules: [...rules, ...more] } : undefined,
+    reserved,
+  });
+
   return {
     isOn: confine,
     secrets: await knownSecrets(project, settings),
@@ -56,15 +65,9 @@ export async function openSandbox(project: Project, settings: Settings): Promise
       return fault && `${fault} To let agents run with all your rights instead, set \`work.sandbox: off\`.`;
     },
 
-    at: (folder) => ({
-      cwd: folder,
-      // Gemini CLI works only in a folder that it trusts, and nobody has been asked about a new one.
-      env: { ...shortEnvironment(named), GEMINI_CLI_TRUST_WORKSPACE: 'true' },
-      confinement: confine ? { rules: [...rules, ...rulesFor('write', [folder])] } : undefined,
-      reserved,
-    }),
-
-    whoPays: (agent) => whoPays(agent, { env: shortEnvironment(named), reserved }),
+    at: (folder) => ({ ...placeWith(rulesFor('write', [folder])), cwd: folder }),
+    readOnly: placeWith([]),
+    whoPays: (agent) => whoPays(agent, placeWith([])),
   };
 }
 

@@ -13,7 +13,7 @@ const MAX_FOLDER_ENTRIES = 200;
 const ASSIGNMENT =
   /([\w.-]+)["']?[ \t]*(?:=|:(?!\/\/))[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s{[].*))/g;
 
-/** Our own `work.copy`, and the names of variables anywhere in the settings. */
+/** The names of variables are looked for in all of the settings. */
 interface SecretSettings {
   work?: { copy?: readonly string[] };
 }
@@ -38,8 +38,28 @@ export async function knownSecrets({ root }: Project, settings: SecretSettings):
   return new Secrets(secrets.filter(({ value }) => !committed.includes(value)));
 }
 
+/** The names of the secrets whose values a change adds: to any file, binary ones too, or to a file's name. */
+export async function secretsAdded(
+  git: Git,
+  secrets: Secrets,
+  { from, to }: { from: string; to: string },
+): Promise<string[]> {
+  if (secrets.isEmpty) return [];
+
+  const plain = [
+    '--text',
+    '--no-textconv',
+    '--no-ext-diff',
+    '--no-renames',
+    '--diff-filter=d',
+    '--unified=0',
+  ];
+  const patch = await git.run(['diff-tree', '-r', ...plain, from, to]);
+  return secrets.heldIn(patch.replace(/(?<=\n)(-|@@)[^\n]*/g, '').replaceAll('\n+', '\n'));
+}
+
 /** The variables that settings such as `keyEnv` and `tokenEnv` name. */
-export function keyVariablesIn(settings: object): string[] {
+function keyVariablesIn(settings: object): string[] {
   return namesIn(settings, /.Env$/);
 }
 

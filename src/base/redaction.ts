@@ -6,7 +6,7 @@ const VALUE = `(?:"[^"\\n]*"|'[^'\\n]*'|[^\\s"',;&]+)`;
 
 /** Forms that only keys have. A pattern's first group is what leads up to the secret, and stays. */
 const KEYS = [
-  /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:(?:\s|\\[rn]|[+"'-]){1,20}[A-Za-z\d/][A-Za-z\d+/=]{15,}(?![A-Za-z\d+/=]))+(?:[\s\S]{0,40}?-----END [A-Z ]{0,40}-----)?/g,
+  /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:(?:\s|\\[rn]|[+"'-]){1,20}[A-Za-z\d/][A-Za-z\d+/=]{15,}(?![A-Za-z\d+/=]))+(?:[A-Za-z\d+/=\s\\"'-]{0,40}?-----END [A-Z ]{0,40}-----)?/g,
   /()(?<![\w-])(?:sk-(?:ant|proj|or|svcacct)-|[sr]k_(?:live|test)_|github_pat_|glpat-|xox[a-z]-|pypi-AgE|whsec_|AIza|ya29\.)(?=[\w-]{0,80}\d)[\w-]{16,}/g,
   /()(?<![\w-])(?:sk-|gh[pousr]_|npm_|hf_)[A-Za-z\d]{24,}/g,
   /()\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g,

@@ -39,6 +39,10 @@ export class Secrets {
     this.#pattern = choices.length > 0 ? new RegExp(choices.join('|'), 'g') : undefined;
   }
 
+  get isEmpty(): boolean {
+    return this.#names.size === 0;
+  }
+
   /** Replaces known values, and what can be nothing but a key. All else stays as it is. */
   readonly mask = (text: string): string =>
     redactKeys(this.#pattern ? text.replace(this.#pattern, MARK) : text);

@@ -14,6 +14,9 @@ import {
   type Repository,
 } from '../work/ports/repository.js';
 
+/** How the reflog's entry begins where we have moved a branch. */
+export const OUR_MOVE = 'formicary';
+
 const NETWORK = { timeoutMs: 120_000 };
 const PLAIN_DIFF = ['diff', '--no-color', '--no-ext-diff', '--no-textconv', '--no-renames', '--no-relative'];
 const GENERATED =
@@ -250,15 +253,11 @@ export class GitRepository implements Repository {
 
     const folder = from && (await this.#git.ask('for-each-ref', '--format=%(worktreepath)', ref));
     const { ok, stderr } = folder
-      ? await new Git(folder).attempt([
-          'merge',
-          '--quiet',
-          '--ff-only',
-          '--no-autostash',
-          '--no-overwrite-ignore',
-          to,
-        ])
-      : await this.#git.attempt(['update-ref', '-m', 'formicary', ref, to, from ?? '']);
+      ? await new Git(folder).attempt(
+          ['merge', '--quiet', '--ff-only', '--no-autostash', '--no-overwrite-ignore', to],
+          { env: { GIT_REFLOG_ACTION: OUR_MOVE } },
+        )
+      : await this.#git.attempt(['update-ref', '--create-reflog', '-m', OUR_MOVE, ref, to, from ?? '']);
 
     if (ok) return undefined;
     return folder ? `${branch} is checked out in ${folder}, where it cannot be moved: ${stderr}` : stderr;

@@ -24,6 +24,8 @@ import type { Ports } from './ports/ports.js';
 
 const MAX_ACCOUNT = 50_000;
 const MAX_FEEDBACK = 3;
+/** The code of the one objection that no approval waives. */
+export const SECRET_OBJECTION = 'secret';
 
 /** Puts a request to an agent, within the money. What the agent throws is its own failure. */
 export type Ask<Request, Reply> = (agent: Agent, request: Request) => Promise<Reply>;
@@ -153,12 +155,18 @@ export async function check(
 
 /** What is wrong with an attempt whatever its code does. */
 async function objectionsTo(
-  { repository }: Ports,
+  { repository, secretsIn }: Ports,
   { round: { start } }: Running,
   attempt: Attempt,
 ): Promise<Finding[]> {
   const { commit, conflicts, submodules, files } = attempt;
   const objections: Finding[] = [];
+
+  const secrets = await secretsIn(start.commit, commit);
+  if (secrets.length > 0) {
+    const text = `It holds the secret ${secrets.join(', ')}. Leave the value out, and read it when the code runs.`;
+    objections.push({ code: SECRET_OBJECTION, text });
+  }
 
   const edited = start.commit === start.base ? files : await repository.changedFiles(start.commit, commit);
   if (edited.length === 0 && conflicts.length === 0)

@@ -4,13 +4,13 @@ import type { Council } from '../council/council.js';
 import type { Decision } from '../council/deliberation/decision.js';
 import type { DeliberationEvent } from '../council/deliberation/events.js';
 import { narrate } from '../council/narrate.js';
-import { check, lead, type Running, review } from './attempt.js';
+import { check, lead, type Running, review, SECRET_OBJECTION } from './attempt.js';
 import { startOf } from './branches.js';
 import type { Share } from './budget.js';
 import { deliver } from './delivery.js';
 import { mayBeExcused } from './dispatch.js';
 import { decisionOn, withCouncil } from './effects.js';
-import type { Item, Round } from './item.js';
+import { checkOf, type Item, type Round } from './item.js';
 import { type Charge, leaderLimit, metered, priceOf, reviewersToAsk, reviewLimits } from './meter.js';
 import type { Member, Ports } from './ports/ports.js';
 import type { Rests } from './rests.js';
@@ -325,7 +325,8 @@ class RoundRunner {
 
 class OutOfMoney extends Error {}
 
-function endingOf({ account }: Item, { status, reason, detail = '', escalations }: Decision): Input {
+function endingOf(item: Item, { status, reason, detail = '', escalations }: Decision): Input {
+  const { account, attempts } = item;
   if (status !== 'escalated') return { type: 'paused', why: `Its task was ended. ${detail}`.trim() };
 
   if (reason === 'question' && account?.question) {
@@ -338,5 +339,10 @@ function endingOf({ account }: Item, { status, reason, detail = '', escalations 
   }
 
   const kind = escalations[0]?.onApproval?.kind;
+  const holdsSecret = checkOf(item, attempts.at(-1)?.commit)?.objections.some(
+    ({ code }) => code === SECRET_OBJECTION,
+  );
+  if (kind === 'commit' && holdsSecret) return { type: 'stuck', why: detail };
+
   return { type: 'stuck', why: detail, approvable: kind && (kind === 'commit' ? 'change' : 'attempt') };
 }

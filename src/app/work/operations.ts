@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { FormicaryError, messageOf } from '../../base/errors.js';
+import type { Secrets } from '../../base/secrets.js';
 import { nameSchema } from '../../council/task.js';
 import type { Role } from '../../stores/tokens/store.js';
 import { requirePerson } from '../../system/person.js';
@@ -10,6 +12,7 @@ import { Reconciler } from '../../work/reconcile.js';
 import { reportOf } from '../../work/report.js';
 import type { Input } from '../../work/step.js';
 import { reviewOf, statusOf, textOf } from '../../work/views.js';
+import { knownSecrets } from '../secrets.js';
 import { readSettings } from '../settings.js';
 import type { ProjectWork } from './project-work.js';
 import { leaderNamed, rolesOf } from './roles.js';
@@ -83,7 +86,8 @@ export const operations = {
       const title = item.title || (/^# \S+ (.*)/.exec(text)?.[1] ?? '');
 
       const review = await reviewOf(item, await items.store.history(item.id), repository);
-      return { ...(await liveStatusOf(work, item)), ...review, title, text };
+      const { maskAll } = await secretsOf(work);
+      return { ...(await liveStatusOf(work, item)), ...maskAll({ ...review, title, text }) };
     },
   }),
 
@@ -129,7 +133,10 @@ export const operations = {
     role: 'operator',
     input: z.strictObject({ text }),
     output: z.object({ id: z.string() }),
-    run: async (work, { text }) => ({ id: await (await work.openSources()).backlog.add(text) }),
+    async run(work, { text }) {
+      const [{ backlog }, { mask }] = await Promise.all([work.openSources(), secretsOf(work)]);
+      return { id: await backlog.add(mask(text)) };
+    },
   }),
 
   reply: operation({
@@ -244,6 +251,10 @@ function operation<In extends z.ZodObject, Out extends z.ZodType>(
 const withPorts: typeof import('./wiring.js').withPorts = async (work, use) =>
   (await import('./wiring.js')).withPorts(work, use);
 
+function secretsOf({ project }: ProjectWork): Promise<Secrets> {
+  return knownSecrets(project, existsSync(project.settingsFile) ? readSettings(project) : {});
+}
+
 /** Stores an order, and does what follows from it at no cost. One that ends the item waits until its agents have stopped. */
 async function give(
   work: ProjectWork,
@@ -256,7 +267,7 @@ async function give(
   const { id } = await items.require(about.id);
 
   return withPorts(work, async (ports) => {
-    const masked = input.type === 'replied' ? { ...input, text: ports.mask(input.text) } : input;
+    const masked = ports.sandbox.secrets.maskAll(input);
     const item = await items.give(id, { ...masked, ifRevision: about.revision });
     const perform = async () => {
       for (const failure of await performEffects(ports, id)) note(`${id}: ${failure}`);

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AgentSettings, addressOf, programOf } from '../../agents/settings.js';
-import { FormicaryError } from '../../base/errors.js';
+import { FormicaryError, messageOf } from '../../base/errors.js';
 import type { QuorumRule } from '../../council/quorum.js';
 import { Budget } from '../../work/budget.js';
 import { inHand, planOptionsFor } from '../../work/dispatch.js';
@@ -37,7 +37,8 @@ export interface RunOptions {
   signal: AbortSignal;
 }
 
-export interface WorkReport extends Omit<RunReport, 'ids'> {
+export interface WorkReport extends Omit<RunReport, 'ids' | 'stopped'> {
+  stopped?: RunReport['stopped'] | 'checkout_changed';
   items: ItemStatus[];
   /** Missing where an agent did not report its cost. */
   spentUsd?: number;
@@ -66,11 +67,11 @@ export function runWork(work: ProjectWork, options: RunOptions): Promise<WorkRep
     stack = false,
     pr = false,
     watch = false,
-    signal,
   } = options;
 
   return withPorts(work, async (ports) => {
-    const { items, roles, settings } = ports;
+    const { items, roles, settings, checkoutChanged } = ports;
+    const signal = AbortSignal.any([options.signal, checkoutChanged]);
     const agent = options.agent && leaderNamed(roles, options.agent);
     const only = await arrive(work, ports, options.only);
     const unlock = only ? undefined : lockBacklog(work);
@@ -93,7 +94,10 @@ export function runWork(work: ProjectWork, options: RunOptions): Promise<WorkRep
 
       const shown = (await items.all()).filter(({ id }) => id === only || ids.includes(id));
       const spentUsd = budget.isCostKnown ? Math.round(budget.spentUsd * 1e9) / 1e9 : undefined;
-      return { items: shown.map((item) => statusOf(item)), ...report, spentUsd };
+      const stopped = checkoutChanged.aborted ? 'checkout_changed' : report.stopped;
+      if (checkoutChanged.aborted) work.note(messageOf(checkoutChanged.reason));
+
+      return { items: shown.map((item) => statusOf(item)), ...report, stopped, spentUsd };
     } finally {
       unlock?.();
     }

@@ -3,7 +3,6 @@ import { mkdirSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir, userInfo } from 'node:os';
 import { join, sep } from 'node:path';
 import { type ConnectedAgents, connectAgent, connectAgents } from '../../agents/connect.js';
-import { reservedKeys } from '../../agents/launch.js';
 import { programOf } from '../../agents/settings.js';
 import { DAY_MS } from '../../base/time.js';
 import { readOptions } from '../../council/options.js';
@@ -23,8 +22,10 @@ import { teachingAndTelling } from '../loop.js';
 import { MaskingCouncil, masked } from '../masking.js';
 import { openProjectTrails } from '../project-trails.js';
 import { openSandbox, type Sandbox } from '../sandbox.js';
+import { secretsAdded } from '../secrets.js';
 import { readSettings, type Settings } from '../settings.js';
 import { openCouncilStore } from '../stores.js';
+import { CheckoutWatch } from './checkout-watch.js';
 import type { ProjectWork, Sources } from './project-work.js';
 import { type Roles, rolesOf } from './roles.js';
 import { workSettingsSchema } from './settings.js';
@@ -35,6 +36,8 @@ export interface Wired extends Omit<Ports, keyof Sources>, Sources {
   roles: Roles;
   sandbox: Sandbox;
   checker: CommandChecker;
+  /** Aborted, with the reason, if the person's checkout changes while something runs unconfined. */
+  checkoutChanged: AbortSignal;
 }
 
 /** Reads the settings and wires the ports. No agent is reached until a round needs it. */
@@ -58,7 +61,9 @@ export async function withPorts<Result>(
     seconds: pulse.commandSeconds,
     cacheFolder: join(home, 'set-ups'),
   });
-  const workspaces = new GitWorkspaces({ home, place, items, repository, preparer, note });
+  const unwatched = new GitWorkspaces({ home, place, items, repository, preparer, note });
+  const watch = new CheckoutWatch(place, preparer.copies);
+  const workspaces = sandbox.isOn ? unwatched : watch.over(unwatched);
 
   const checker = new CommandChecker({
     ...{ ...running, place, backlog, workspaces, protect, capability: roles.capability },
@@ -81,6 +86,8 @@ export async function withPorts<Result>(
       forge: githubForge({ root: project.root, remote: backlog.remote }),
       trailerOf: (id) => `${TRAILER}: ${id}`,
       mask: running.mask,
+      secretsIn: (from, to) => secretsAdded(place.git, sandbox.secrets, { from, to }),
+      checkoutChanged: watch.signal,
       now: Date.now,
       randomName: () => randomBytes(3).toString('hex'),
     });
@@ -114,7 +121,7 @@ function teamOf(
     needsAllReviewers: quorum === 'unanimous',
 
     async agents() {
-      connected ??= connectAgents(agents, { ...project, reserved: reservedKeys(agents) });
+      connected ??= connectAgents(agents, { ...sandbox.readOnly, root: project.root });
       return (await connected).agents.map((agent) => masked(agent, sandbox.secrets));
     },
 

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Ruling } from '../../council/council.js';
+import { requirePerson } from '../../system/person.js';
 import { jsonOption, numberIn } from '../command.js';
 import { configOption, type ProjectOptions } from './project.js';
 
@@ -16,7 +17,8 @@ export function takesRuling(command: Command): Command {
     .option('--by <name>', 'who decides, for the record (default: your user name)')
     .option('--note <text>', 'why, for the record')
     .addOption(configOption())
-    .addOption(jsonOption());
+    .addOption(jsonOption())
+    .hook('preAction', () => requirePerson(`give the ruling "${command.name()}"`));
 }
 
 export const itemCapOption = () =>

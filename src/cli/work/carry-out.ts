@@ -34,7 +34,7 @@ export async function carryOut({ work, caller, progress }: Session, options: Opt
 
 function wentWell({ items, taken, problems, stopped }: WorkReport, { only }: Options): boolean {
   const judged = only ? items : items.filter(({ id }) => taken.includes(id));
-  const isHalted = stopped === 'cost_unknown' || stopped === 'offline';
+  const isHalted = stopped === 'cost_unknown' || stopped === 'offline' || stopped === 'checkout_changed';
 
   if (isHalted || problems.length > 0 || (only && items.length === 0)) return false;
   return judged.every(({ state }) => state === 'in review' || state === 'merged');

@@ -16,6 +16,7 @@ const STOPS: Record<NonNullable<WorkReport['stopped']>, string> = {
   stuck: 'Stopped after three items in a row got stuck. They may have one cause.',
   no_agent: 'Stopped: no agent can be had now.',
   offline: 'Stopped: the remote does not answer, so a teammate could be doing the same items.',
+  checkout_changed: 'Stopped: your checkout changed while the sandbox was off.',
   interrupted: 'Interrupted.',
 };
 

@@ -1,12 +1,13 @@
 import { type Access, inOrder, type Rule } from './confinement.js';
 
-/** The last line that matches holds. Opening an application would start a program outside the sandbox. */
+/** The last line that matches holds. An application or a launchd job would run outside the sandbox. */
 const PREAMBLE = `(version 1)
 (allow default)
 (deny file-write*)
 (allow file-write* (subpath "/dev"))
 (deny appleevent-send)
 (deny lsopen)
+(deny job-creation)
 (deny signal)
 (allow signal (target same-sandbox))`;
 

@@ -20,6 +20,8 @@ export interface Ports {
   trailerOf(id: string): string;
   /** Takes secrets out of what an agent or a command has printed. */
   mask(text: string): string;
+  /** The names of the known secrets whose values a change adds. */
+  secretsIn(from: string, to: string): Promise<string[]>;
   now(): number;
   /** A few letters and digits that tell one task of an item from its others. */
   randomName(): string;
