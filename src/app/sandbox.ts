@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type Place, reservedKeys, whoPays } from '../agents/launch.js';
@@ -61,7 +62,12 @@ export async function openSandbox(project: Project, settings: Settings): Promise
     secrets: await knownSecrets(project, settings),
 
     async probe() {
-      const fault = confine ? await probeConfinement(rules) : undefined;
+      if (!confine) return undefined;
+
+      const missing = writable.find((path) => !existsSync(fromRoot(path)));
+      if (missing) return `work.sandbox.writable names ${missing}, which does not exist. Make it first.`;
+
+      const fault = await probeConfinement(rules);
       return fault && `${fault} To let agents run with all your rights instead, set \`work.sandbox: off\`.`;
     },
 
@@ -80,11 +86,10 @@ async function projectRules({ root }: Project): Promise<Rule[]> {
     '--show-toplevel',
     '--git-common-dir',
   );
-  const settingsFiles = [
-    join(gitDir ?? root, 'config'),
-    join(homedir(), '.npmrc'),
-    join(homedir(), '.yarnrc.yml'),
-  ];
+  const inHome = ['.gitconfig', '.config/git/config', '.npmrc', '.yarnrc.yml'].map((file) =>
+    join(homedir(), file),
+  );
+  const settingsFiles = [join(gitDir ?? root, 'config'), ...inHome];
 
   return [...rulesFor('read', [root, top, gitDir]), ...rulesFor('hide', settingsFiles.filter(holdsLogIn))];
 }

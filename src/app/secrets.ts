@@ -13,6 +13,15 @@ const MAX_FOLDER_ENTRIES = 200;
 const ASSIGNMENT =
   /([\w.-]+)["']?[ \t]*(?:=|:(?!\/\/))[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s{[].*))/g;
 
+/** Whatever their names say: a number, a path, another variable, an address, and what stands in for a secret. */
+const PLAIN_VALUES = [
+  /^\d{1,7}$/,
+  /^[~.]{0,2}(\/[\w.-]+){2,}$/,
+  /^\$\{?[A-Z_\d]+\}?$/,
+  /^https?:\/\/[^/?]+[a-z/._-]*$/,
+  /^(password|secret|change[-_]?me|example|placeholder|testing|development|required|enabled|disabled|postgres)$/i,
+];
+
 /** The names of variables are looked for in all of the settings. */
 interface SecretSettings {
   work?: { copy?: readonly string[] };
@@ -71,17 +80,16 @@ function namesIn(settings: unknown, key: RegExp): string[] {
   );
 }
 
-/** `isSuspect` is for a place where secrets are kept: there, a value that looks made up at random is one too. */
+/** `isSuspect` is for a place where secrets are kept, so that a value there may be one whatever its name. */
 function secretsIn(name: string, value: string, { isSuspect }: { isSuspect: boolean }): Secret[] {
   const [, user = '', password] = /:\/\/([^\s:/@]*)(?::([^\s/]+))?@/.exec(value) ?? [];
   const logIn = password ?? (user.length >= 12 ? user : undefined);
+  if (PLAIN_VALUES.some((plain) => plain.test(logIn ?? value))) return [];
   if (logIn) return [{ name, value: logIn }];
 
-  const isPlain = /^(true|false|\d{1,7}|[~.]{0,2}(\/[\w.-]+){2,}|\$\{?\w+\}?|https?:\/\/[^/]+[a-z/._-]*)$/;
-  if (isPlain.test(value)) return [];
-
-  const isSecret = isSecretName(name) || redactKeys(value) !== value || (isSuspect && looksRandom(value));
-  return isSecret ? [{ name, value }] : [];
+  if (isSecretName(name) || redactKeys(value) !== value || (isSuspect && looksRandom(value)))
+    return [{ name, value }];
+  return isSuspect && /^[^\s.:/]{12,}$/.test(value) ? [{ name, value, isDoubtful: true }] : [];
 }
 
 function looksRandom(value: string): boolean {
@@ -101,7 +109,7 @@ function secretsInFile(file: string, place: string): Secret[] {
   const lines = isKey ? text.split(/\s+|\\n/).filter((line) => /^[\w+/=.~-]{12,}$/.test(line)) : [];
 
   return [
-    ...assigned.map(({ name, value }) => ({ name: `${name} of ${place}`, value })),
+    ...assigned.map((secret) => ({ ...secret, name: `${secret.name} of ${place}` })),
     ...lines.map((value) => ({ name: place, value })),
   ];
 }

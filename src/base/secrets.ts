@@ -4,6 +4,8 @@ export interface Secret {
   /** What to call it in a message, such as "DB_PASSWORD of .env". */
   name: string;
   value: string;
+  /** It may as well be a plain setting, such as a model's name. It is masked, and holds nothing up. */
+  isDoubtful?: boolean;
 }
 
 /** A shorter value turns up in honest text by chance. */
@@ -25,13 +27,13 @@ export function isSecretName(name: string): boolean {
 
 /** Secrets whose values we know, and so can find wherever they turn up. */
 export class Secrets {
-  /** By each way to write a value. */
-  readonly #names = new Map<string, string>();
+  /** By each way to write a value. A doubtful one has no name. */
+  readonly #names = new Map<string, string | undefined>();
   readonly #pattern: RegExp | undefined;
 
   constructor(secrets: readonly Secret[]) {
-    for (const { name, value } of secrets.filter(({ value }) => value.length >= MIN_LENGTH)) {
-      for (const form of formsOf(value)) this.#names.set(form, name);
+    for (const { name, value, isDoubtful } of secrets.filter(({ value }) => value.length >= MIN_LENGTH)) {
+      for (const form of formsOf(value)) this.#names.set(form, isDoubtful ? this.#names.get(form) : name);
     }
 
     const longestFirst = [...this.#names.keys()].sort((one, other) => other.length - one.length);
@@ -52,8 +54,8 @@ export class Secrets {
 
   /** The names of the known secrets whose values `text` holds. */
   readonly heldIn = (text: string): string[] => {
-    const found = (this.#pattern && text.match(this.#pattern)) ?? [];
-    return [...new Set(found.flatMap((form) => this.#names.get(form) ?? []))];
+    const held = [...this.#names].flatMap(([form, name]) => (name && text.includes(form) ? [name] : []));
+    return [...new Set(held)];
   };
 
   #maskWithin(data: unknown, copies: Map<object, object>): unknown {

@@ -156,6 +156,12 @@ describe('the probe', () => {
     expect(await (await machine().open()).probe()).toBeUndefined();
   });
 
+  test('names a writable path that does not exist', async () => {
+    const sandbox = await machine().open({ work: { sandbox: { writable: ['~/.cahce/tool'] } } });
+
+    expect(await sandbox.probe()).toContain('~/.cahce/tool, which does not exist');
+  });
+
   test.runIf(process.platform === 'linux').each([
     ['is missing', undefined, /not installed.*apt install bubblewrap.*work\.sandbox: off/],
     ['may not start', 'echo "bwrap: setting up uid map: Permission denied" >&2; exit 1', /uid map.*AppArmor/],

@@ -43,6 +43,14 @@ describe('the secrets of a copied file', () => {
     );
   });
 
+  test('are masked, and hold up no change, where they may be plain settings', async () => {
+    const secrets = await secretsOf({ '.env': 'MODEL=large-model-4-5\nDB_PASSWORD=password' });
+    const text = "const { model = 'large-model-4-5', password } = settings;";
+
+    expect(secrets.mask(text)).toBe("const { model = '[redacted]', password } = settings;");
+    expect(secrets.heldIn(text)).toEqual([]);
+  });
+
   test('leave out plain settings, and what the repository holds already', async () => {
     const plain =
       'NODE_ENV=development\nAPI_URL=http://localhost:3000\nKEY_FILE=/etc/app/key\nAUTH_ENABLED=false\nDB_PASSWORD=postgres';

@@ -58,7 +58,8 @@ function mountFor({ path, access }: Rule): string[] {
   if (access === 'write') return ['--bind-try', path, path];
   if (access === 'read') return ['--ro-bind-try', path, path];
 
-  return statOf(path)?.isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
+  // Tools cope better with an empty file of settings than with one that they may not open.
+  return statOf(path)?.isDirectory() ? ['--tmpfs', path] : ['--dev-bind', '/dev/null', path];
 }
 
 /** A rule for a link is applied to its target, so a link in an emptied folder has to be made again. */
