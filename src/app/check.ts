@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Secrets } from '../base/secrets.js';
+import type { Secrets } from '../base/secrets.js';
 import { sameName } from '../council/names.js';
 import type { CheckRequest, CheckResult } from '../council/options.js';
 import { shortEnvironment } from '../system/environment.js';
@@ -36,7 +36,7 @@ export function checkVariablesOf(settings: CheckSettings | undefined): string[] 
   return Array.isArray(settings) ? [] : (settings?.env ?? []);
 }
 
-export function commandCheck(settings: CheckSettings, cwd: string, secrets = new Secrets([])) {
+export function commandCheck(settings: CheckSettings, cwd: string, secrets: Secrets) {
   return async ({ signal, ...request }: CheckRequest): Promise<CheckResult> => {
     const command = checkCommandFor(settings, request.subtask.capability);
     if (!command) return true;

@@ -12,8 +12,8 @@ export interface Edits {
   after: string;
 }
 
-/** A person's checkout. Nothing here changes its files, its index or its refs. */
-export class Checkout {
+/** Reads what has changed in a person's checkout. Nothing here changes its files, its index or its refs. */
+export class CheckoutEdits {
   readonly #git: Git;
   readonly #index: string;
 
@@ -23,10 +23,10 @@ export class Checkout {
   }
 
   /** Nothing outside a git repository. */
-  static async at(folder: string): Promise<Checkout | undefined> {
+  static async at(folder: string): Promise<CheckoutEdits | undefined> {
     const places = ['--path-format=absolute', '--show-toplevel', '--git-path', 'index'];
     const [top, index] = await new Git(folder).lines('rev-parse', ...places);
-    return top && index ? new Checkout(top, index) : undefined;
+    return top && index ? new CheckoutEdits(top, index) : undefined;
   }
 
   /** The tree of all files that are not ignored, as they are now. */

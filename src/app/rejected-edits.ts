@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { type Agent, AgentFailure, type ExecuteRequest, type Result } from '../council/agent.js';
 import type { Decision } from '../council/deliberation/decision.js';
 import { ensureDataDir, type Project } from '../system/locate.js';
-import { Checkout, type Edits } from './checkout-edits.js';
+import { CheckoutEdits, type Edits } from './checkout-edits.js';
 
 const MAX_NAMED_FILES = 10;
 
@@ -52,7 +52,7 @@ export class RejectedEdits {
 
     // An agent that cannot edit may still pass the check by the edits of the one before it.
     const matters = this.#editors.includes(agent.id) || this.#entries().some(isOurs);
-    const checkout = matters && (await Checkout.at(root));
+    const checkout = matters && (await CheckoutEdits.at(root));
     if (!checkout) return agent.execute(request);
 
     const waiting = this.#entries().find((entry) => isOurs(entry) && entry.held && entry.key !== key);
@@ -93,7 +93,7 @@ export class RejectedEdits {
   }
 
   /** The earlier attempts that did not become a result, and whose edits the checkout still holds. */
-  async #leftOver(checkout: Checkout, latest: Entry, startedAt: number) {
+  async #leftOver(checkout: CheckoutEdits, latest: Entry, startedAt: number) {
     const left: (Entry & { files: string[] })[] = [];
 
     for (const entry of this.#entries().filter(({ key }) => key !== latest.key)) {
