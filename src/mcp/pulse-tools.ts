@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { statusToList } from '../pulse/artifacts/statuses.js';
+import type { PrepareCopy } from '../pulse/gates/gate.js';
 import type { Pulse } from '../pulse/pulse.js';
 import { MEETINGS } from '../pulse/rhythm/agenda.js';
 import { PHASES } from '../pulse/settings.js';
@@ -17,6 +18,8 @@ const text = z.string().optional();
 const phase = z.enum(PHASES);
 const item = text.describe('The item at the gate. For coding and testing it defaults to your claim.');
 const limit = z.int().positive().default(50);
+
+const prepareCopy: PrepareCopy = async (copy) => (await import('../app/prepare-copy.js')).prepareCopy(copy);
 
 function tool<Shape extends z.ZodRawShape>(definition: Tool<Shape>): Tool {
   return definition;
@@ -133,7 +136,7 @@ export const TOOLS: Record<string, Tool> = {
     effect: 'acts in a checkout',
     async run(pulse, input, signal) {
       await pulse.startPhase(input.phase);
-      return pulse.gate(input.phase, { item: input.item, signal });
+      return pulse.gate(input.phase, { item: input.item, signal, prepareCopy });
     },
   }),
   handoff: tool({
@@ -145,7 +148,7 @@ export const TOOLS: Record<string, Tool> = {
       skip: text.describe('A reason to cross without the gate.'),
     },
     effect: 'acts in a checkout',
-    run: (pulse, input, signal) => pulse.handoff(input.phase, { ...input, signal }),
+    run: (pulse, input, signal) => pulse.handoff(input.phase, { ...input, signal, prepareCopy }),
   }),
   status: tool({
     description: "Posts the person's daily status.",

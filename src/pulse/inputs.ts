@@ -9,6 +9,11 @@ const text = upTo(2000).min(1);
 const name = upTo(200).min(1);
 const names = z.array(upTo(500).min(1)).max(200);
 
+const seen = z
+  .enum(['open', 'rejected', 'deferred'])
+  .optional()
+  .describe('The status that you saw. If it has changed, nothing is decided.');
+
 const planning = {
   priority: name.optional(),
   outcome: text.optional(),
@@ -37,13 +42,18 @@ export const inputs = {
     ...planning,
   }),
   acceptance: z.strictObject({
+    seen,
     reason: text.optional(),
     type: z.enum(['epic', 'feature', 'bug', 'task']).optional(),
     title: text.optional(),
     ...planning,
   }),
-  rejection: z.strictObject({ reason: text }),
-  deferral: z.strictObject({ reason: text, until: z.iso.date('Give a date such as 2027-03-01').optional() }),
+  rejection: z.strictObject({ seen, reason: text }),
+  deferral: z.strictObject({
+    seen,
+    reason: text,
+    until: z.iso.date('Give a date such as 2027-03-01').optional(),
+  }),
   remarks: z.object({ note: text.optional(), skip: text.optional() }),
   status: z
     .strictObject({

@@ -18,6 +18,7 @@ import {
   findIdea,
   type PostedIdea,
   postIdea,
+  type Seen,
 } from './filter/decide.js';
 import { type Idea, ideasOf } from './filter/ideas.js';
 import { type Proposal, proposalsOf } from './filter/proposals.js';
@@ -277,7 +278,7 @@ export class Pulse {
     );
   }
 
-  reject(id: string, rejection: { reason: string }): Promise<Recorded<DecidedIdea>> {
+  reject(id: string, rejection: { reason: string } & Seen): Promise<Recorded<DecidedIdea>> {
     return this.#change((workspace) =>
       decline(workspace, id, {
         verdict: 'rejected',
@@ -286,7 +287,7 @@ export class Pulse {
     );
   }
 
-  defer(id: string, deferral: { reason: string; until?: string }): Promise<Recorded<DecidedIdea>> {
+  defer(id: string, deferral: { reason: string; until?: string } & Seen): Promise<Recorded<DecidedIdea>> {
     return this.#change((workspace) =>
       decline(workspace, id, { verdict: 'deferred', ...validate(inputs.deferral, deferral, 'the deferral') }),
     );

@@ -35,7 +35,7 @@ export class PulseAccess {
 
   async actingAs({ name, role }: Actor): Promise<Pulse> {
     const pulse = await openPulse({ dir: this.#root, as: name, agent: role !== 'operator' });
-    if (pulse.isSetUp()) return pulse;
+    if (pulse.isSetUp() || (await pulse.list()).length > 0) return pulse;
 
     const remedy = 'Start one with `formicary pulse init`.';
     throw new FormicaryError('no_backlog', 'This project has no backlog.', remedy);

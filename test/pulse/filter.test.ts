@@ -110,3 +110,39 @@ test('a row that is typed in after init fails the check, and is not offered, unt
   await pulse.accept('BL-5');
   expect((await pulse.ready())[0].id).toBe('BL-5');
 });
+
+test("a decision does not overturn a colleague's unseen one, and may overturn one that was seen", async () => {
+  const folder = await repository();
+  const [ana, ben] = [await at(folder), await at(folder, { as: 'ben' })];
+  await ana.idea('Dark mode');
+  await ben.reject('IDEA-001', { reason: 'Rarely used', seen: 'open' });
+
+  await expect(ana.accept('IDEA-001', { seen: 'open' })).rejects.toThrow(
+    /ben has rejected IDEA-001.*Rarely used/,
+  );
+  await expect(ana.defer('IDEA-001', { reason: 'Later', until: '2001-01-01' })).rejects.toThrow(/has passed/);
+  await ana.accept('IDEA-001', { seen: 'rejected' });
+
+  expect((await ana.digest()).decisions).toMatchObject([
+    { text: 'Dark mode', verdict: 'rejected', by: 'ben' },
+    { verdict: 'accepted', by: 'ana' },
+  ]);
+});
+
+test('a copy repeats its original, and not the other way round', async () => {
+  const pulse = await at(await repository());
+  await pulse.idea('Dark mode for the dashboard');
+  await pulse.idea('A dark mode for the dashboard');
+
+  expect((await pulse.triage()).map(({ repeats }) => repeats.map(({ id }) => id))).toEqual([
+    [],
+    ['IDEA-001'],
+  ]);
+});
+
+test('a proposed row is ready once it is accepted', async () => {
+  const pulse = await at(temporaryFolder(backlogOf('BL-1 | Dark mode | Proposed')));
+  await pulse.accept('BL-1');
+
+  expect(await pulse.ready()).toMatchObject([{ id: 'BL-1' }]);
+});

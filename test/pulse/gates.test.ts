@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { prepareCopy } from '../../src/app/prepare-copy.js';
+import { canConfine } from '../support/confinement.js';
 import { temporaryFolder, writeFiles } from '../support/folders.js';
 import {
   ANALYSIS,
@@ -195,4 +197,70 @@ test('a baseline excuses what was there, wherever it moves, and nothing new', as
 
   edit(folder, BACKLOG, (text) => `See ADR-050.\n\n${text}`);
   expect(await rulesBroken(folder)).toEqual(['broken-reference ADR-050']);
+});
+
+const SPECS = Object.fromEntries(
+  ['BL-1', 'BL-2'].map((id) => [
+    `_devprocess/requirements/${id}-a.md`,
+    '# A\n\n## Criteria\n\n- It rounds\n',
+  ]),
+);
+const ITEMS = { ...backlogOf('BL-1 | One | Ready', 'BL-2 | Two | Ready', 'BL-3 | Bare | Ready'), ...SPECS };
+const problemsOf = ({ conditions }) => conditions.flatMap(({ problems }) => problems);
+
+test.each([
+  ['work: { test: "echo ran {item}; exit 1" }\ncheck: ["true"]', 'ran BL-1'],
+  ['check: [sh, -c, "seq 100; exit 1"]', '1\n2\n3'],
+  ['check: { default: [sh, -c, "echo usual; exit 1"] }', 'usual'],
+])('the testing gate runs the test command of %j, and keeps all of its output', async (settings, output) => {
+  const folder = temporaryFolder({ ...ITEMS, 'formicary.yaml': settings });
+
+  const [failure] = problemsOf(await (await at(folder)).gate('testing', { item: 'BL-1' }));
+
+  expect(failure.output.startsWith(output)).toBe(true);
+});
+
+test('an item with no criteria does not pass as covered', async () => {
+  const folder = temporaryFolder({ ...ITEMS, 'formicary.yaml': 'check: ["true"]' });
+
+  expect(problemsOf(await (await at(folder)).gate('testing', { item: 'BL-3' }))).toMatchObject([
+    { message: expect.stringContaining('BL-3 has no acceptance criteria') },
+  ]);
+});
+
+test('a signature covers one item and one commit, and nothing beside that commit', async () => {
+  const settings = 'pulse: { test: "true", sign: [testing] }';
+  const folder = await repository({ ...ITEMS, 'formicary.yaml': settings, 'test/a.js': 'it rounds' });
+  const pulse = await at(folder);
+  const signedBy = async (item) => (await pulse.gate('testing', { item })).signedBy;
+
+  expect(await pulse.sign('testing', { item: 'BL-1' })).toMatchObject({
+    ok: true,
+    commit: git(folder, 'rev-parse', 'HEAD'),
+  });
+  expect([await signedBy('BL-1'), await signedBy('BL-2'), await signedBy()]).toEqual([['ana'], [], []]);
+  expect((await pulse.digest()).signatures).toEqual([{ phase: 'testing', item: 'BL-1', by: 'ana' }]);
+
+  writeFiles(folder, { 'stray.js': '' });
+  expect(await signedBy('BL-1')).toEqual([]);
+  expect((await pulse.sign('testing', { item: 'BL-1' })).ok).toBe(false);
+});
+
+test('the gate of an item in review judges its branch, after the set-up, and leaves the checkout alone', async () => {
+  const sandbox = canConfine ? '' : ', sandbox: off';
+  const settings = `work: { setup: "touch ready", test: "test -f ready && test -f built.js"${sandbox} }`;
+  const folder = await repository({ ...ITEMS, 'formicary.yaml': settings });
+  const pulse = await at(folder);
+  git(folder, 'switch', '-qc', 'rounding');
+  commit(folder, 'Round', { 'built.js': '', 'test/a.js': 'it rounds' });
+  await pulse.done('BL-1');
+  git(folder, 'switch', '-q', 'main');
+
+  expect(await pulse.gate('testing', { item: 'BL-1', prepareCopy })).toMatchObject({
+    ok: true,
+    branch: 'rounding',
+    commit: git(folder, 'rev-parse', 'rounding'),
+  });
+  expect(git(folder, 'status', '--porcelain')).toBe('');
+  await expect(pulse.gate('testing', { item: 'BL-1' })).rejects.toMatchObject({ code: 'other_branch' });
 });

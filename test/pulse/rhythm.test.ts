@@ -159,3 +159,13 @@ test("an item's context has its criteria and the decision in force, and fits any
     expect(small.cut).not.toEqual([]);
   }
 });
+
+test('two statuses of one day both count', async () => {
+  const pulse = await at(await repository(), { now: () => Date.UTC(2026, 5, 1, 12) });
+  await pulse.status({ done: 'Photos', blocked: 'No mail server' });
+  await pulse.status({ done: 'Reminders' });
+
+  expect((await pulse.digest()).statuses).toMatchObject([
+    { done: 'Photos; Reminders', blocked: 'No mail server' },
+  ]);
+});

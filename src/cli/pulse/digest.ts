@@ -1,6 +1,6 @@
-import { counted } from '../../base/phrases.js';
+import { type TeamDigest, teamDigest } from '../../app/digest.js';
+import { because, counted, dollars } from '../../base/phrases.js';
 import { minuteOf } from '../../base/time.js';
-import type { Digest } from '../../pulse/rhythm/digest.js';
 import type { Item } from '../../pulse/work/board.js';
 import { describeHalt } from '../../pulse/work/reports.js';
 import { type Define, numberIn } from '../command.js';
@@ -15,14 +15,14 @@ export const define: Define = (command) => {
     .action(async (options: Options & { days?: number }) => {
       const pulse = await openFresh(options);
       const post = posterFor(pulse, options, 'status');
-      const digest = await pulse.digest({ days: options.days });
+      const digest = await teamDigest(pulse, { days: options.days });
 
       show(options, digest, describe);
       await post(describe(digest));
     });
 };
 
-function describe(digest: Digest): string {
+function describe(digest: TeamDigest): string {
   const { statuses, commits } = digest;
   const named = ({ id, title, claim }: Item) => `${id} ${title}${claim ? ` (${claim.by})` : ''}`;
   const blockers = statuses.flatMap(({ by, blocked }) => (blocked ? [`${by}: ${blocked}`] : []));
@@ -40,6 +40,7 @@ function describe(digest: Digest): string {
     ),
     ...section('Finished', digest.finished.map(named)),
     ...section('In progress', digest.inProgress.map(named)),
+    ...section("Agents' work in this clone", digest.work.map(describeWork)),
     ...section('Statuses', [
       ...statuses.map(describeStatus),
       ...digest.silent.map((name) => `${name}, none posted`),
@@ -47,6 +48,16 @@ function describe(digest: Digest): string {
     ...section(
       `${counted(commits.length, 'commit')} on main`,
       commits.slice(0, SHOWN_COMMITS).map(({ subject, author }) => `${subject} (${author})`),
+    ),
+    ...section(
+      'Decided',
+      digest.decisions.map(({ id, text, verdict, by, reason }) =>
+        because(`${id} ${text}, ${verdict} by ${by}`, reason),
+      ),
+    ),
+    ...section(
+      'Signed',
+      digest.signatures.map(({ phase, item, by }) => `${phase}${item ? ` for ${item}` : ''}, by ${by}`),
     ),
     ...section(
       'Ideas to decide',
@@ -57,4 +68,9 @@ function describe(digest: Digest): string {
     `Digest since ${minuteOf(digest.since)}`,
     ...(sections.length ? sections : ['Nothing happened.']),
   ].join('\n\n');
+}
+
+function describeWork({ id, title, state, agents, spentUsd }: TeamDigest['work'][number]): string {
+  const cost = spentUsd === undefined ? [] : [dollars(spentUsd)];
+  return `${id} ${title}: ${[state, ...agents, ...cost].join(', ')}`;
 }

@@ -2,7 +2,7 @@ import { Argument } from 'commander';
 import { PHASES, type Phase } from '../../pulse/settings.js';
 import type { Define } from '../command.js';
 import { answerNo } from '../output.js';
-import { common, type Options, onCommand, openFresh, show, startPhase } from './session.js';
+import { common, type Options, onCommand, openFresh, prepareCopy, show, startPhase } from './session.js';
 import { describeGate } from './wording.js';
 
 export const define: Define = (command) => {
@@ -14,7 +14,7 @@ export const define: Define = (command) => {
       const pulse = await openFresh(options);
       await startPhase(pulse, phase);
 
-      const asked = { item: options.item, onCommand };
+      const asked = { item: options.item, onCommand, prepareCopy };
       const gate = await (options.sign ? pulse.sign(phase, asked) : pulse.gate(phase, asked));
 
       show(options, gate, describeGate);

@@ -3,7 +3,7 @@ import type { HandoffOptions, HandoffResult } from '../../pulse/gates/gate.js';
 import { PHASES, type Phase } from '../../pulse/settings.js';
 import type { Define } from '../command.js';
 import { answerNo } from '../output.js';
-import { common, type Options, onCommand, openFresh, show, startPhase } from './session.js';
+import { common, type Options, onCommand, openFresh, prepareCopy, show, startPhase } from './session.js';
 import { describeGate } from './wording.js';
 
 export const define: Define = (command) => {
@@ -17,7 +17,7 @@ export const define: Define = (command) => {
       const pulse = await openFresh(options);
       if (!skip) await startPhase(pulse, phase);
 
-      const result = await pulse.handoff(phase, { item, note, skip, onCommand });
+      const result = await pulse.handoff(phase, { item, note, skip, onCommand, prepareCopy });
 
       show(options, result, describe);
       if (result.kind === 'stopped') answerNo();

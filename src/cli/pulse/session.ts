@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { PrepareCopy } from '../../pulse/gates/gate.js';
 import { importHints } from '../../pulse/import/find.js';
 import { listIn } from '../../pulse/markdown/inline.js';
 import { openPulse, type Pulse } from '../../pulse/pulse.js';
@@ -115,6 +116,10 @@ export function planningOptions(command: Command): Command {
     .option('--depends-on <ids>', 'the items that must be finished first', commaList)
     .option('--files <paths>', 'the paths or globs that the work will touch', commaList);
 }
+
+/** Loads the sandbox only for a gate that needs it. */
+export const prepareCopy: PrepareCopy = async (copy) =>
+  (await import('../../app/prepare-copy.js')).prepareCopy(copy);
 
 /** Names each of the team's commands on a terminal, since it may run for minutes. */
 export function onCommand(name: string): void {

@@ -1,6 +1,7 @@
 import { minuteOf } from '../../base/time.js';
 import type { Statement } from '../../pulse/artifacts/direction.js';
 import type { Assessment, Neighbour } from '../../pulse/filter/assess.js';
+import { SIGNED } from '../../pulse/gates/condition.js';
 import type { GateResult } from '../../pulse/gates/gate.js';
 import type { DailyStatus } from '../../pulse/rhythm/digest.js';
 import type { ClaimResult, DoneResult, ReleaseResult, RenewResult } from '../../pulse/work/claims.js';
@@ -34,17 +35,23 @@ export function assessmentLines({ repeats, exclusions, near, goals, outcomes }: 
   ];
 }
 
-export function describeGate({ phase, item, ok, conditions, signedBy }: GateResult): string {
+export function describeGate({ phase, item, ok, conditions, signedBy, branch, commit }: GateResult): string {
   const lines = conditions.flatMap(({ name, problems }) => [
     `${problems.length ? 'FAIL' : 'ok  '}  ${name}`,
     ...problems.map((problem) => placed(problem, problem.message).replace(/^/gm, '        ')),
   ]);
+  const where = `${branch ? ` on ${branch}` : ''}${commit ? ` at ${commit.slice(0, 7)}` : ''}`;
+  const awaitsSignature =
+    !ok && conditions.every(({ name, problems }) => name === SIGNED || problems.length === 0);
   const signed = ok && signedBy.length ? `, signed by ${signedBy.join(', ')}` : '';
 
   return [
     ...lines,
     '',
-    `The ${phase} gate ${ok ? 'passes' : 'fails'}${item ? ` for ${item}` : ''}${signed}.`,
+    `The ${phase} gate ${ok ? 'passes' : 'fails'}${item ? ` for ${item}` : ''}${where}${signed}.`,
+    ...(awaitsSignature
+      ? [`A person signs it with formicary pulse gate ${phase}${item ? ` --item ${item}` : ''} --sign.`]
+      : []),
   ].join('\n');
 }
 

@@ -1,4 +1,6 @@
-import { runToEnd } from '../../system/process-group.js';
+import { redact } from '../../base/redaction.js';
+import type { StartOptions } from '../../system/process-group.js';
+import { failureOf } from '../../system/shell.js';
 import type { Workspace } from '../workspace.js';
 
 export interface CommandResult {
@@ -7,6 +9,8 @@ export interface CommandResult {
   ok: boolean;
   /** Why it failed, with the end of its output. */
   failure?: string;
+  /** All that a failed command printed, or the last 200,000 characters. */
+  output?: string;
 }
 
 export interface CommandOptions {
@@ -15,14 +19,16 @@ export interface CommandOptions {
   onCommand?(name: string): void;
 }
 
-const SHELL = process.platform === 'win32' ? ['cmd', '/c'] : ['sh', '-c'];
-const SHOWN_LINES = 15;
+/** How commands are started, and what hides the secrets that they can read. */
+export type Start = StartOptions & { mask?(text: string): string };
 
-/** Runs commands from the settings one after another, in the checkout's root. */
+const MAX_OUTPUT = 200_000;
+
+/** Runs commands from the settings one after another, in the checkout's root. `start` says how, where that matters. */
 export async function runCommands(
-  workspace: Workspace,
+  { root, settings }: Workspace,
   commands: Record<string, string | undefined>,
-  { signal, onCommand }: CommandOptions,
+  { signal, onCommand, start }: CommandOptions & { start?(): Promise<Start> },
 ): Promise<CommandResult[]> {
   const results: CommandResult[] = [];
 
@@ -30,29 +36,20 @@ export async function runCommands(
     if (!command) continue;
 
     onCommand?.(name);
-    const failure = await failureOf(workspace, command, signal);
-    results.push({ name, command, ok: !failure, failure: failure && `${name} (${command}) ${failure}` });
+    const { mask = redact, ...options } = (await start?.()) ?? {};
+    let output = '';
+    const failure = await failureOf(command, {
+      ...options,
+      cwd: root,
+      seconds: settings.commandSeconds,
+      signal,
+      onOutput(text) {
+        output = (output + text).slice(-MAX_OUTPUT);
+      },
+    });
+
+    const failed = failure && { failure: `${name} (${command}) ${mask(failure.text)}`, output: mask(output) };
+    results.push({ name, command, ok: !failure, ...failed });
   }
   return results;
-}
-
-async function failureOf(
-  { root, settings }: Workspace,
-  command: string,
-  cancel?: AbortSignal,
-): Promise<string | undefined> {
-  const limit = AbortSignal.timeout(Math.ceil(settings.commandSeconds * 1000));
-  const signal = cancel ? AbortSignal.any([cancel, limit]) : limit;
-
-  try {
-    const run = await runToEnd([...SHELL, command], { cwd: root, signal, maxOutputBytes: 4000 });
-    if (run.kind === 'not_started') return `did not run: ${run.reason}`;
-    if (run.code === 0) return undefined;
-
-    const output = `${run.stdout}${run.stderr}`.trim().split('\n').slice(-SHOWN_LINES).join('\n');
-    return `ended with ${run.signal ?? `exit code ${run.code}`}.\n${output}`.trim();
-  } catch (error) {
-    if (!limit.aborted) throw error;
-    return `did not end within ${settings.commandSeconds} seconds.`;
-  }
 }

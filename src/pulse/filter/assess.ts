@@ -1,5 +1,6 @@
 import { dayOf } from '../../base/time.js';
 import { exclusionsIn, type Goal, goalsIn, outcomesIn, type Statement } from '../artifacts/direction.js';
+import { partsOf, typeOf } from '../artifacts/ids.js';
 import type { Board } from '../work/board.js';
 import { type Idea, ideasOf } from './ideas.js';
 import { likenessWithin } from './likeness.js';
@@ -53,10 +54,18 @@ export function assessorOf(board: Board): (text: string, ownId?: string) => Asse
       .sort((a, b) => b.likeness - a.likeness);
     const serves = (statement: Statement) => between(text, statement.text) >= SERVES;
 
+    // Of two open ideas that say the same, the later is the repeat.
+    const isCopy = ({ id, status }: Neighbour) =>
+      ownId !== undefined &&
+      typeOf(id) === 'idea' &&
+      status === 'open' &&
+      partsOf(id).number > partsOf(ownId).number;
+    const isRepeated = (other: Neighbour) => other.likeness >= REPEATS && !isCopy(other);
+
     return {
-      repeats: ranked.filter(({ likeness }) => likeness >= REPEATS).slice(0, SHOWN),
+      repeats: ranked.filter(isRepeated).slice(0, SHOWN),
       exclusions: exclusions.filter((exclusion) => touching(text, exclusion.text) >= EXCLUDED),
-      near: ranked.filter(({ likeness }) => likeness >= NEAR && likeness < REPEATS).slice(0, SHOWN),
+      near: ranked.filter((other) => other.likeness >= NEAR && !isRepeated(other)).slice(0, SHOWN),
       goals: goals.filter(serves),
       outcomes: outcomes.filter(serves),
     };

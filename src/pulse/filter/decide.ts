@@ -1,4 +1,6 @@
 import { FormicaryError } from '../../base/errors.js';
+import { because } from '../../base/phrases.js';
+import { dayOf } from '../../base/time.js';
 import { nextId, resolverOf, spelled, typeOf } from '../artifacts/ids.js';
 import type { Change } from '../journal/events.js';
 import type { Board } from '../work/board.js';
@@ -18,7 +20,12 @@ export interface PostedIdea extends Assessment {
   flagged: boolean;
 }
 
-export interface Acceptance extends Planning {
+/** With the status that its maker saw, a decision is refused if someone else has decided since. */
+export interface Seen {
+  seen?: Idea['status'];
+}
+
+export interface Acceptance extends Planning, Seen {
   reason?: string;
   type?: ItemType;
   title?: string;
@@ -57,7 +64,7 @@ export function acceptAll(
   acceptance: Acceptance,
 ): Promise<Recorded<{ accepted: DecidedIdea[] }>> {
   requirePerson(workspace, 'accept an idea');
-  const { reason = '', type, title, ...planning } = acceptance;
+  const { reason = '', type, title, seen, ...planning } = acceptance;
   const verdict = 'accepted';
   if (title && mentions.length > 1) {
     throw new FormicaryError('invalid_input', 'Several items cannot have one title.', 'Leave it out.');
@@ -72,7 +79,7 @@ export function acceptAll(
 
     for (const mention of mentions) {
       const row = typedRow(board, mention);
-      const { id, text } = row ?? undecidedIdea(board, mention);
+      const { id, text } = row ?? undecidedIdea(board, mention, seen);
       if (accepted.has(id)) continue;
 
       const proposal = proposals.get(id);
@@ -81,7 +88,11 @@ export function acceptAll(
       accepted.set(id, { id, verdict, item });
 
       if (row) {
-        changes.push({ kind: 'decide', id, verdict, reason }, { kind: 'set', id, facts, wasOpen: true });
+        const isProposed = ['proposed', 'pending'].includes(board.writtenStatus(board.get(id)));
+        changes.push(
+          { kind: 'decide', id, verdict, reason },
+          { kind: 'set', id, facts: { ...facts, ...(isProposed && { status: 'ready' }) }, wasOpen: true },
+        );
       } else {
         const added = { title: text, status: 'ready', ...(proposal?.facts ?? { priority: 'P2' }), ...facts };
         changes.push(
@@ -105,12 +116,19 @@ function typedRow(board: Board, mention: string): { id: string; text?: string } 
 export function decline(
   workspace: Workspace,
   mention: string,
-  decision: { verdict: 'rejected' | 'deferred'; reason: string; until?: string },
+  { seen, ...decision }: { verdict: 'rejected' | 'deferred'; reason: string; until?: string } & Seen,
 ): Promise<Recorded<DecidedIdea>> {
   requirePerson(workspace, 'decide on an idea');
 
   return record(workspace, (board) => {
-    const { id } = undecidedIdea(board, mention);
+    const { id } = undecidedIdea(board, mention, seen);
+    if (decision.until && decision.until < dayOf(board.now))
+      throw new FormicaryError(
+        'invalid_input',
+        `${decision.until} has passed.`,
+        'Give a day that is still to come.',
+      );
+
     return { changes: [{ kind: 'decide', id, ...decision }], result: { id, verdict: decision.verdict } };
   });
 }
@@ -122,7 +140,7 @@ export function findIdea(board: Board, mention: string): Idea | undefined {
 }
 
 /** A team may change its mind about a rejection. An accepted idea has become an item. */
-function undecidedIdea(board: Board, mention: string): Idea {
+function undecidedIdea(board: Board, mention: string, seen: Seen['seen']): Idea {
   const idea = findIdea(board, mention);
   if (!idea) {
     throw new FormicaryError(
@@ -138,6 +156,11 @@ function undecidedIdea(board: Board, mention: string): Idea {
       `${idea.id} is already accepted.`,
       `Change ${item} with formicary pulse set.`,
     );
+  }
+  if (seen && seen !== idea.status) {
+    const { by = 'Someone', reason } = idea.decision ?? {};
+    const cause = `${because(`${by} has ${idea.status === 'open' ? 'reopened' : idea.status} ${idea.id} since you saw it`, reason)}.`;
+    throw new FormicaryError('stale_ruling', cause, 'Look at it again, and then decide.');
   }
   return idea;
 }

@@ -1,6 +1,6 @@
 import { hasTemplateText } from '../artifacts/criteria.js';
 import type { Document } from '../artifacts/document.js';
-import type { CommandOptions } from '../check/commands.js';
+import type { CommandOptions, Start } from '../check/commands.js';
 import { linesOutsideCode } from '../markdown/outline.js';
 import type { Board } from '../work/board.js';
 import type { Entry } from '../work/entries.js';
@@ -10,6 +10,8 @@ export interface Problem {
   message: string;
   file?: string;
   line?: number;
+  /** All that a failed command printed. */
+  output?: string;
 }
 
 /** One thing that a gate asks for. It holds if it has no problems. */
@@ -18,19 +20,15 @@ export interface Condition {
   problems: Problem[];
 }
 
-/** The conditions that other code picks out, by ids that outlast a change of their wording. */
-export const CONDITIONS = {
-  claimed: 'the item is claimed',
-  divergences: 'divergences are recorded',
-  tests: 'the tests pass',
-  signed: 'a person has signed',
-};
+export const SIGNED = 'a person has signed';
 
 export interface GateInput extends CommandOptions {
   workspace: Workspace;
   board: Board;
   /** The item at the gate. Without one, the gate is about the whole project. */
   entry?: Entry;
+  /** Gets a copy of a branch ready for its first command. */
+  start?(): Promise<Start>;
 }
 
 export function unless(holds: unknown, message: string, document?: Document): Problem[] {

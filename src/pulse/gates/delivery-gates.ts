@@ -1,71 +1,73 @@
+import { criteriaOf } from '../artifacts/criteria.js';
 import { statementsUnder } from '../artifacts/direction.js';
 import { idsIn, typeOf } from '../artifacts/ids.js';
 import { isFinal, isInForce } from '../artifacts/statuses.js';
 import { check } from '../check/check.js';
 import { type CommandResult, runCommands } from '../check/commands.js';
+import { isAttempt } from '../main/main-branch.js';
 import { testCommand } from '../read-settings.js';
 import type { Board } from '../work/board.js';
 import type { Entry } from '../work/entries.js';
 import { unexcusedFindings } from './audit.js';
-import {
-  CONDITIONS,
-  type Condition,
-  type GateInput,
-  noTemplateText,
-  type Problem,
-  unless,
-} from './condition.js';
+import { type Condition, type GateInput, noTemplateText, type Problem, unless } from './condition.js';
 import { uncovered } from './coverage.js';
 
 const DIVERGENCES = /diverge|deviation|abweichung/i;
-const NO_ITEM = 'No item is claimed here. Claim one, or name it with --item.';
+const NO_ITEM = 'No item is claimed here. Claim one, or name the item.';
 
 export async function codingGate(input: GateInput): Promise<Condition[]> {
   const { workspace, board, entry } = input;
   const { build, fitness } = workspace.settings;
   const item = entry && board.item(entry);
   const isAtWork = item?.claim || item?.status === 'in review';
+  const divergences = entry
+    ? [{ name: 'divergences are recorded', problems: divergenceProblems(board, entry) }]
+    : [];
 
-  const conditions = [
+  return [
     {
-      name: CONDITIONS.claimed,
+      name: 'the item is claimed',
       problems: unless(isAtWork, item ? `Nobody has claimed ${item.id}.` : NO_ITEM),
     },
     ...(build
       ? [{ name: 'the build passes', problems: failures(await runCommands(workspace, { build }, input)) }]
       : []),
     { name: 'the fitness functions pass', problems: failures(await runCommands(workspace, fitness, input)) },
+    ...divergences,
   ];
-  return entry
-    ? [...conditions, { name: CONDITIONS.divergences, problems: divergenceProblems(board, entry) }]
-    : conditions;
 }
 
 export async function testingGate(input: GateInput): Promise<Condition[]> {
   const { workspace, board, entry } = input;
-  const test = testCommand(workspace.settings, entry?.id ?? '');
-  const run = failures(await runCommands(workspace, { test }, input));
+  const { git, root, settings } = workspace;
+  const isStarted = (each: Entry) => {
+    const { type, status } = board.listing(each);
+    return type !== 'epic' && type !== 'adr' && (status === 'in progress' || status === 'in review');
+  };
+  const entries = entry ? [entry] : board.entries.filter(isStarted);
 
-  const started = board.entries.filter((each) =>
-    ['in progress', 'in review'].includes(board.listing(each).status),
-  );
-  const { git, root } = workspace;
+  // The tests are read before they run, which may change them.
   const files = git && (() => git.lines('ls-files', '--cached', '--others', '--exclude-standard'));
-  const problems = await uncovered(entry ? [entry] : started, root, files);
+  const coverage = [...entries.flatMap(missingCriteria), ...(await uncovered(entries, root, files))];
 
+  const test = testCommand(settings, entry?.id ?? '');
+  const unset = unless(
+    test,
+    'No test command is set. Give one as pulse.test, work.test or check in formicary.yaml.',
+  );
   return [
     {
-      name: CONDITIONS.tests,
-      problems: [
-        ...unless(
-          test,
-          'No test command is set. Give one as pulse.test, work.test or check in formicary.yaml.',
-        ),
-        ...run,
-      ],
+      name: 'the tests pass',
+      problems: [...unset, ...failures(await runCommands(workspace, { test }, input))],
     },
-    { name: 'each criterion is covered or deferred', problems },
+    ...(entries.length ? [{ name: 'each criterion is covered or deferred', problems: coverage }] : []),
   ];
+}
+
+function missingCriteria({ id, document }: Entry): Problem[] {
+  const isWritten = document && (document.fault || criteriaOf(document).length > 0);
+  const message = `${id} has no acceptance criteria, so no test can cover them. Write some, or skip the gate with a reason.`;
+  return unless(isWritten, message, document);
 }
 
 export function securityGate({ board: { tree } }: GateInput): Condition[] {
@@ -117,11 +119,14 @@ export async function releaseGate(input: GateInput): Promise<Condition[]> {
 }
 
 function failures(results: readonly CommandResult[]): Problem[] {
-  return results.flatMap(({ failure }) => (failure ? [{ message: failure }] : []));
+  return results.flatMap(({ failure, output }) => (failure ? [{ message: failure, output }] : []));
 }
 
 /** In the item's own file or plan, which no other branch edits, or on a line of a shared plan that names it. */
-function divergenceProblems({ tree }: Board, { id, document }: Entry): Problem[] {
+function divergenceProblems({ tree, reports }: Board, { id, document }: Entry): Problem[] {
+  // An agent's account is in the handoff log.
+  if (isAttempt(reports.get(id)?.review?.branch)) return [];
+
   const names = (text: string) => idsIn(text).includes(id);
   const inPlans = tree
     .all('plan')

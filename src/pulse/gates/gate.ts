@@ -1,7 +1,10 @@
+import { FormicaryError } from '../../base/errors.js';
+import type { Git } from '../../system/git.js';
 import { proseOf } from '../artifacts/decisions.js';
 import type { DocumentKind } from '../artifacts/document.js';
 import { fingerprint } from '../artifacts/files.js';
-import type { CommandOptions } from '../check/commands.js';
+import type { CommandOptions, Start } from '../check/commands.js';
+import { isAttempt } from '../main/main-branch.js';
 import { singleLine } from '../markdown/inline.js';
 import { PHASES, type Phase } from '../settings.js';
 import type { Board } from '../work/board.js';
@@ -9,16 +12,27 @@ import { ownClaims } from '../work/claims.js';
 import type { Entry } from '../work/entries.js';
 import { type Recorded, readBoard, record } from '../work/record.js';
 import { requirePerson, type Workspace } from '../workspace.js';
-import { CONDITIONS, type Condition, type GateInput } from './condition.js';
+import { type Condition, type GateInput, SIGNED } from './condition.js';
 import { codingGate, releaseGate, securityGate, testingGate } from './delivery-gates.js';
 import { analysisGate, architectureGate, requirementsGate } from './planning-gates.js';
+import { type Subject, subjectOf, withCopyOf } from './subject.js';
+
+/** Makes the copy of a branch at `top` ready for commands, and says how they start. `root` matches `original`. */
+export type PrepareCopy = (copy: {
+  original: string;
+  top: string;
+  root: string;
+  signal?: AbortSignal;
+}) => Promise<Start>;
 
 export interface GateOptions extends CommandOptions {
   /** The item at the gate. For coding and testing it defaults to the one that is claimed here. */
   item?: string;
+  /** Without it, the commands for an item in review run only where its branch is checked out. */
+  prepareCopy?: PrepareCopy;
 }
 
-export interface GateResult {
+export interface GateResult extends Subject {
   phase: Phase;
   item?: string;
   ok: boolean;
@@ -36,6 +50,9 @@ export interface HandoffOptions extends GateOptions {
 export type HandoffResult =
   | Recorded<{ kind: 'logged'; phase: Phase; next?: Phase; item?: string; skipped: Phase[] }>
   | { kind: 'stopped'; gate: GateResult };
+
+const UNCOMMITTED =
+  'A signature covers one commit, and the checkout has changes beside it. Commit or remove them.';
 
 const GATES: Record<Phase, (input: GateInput) => Condition[] | Promise<Condition[]>> = {
   analysis: analysisGate,
@@ -55,21 +72,7 @@ const PRODUCTS: Partial<Record<Phase, DocumentKind[]>> = {
 };
 
 export async function runGate(workspace: Workspace, phase: Phase, options: GateOptions): Promise<GateResult> {
-  const board = await readBoard(workspace);
-  const entry = entryAt(workspace, board, phase, options.item);
-  const conditions = await GATES[phase]({ ...options, workspace, board, entry });
-
-  const covers = await fingerprintOf(workspace, board, phase, entry);
-  const signatures = board.events.filter(
-    (event) => event.kind === 'sign' && event.phase === phase && event.covers === covers,
-  );
-  const signedBy = [...new Set(signatures.map(({ by }) => by))];
-
-  if (workspace.settings.sign.includes(phase)) {
-    const message = `Nobody has signed it as it is now. A person can, with formicary pulse gate ${phase} --sign.`;
-    conditions.push({ name: CONDITIONS.signed, problems: signedBy.length ? [] : [{ message }] });
-  }
-  return { phase, item: entry?.id, ok: conditions.every(holds), conditions, signedBy };
+  return (await judge(workspace, phase, options)).gate;
 }
 
 /** Signs a gate whose other conditions hold. An edit of what was signed voids the signature. */
@@ -80,19 +83,88 @@ export async function signGate(
 ): Promise<Recorded<GateResult>> {
   requirePerson(workspace, 'sign a gate');
 
-  const gate = await runGate(workspace, phase, options);
-  if (!gate.conditions.every((condition) => condition.name === CONDITIONS.signed || holds(condition)))
-    return { ...gate, confirmed: true };
+  const { gate, covers } = await judge(workspace, phase, options);
+  const others = gate.conditions.filter(({ name }) => name !== SIGNED);
+  if (covers === undefined) {
+    const problems = [{ message: UNCOMMITTED }];
+    return { ...gate, ok: false, conditions: [...others, { name: SIGNED, problems }], confirmed: true };
+  }
+  if (!others.every(holds)) return { ...gate, confirmed: true };
 
-  const board = await readBoard(workspace);
-  const covers = await fingerprintOf(workspace, board, phase, entryAt(workspace, board, phase, gate.item));
   const conditions = gate.conditions.map(({ name }) => ({ name, problems: [] }));
   const signedBy = [...new Set([...gate.signedBy, workspace.actor])];
 
   return record(workspace, () => ({
-    changes: [{ kind: 'sign', phase, covers }],
+    changes: [{ kind: 'sign', phase, covers, item: gate.item }],
     result: { ...gate, ok: true, conditions, signedBy },
   }));
+}
+
+/** `covers` stands for what was judged, and is missing where that cannot be signed. */
+async function judge(workspace: Workspace, phase: Phase, options: GateOptions) {
+  const board = await readBoard(workspace);
+  const entry = entryAt(workspace, board, phase, options.item);
+  const input = { signal: options.signal, onCommand: options.onCommand, workspace, board, entry };
+
+  const subject = isOfCode(phase) ? await subjectOf(workspace, board, entry) : {};
+  const conditions = await (subject.branch ? onBranch(phase, input, subject, options) : GATES[phase](input));
+
+  // What the team has signed of its documents holds for each item. What it has signed of code does not.
+  const covers = isOfCode(phase) ? (workspace.git ? subject.commit : '') : fingerprintOf(board, phase, entry);
+  const signatures = board.events.filter(
+    (event) =>
+      event.kind === 'sign' &&
+      event.phase === phase &&
+      event.covers === covers &&
+      (event.item === entry?.id || (!event.item && !isOfCode(phase))),
+  );
+  const signedBy = [...new Set(signatures.map(({ by }) => by))];
+
+  if (workspace.settings.sign.includes(phase)) {
+    const message = covers === undefined ? UNCOMMITTED : 'Nobody has signed it as it is now.';
+    conditions.push({ name: SIGNED, problems: signedBy.length ? [] : [{ message }] });
+  }
+  const gate = { phase, item: entry?.id, ...subject, ok: conditions.every(holds), conditions, signedBy };
+  return { gate, covers };
+}
+
+/** A person's branch may bring the item's file. An agent's is judged by the checkout's. */
+function onBranch(
+  phase: Phase,
+  input: GateInput,
+  { branch, commit = '' }: Subject,
+  { prepareCopy }: GateOptions,
+) {
+  const { workspace, entry, signal } = input;
+  const git = workspace.git as Git;
+
+  return withCopyOf(git, commit, async (copy) => {
+    const hasContext = git === workspace.contextGit && !isAttempt(branch);
+    const board = hasContext
+      ? await readBoard({ ...workspace, contextRoot: copy.root, parsed: new Map() })
+      : input.board;
+
+    let started: Promise<Start> | undefined;
+    const start = () => {
+      if (!prepareCopy)
+        throw new FormicaryError(
+          'other_branch',
+          `${entry?.id} is in review on ${branch}.`,
+          'Check that out.',
+        );
+      started ??= prepareCopy({ ...copy, original: workspace.root, signal });
+      return started;
+    };
+
+    const there = { ...workspace, root: copy.root, git: undefined };
+    return GATES[phase]({
+      ...input,
+      workspace: there,
+      board,
+      entry: board.find(entry?.id ?? '') ?? entry,
+      start,
+    });
+  });
 }
 
 /** Logs the crossing out of `phase`, if its gate holds or is skipped with a reason. */
@@ -137,17 +209,16 @@ function entryAt(
 ): Entry | undefined {
   if (mention) return board.entryOrFile(mention);
 
-  const [claim, ...others] = phase === 'coding' || phase === 'testing' ? ownClaims(workspace, board) : [];
+  const [claim, ...others] = isOfCode(phase) ? ownClaims(workspace, board) : [];
   return claim && others.length === 0 ? board.find(claim.id) : undefined;
 }
 
-/** Stands for what a signature is about: the phase's documents, the commit, or the finished items. */
-async function fingerprintOf(
-  { git }: Workspace,
-  board: Board,
-  phase: Phase,
-  entry: Entry | undefined,
-): Promise<string> {
+function isOfCode(phase: Phase): boolean {
+  return phase === 'coding' || phase === 'testing';
+}
+
+/** Stands for the phase's documents, or for a release the finished items. */
+function fingerprintOf(board: Board, phase: Phase, entry: Entry | undefined): string {
   const kinds = PRODUCTS[phase];
   if (kinds) {
     const documents = board.tree
@@ -155,7 +226,6 @@ async function fingerprintOf(
       .filter((each) => !entry || each.kind !== 'spec' || each === entry.document);
     return fingerprint(singleLine(documents.map(proseOf).join('\n')));
   }
-  if (phase !== 'release') return (await git?.ask('rev-parse', 'HEAD')) ?? '';
 
   const finished = board.entries.filter((each) => board.writtenStatus(each) === 'done');
   return fingerprint(

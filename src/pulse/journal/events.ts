@@ -74,7 +74,7 @@ const changeSchema = z.discriminatedUnion('kind', [
     state: z.enum(['asking', 'stuck', 'paused', 'resumed', 'dropped']),
     text,
   }),
-  z.object({ kind: z.literal('sign'), phase: z.enum(PHASES), covers: text }),
+  z.object({ kind: z.literal('sign'), phase: z.enum(PHASES), covers: text, item: id.optional() }),
   z.object({
     kind: z.literal('handoff'),
     phase: z.enum(PHASES),

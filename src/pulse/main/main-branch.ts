@@ -137,3 +137,8 @@ export class MainBranch {
 export function namesOfMain(named: string | undefined): string[] {
   return named ? [named] : ['main', 'master', 'trunk'];
 }
+
+/** Whether a branch holds what an agent wrote for `work`. */
+export function isAttempt(branch: string | undefined): boolean {
+  return branch?.startsWith('formicary/') ?? false;
+}

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Git } from '../../system/git.js';
 import { CONTEXT_PATHS, type Overlay } from '../artifacts/tree.js';
-import type { MainBranch, Tips } from './main-branch.js';
+import { isAttempt, type MainBranch, type Tips } from './main-branch.js';
 
 /** A file as the checkout's branch got it from main, and as main has it now. Undefined where there is none. */
 interface Versions {
@@ -13,9 +13,6 @@ interface Versions {
   main?: string;
 }
 
-/** The branches that hold what an agent wrote. */
-const ATTEMPT = /^formicary\//;
-
 /** The context files that main has changed and the checkout has not pulled, with the checkout's own edits kept. */
 export async function newerFiles(branch: MainBranch, { main, head }: Tips, root: string): Promise<Overlay> {
   const { git } = branch;
@@ -23,7 +20,7 @@ export async function newerFiles(branch: MainBranch, { main, head }: Tips, root:
   if (!git || !main || !here || here === main.commit) return new Map();
 
   // What was committed on an attempt's branch is no edit of the person's.
-  const range = `${here}${ATTEMPT.test(head?.branch ?? '') ? '..' : '...'}${main.commit}`;
+  const range = `${here}${isAttempt(head?.branch) ? '..' : '...'}${main.commit}`;
   const changed = await branch.remembered('files', range, () => versionsIn(git, range));
 
   const overlay = new Map<string, string | undefined>();

@@ -5,8 +5,10 @@ import type { Document } from '../artifacts/document.js';
 import { statusOf } from '../artifacts/statuses.js';
 import { slowReviews } from '../check/team-rules.js';
 import { triage } from '../filter/assess.js';
+import { type IdeaAnswer, ideasOf } from '../filter/ideas.js';
 import { arrivalsSince, type Commit } from '../main/commits.js';
 import { plain } from '../markdown/inline.js';
+import type { Phase } from '../settings.js';
 import type { Board, Item } from '../work/board.js';
 import { isSamePerson } from '../work/leases.js';
 import type { Workspace } from '../workspace.js';
@@ -21,7 +23,7 @@ export interface DailyStatus {
 
 export interface Digest {
   since: string;
-  /** Each person's latest. */
+  /** What each person said on the last day on which they posted. */
   statuses: DailyStatus[];
   /** The members of the team who have posted none. */
   silent: string[];
@@ -34,6 +36,8 @@ export interface Digest {
   commits: { sha: string; author: string; subject: string }[];
   /** The ideas that wait for a decision. */
   ideas: { id: string; text: string }[];
+  decisions: { id: string; text: string; verdict: IdeaAnswer; by: string; reason: string }[];
+  signatures: { phase: Phase; item?: string; by: string }[];
 }
 
 export async function digestOf(workspace: Workspace, board: Board, days: number): Promise<Digest> {
@@ -42,6 +46,11 @@ export async function digestOf(workspace: Workspace, board: Board, days: number)
   const commits = arrivals.filter(({ isMerge }) => !isMerge);
 
   const items = board.items();
+  const recent = board.events.filter(({ at }) => at >= since);
+  const texts = new Map([
+    ...ideasOf(board).map(({ id, text }) => [id, text] as const),
+    ...items.map(({ id, title }) => [id, title] as const),
+  ]);
   const statuses = statusesSince(board, since);
   const overdue = new Set(slowReviews(board, workspace.settings).map(({ id }) => id));
 
@@ -59,6 +68,12 @@ export async function digestOf(workspace: Workspace, board: Board, days: number)
     blocked: items.filter(({ status, halt }) => status === 'blocked' || halt),
     commits: commits.map(({ sha, author, subject }) => ({ sha, author, subject })),
     ideas: triage(board).map(({ id, text }) => ({ id, text })),
+    decisions: recent
+      .filter((event) => event.kind === 'decide')
+      .map(({ id, verdict, by, reason }) => ({ id, text: texts.get(id) ?? '', verdict, by, reason })),
+    signatures: recent
+      .filter((event) => event.kind === 'sign')
+      .map(({ phase, item, by }) => ({ phase, item, by })),
   };
 }
 
@@ -104,7 +119,20 @@ export function statusesSince({ tree, events }: Board, since: string): DailyStat
   });
 
   const oldestFirst = [...typed, ...posted].sort((a, b) => a.date.localeCompare(b.date));
-  return [...new Map(oldestFirst.map((status) => [status.by.toLowerCase(), status])).values()];
+  const byPerson = new Map<string, DailyStatus>();
+
+  for (const status of oldestFirst) {
+    const earlier = byPerson.get(status.by.toLowerCase());
+    byPerson.set(status.by.toLowerCase(), earlier?.date === status.date ? together(earlier, status) : status);
+  }
+  return [...byPerson.values()];
+}
+
+function together(first: DailyStatus, second: DailyStatus): DailyStatus {
+  const both = (part: 'done' | 'next' | 'blocked') =>
+    [...new Set([...first[part].split('; '), ...second[part].split('; ')])].filter(Boolean).join('; ');
+
+  return { ...second, done: both('done'), next: both('next'), blocked: both('blocked') };
 }
 
 function typedStatus(document: Document): DailyStatus[] {

@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import type { TeamDigest } from '../../app/digest.js';
 import { STATUSES } from '../../pulse/artifacts/statuses.js';
 import type { AssessedIdea } from '../../pulse/filter/assess.js';
 import type { DecidedIdea, PostedIdea } from '../../pulse/filter/decide.js';
 import type { Idea } from '../../pulse/filter/ideas.js';
 import type { GateResult } from '../../pulse/gates/gate.js';
 import type { OutcomeProgress } from '../../pulse/rhythm/agenda.js';
-import type { Digest } from '../../pulse/rhythm/digest.js';
 import type { Hat } from '../../pulse/rhythm/hats.js';
 import { PHASES } from '../../pulse/settings.js';
 import type { Item } from '../../pulse/work/board.js';
@@ -137,15 +137,24 @@ export const doneResult = shape<Recorded<DoneResult>>(
 const gateFields = z.object({
   phase: z.enum(PHASES),
   item: text.optional(),
+  commit: text
+    .optional()
+    .describe('The commit that was judged. Missing where the checkout had other changes.'),
+  branch: text.optional().describe('The branch of an item in review, if that was judged.'),
   ok: z.boolean(),
-  conditions: z.array(z.object({ name: text, problems: z.array(fault.partial({ file: true, line: true })) })),
+  conditions: z.array(
+    z.object({
+      name: text,
+      problems: z.array(fault.partial({ file: true, line: true }).extend({ output: text.optional() })),
+    }),
+  ),
   signedBy: texts,
 });
 
 export const gate = shape<GateResult>('Gate', gateFields);
 export const signedGate = shape<Recorded<GateResult>>('SignedGate', gateFields.extend({ confirmed }));
 
-export const digest = shape<Digest>(
+export const digest = shape<TeamDigest>(
   'Digest',
   z.object({
     since: text,
@@ -157,5 +166,10 @@ export const digest = shape<Digest>(
     blocked: z.array(item),
     commits: z.array(z.object({ sha: text, author: text, subject: text })),
     ideas: z.array(z.object({ id, text })),
+    decisions: z.array(z.object({ id, text, verdict, by: text, reason: text })),
+    signatures: z.array(z.object({ phase: z.enum(PHASES), item: id.optional(), by: text })),
+    work: z
+      .array(z.object({ id, title: text, state: text, agents: texts, spentUsd: z.number().optional() }))
+      .describe('What agents did for `work` in this clone.'),
   }),
 );

@@ -1,3 +1,5 @@
+import { teamDigest } from '../../app/digest.js';
+import { prepareCopy } from '../../app/prepare-copy.js';
 import { PHASES, type Phase, type PulseSettings } from '../../pulse/settings.js';
 import type { pulseRoutes } from '../api/pulse-routes.js';
 import type { Call, Handlers } from '../context.js';
@@ -45,18 +47,18 @@ export const pulseHandlers: Handlers<typeof pulseRoutes> = {
   async runGate({ phase, item }, call) {
     const pulse = await acting(call);
     return call.gateRuns.run({ phase, item }, call.caller.name, (signal) =>
-      pulse.gate(phase, { item, signal }),
+      pulse.gate(phase, { item, signal, prepareCopy }),
     );
   },
 
   async signGate({ phase, item }, call) {
     const pulse = await acting(call);
     return call.gateRuns.run({ phase, item }, call.caller.name, (signal) =>
-      pulse.sign(phase, { item, signal }),
+      pulse.sign(phase, { item, signal, prepareCopy }),
     );
   },
 
-  digest: async (period, call) => (await reading(call)).digest(period),
+  digest: async (period, call) => teamDigest(await reading(call), period),
 };
 
 /** Looking at a page must not start a build. */
