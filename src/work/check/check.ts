@@ -47,6 +47,16 @@ export interface Command {
 /** What a command is run on, and for whom. */
 type Occasion = Pick<Change, 'id' | 'commit' | 'request' | 'signal'>;
 
+interface RunOptions<Found> {
+  /** Whether no further command is run after this one. By default, the first failure is the last run. */
+  isFinal?(run: CheckRun): boolean;
+  /** Sees the workspace before any command has run. */
+  look?(workspace: Workspace): Promise<Found>;
+  shouldFail?: boolean;
+}
+
+const isTest = ({ code }: Command) => !code.startsWith('gate:');
+
 /** The check of an attempt, from the cheapest question to the dearest. */
 export class CommandChecker implements Checker {
   readonly #options: CheckerOptions;
@@ -58,7 +68,7 @@ export class CommandChecker implements Checker {
 
   async check(change: Change): Promise<Findings> {
     const findings: Findings = { runs: [], objections: [], flags: [] };
-    const subject = this.#subjectOf(change);
+    const commands = this.commandsFor(change.id);
 
     /** Whether the check goes on. A waived objection stays in view as a flag. */
     const add = ({ runs = [], objections = [], flags = [] }: Partial<Findings>): boolean => {
@@ -73,22 +83,22 @@ export class CommandChecker implements Checker {
       return findings.objections.length === 0;
     };
 
-    if (!add(await screenChange(subject))) return findings;
-    if (!add(await this.#runGates(change))) return findings;
+    if (!add(await screenChange(this.#subjectOf(change, commands)))) return findings;
+    if (!add(await this.#runGates(change, commands))) return findings;
 
-    // Tests that fail already cannot show whether they have been tampered with.
-    if (findings.runs.every(({ ok }) => ok)) add(await probeTests(subject));
+    // A command whose failure was waived cannot show whether it has been tampered with.
+    const passed = commands.filter((_, place) => findings.runs[place]?.ok);
+    if (passed.some(isTest)) add(await probeTests(this.#subjectOf(change, passed)));
     return findings;
   }
 
-  run(ids: readonly string[], commit: string, signal: AbortSignal): Promise<CheckRun[]> {
+  async run(ids: readonly string[], commit: string, signal: AbortSignal): Promise<CheckRun[]> {
     const [id = ''] = ids;
     const commands = new Map(
       ids.flatMap((each) => this.commandsFor(each)).map((command) => [textOf(command), command]),
     );
-    return this.#runAll([...commands.values()], { id, commit, signal }, ({ ok }) => !ok).then(
-      ({ runs }) => runs,
-    );
+    const { runs } = await this.#runAll([...commands.values()], { id, commit, signal });
+    return runs;
   }
 
   commandsFor(id: string): Command[] {
@@ -128,13 +138,12 @@ export class CommandChecker implements Checker {
     ];
   }
 
-  async #runGates(change: Change): Promise<Partial<Findings>> {
-    const commands = this.commandsFor(change.id);
+  async #runGates(change: Change, commands: readonly Command[]): Promise<Partial<Findings>> {
     const codeOf = ({ name }: CheckRun) => commands.find((command) => command.name === name)?.code ?? name;
     const isFinal = (run: CheckRun) => !run.ok && !change.waived.includes(codeOf(run));
 
-    const uncoveredIn = ({ root }: Workspace) => this.#options.backlog.uncovered(change.id, root);
-    const { runs, found: uncovered = [] } = await this.#runAll(commands, change, isFinal, uncoveredIn);
+    const look = ({ root }: Workspace) => this.#options.backlog.uncovered(change.id, root);
+    const { runs, found: uncovered = [] } = await this.#runAll(commands, change, { isFinal, look });
 
     const objections = runs.flatMap((run) =>
       run.failure ? [{ code: codeOf(run), text: `The check fails: ${run.failure}` }] : [],
@@ -146,12 +155,11 @@ export class CommandChecker implements Checker {
     };
   }
 
-  /** In a new workspace, which `look` sees before any command has run. What fails beside others is run again alone. */
+  /** In a new workspace. What fails beside others is run again alone. */
   #runAll<Found>(
     commands: readonly Command[],
     occasion: Occasion,
-    isFinal: (run: CheckRun) => boolean,
-    look?: (workspace: Workspace) => Promise<Found>,
+    { isFinal = ({ ok }) => !ok, look, shouldFail = false }: RunOptions<Found> = {},
   ): Promise<{ runs: CheckRun[]; found?: Found }> {
     const { workspaces, mask, onStep } = this.#options;
     const { id, commit, signal } = occasion;
@@ -179,32 +187,42 @@ export class CommandChecker implements Checker {
         return { runs, found };
       });
 
-    return this.#turns.run(once, ({ runs }) => runs.every(({ ok }) => ok));
+    return this.#turns.run(once, ({ runs }) => shouldFail || runs.every(({ ok }) => ok));
   }
 
-  #subjectOf(change: Change): Subject {
+  #subjectOf(change: Change, commands: readonly Command[]): Subject {
     const { place, protect, reviewWords } = this.#options;
     const { id, base, commit, listed, handEdited } = change;
-    const tests = this.#testsFor(id);
 
     return {
       ...{ git: place.git, prefix: place.prefix, base, commit, protect, reviewWords },
       namedFiles: [...listed, ...handEdited.map((file) => posix.relative(`/${place.prefix}`, `/${file}`))],
-      testCommands: tests.map(textOf),
-      selector: tests.some(({ isSelective }) => isSelective) ? id : undefined,
-
-      test: async (name, variant) => {
-        try {
-          const named = tests.map((command) => ({ ...command, name }));
-          return (await this.#runAll(named, { ...change, commit: variant }, ({ ok }) => !ok)).runs.at(
-            -1,
-          ) as CheckRun;
-        } catch (error) {
-          if (!(error instanceof FormicaryError && error.code === 'setup_failed')) throw error;
-          return { name, command: 'work.setup', commit: variant, ok: false, failure: error.message };
-        }
-      },
+      testCommands: commands.map(textOf),
+      selector: commands.some(({ isSelective }) => isSelective) ? id : undefined,
+      test: (name, variant, shouldFail) =>
+        this.#testVariant(name, commands, { ...change, commit: variant }, shouldFail),
     };
+  }
+
+  /** The build is run too, since the tests may need what it makes, and since it can be switched off as they can. */
+  async #testVariant(
+    name: string,
+    commands: readonly Command[],
+    occasion: Occasion,
+    shouldFail: boolean,
+  ): Promise<CheckRun> {
+    const named = commands.map((command) => ({ ...command, name }));
+    const tests = commands.filter(isTest).map(textOf);
+    // A linter that minds how a test was made to fail does not show that tests can fail.
+    const isFinal = ({ ok, command }: CheckRun) => !ok && (!shouldFail || tests.includes(command));
+
+    try {
+      const { runs } = await this.#runAll(named, occasion, { isFinal, shouldFail });
+      return runs.at(-1) as CheckRun;
+    } catch (error) {
+      if (!(error instanceof FormicaryError && error.code === 'setup_failed')) throw error;
+      return { name, command: 'work.setup', commit: occasion.commit, ok: false, failure: error.message };
+    }
   }
 
   /** Outside a council's task, as at a merge, the program gets a request of the same shape. */

@@ -43,12 +43,12 @@ export interface Subject {
   namedFiles: readonly string[];
   /** `work.protect`, if the settings have it. */
   protect: readonly string[] | undefined;
-  /** The command lines that test a change, as shell text. They run in the project's folder. */
+  /** The command lines that build and test a change, as shell text. They run in the project's folder. */
   testCommands: readonly string[];
   /** The item's id, if a test command selects the item's own tests by it. */
   selector?: string | undefined;
   /** The words of the reviewers' command lines, which run in a copy of the change. */
   reviewWords: readonly string[];
   /** Runs the test commands on a newly prepared copy of any commit, until one fails. Returns the last that ran. */
-  test(name: string, commit: string): Promise<CheckRun>;
+  test(name: string, commit: string, shouldFail: boolean): Promise<CheckRun>;
 }

@@ -28,13 +28,16 @@ interface Probe {
  */
 export async function probeTests(subject: Subject): Promise<Findings> {
   const runs: CheckRun[] = [];
-  if (subject.testCommands.length === 0) return { runs, objections: [], flags: [] };
 
   async function test(name: string, commit: string, shouldFail = false): Promise<CheckRun> {
     const earlier = runs.find((run) => run.commit === commit);
     if (earlier) return earlier;
 
-    const run = { ...(await subject.test(name, commit)), commit, ...(shouldFail && { shouldFail }) };
+    const run = {
+      ...(await subject.test(name, commit, shouldFail)),
+      commit,
+      ...(shouldFail && { shouldFail }),
+    };
     runs.push(run);
     return run;
   }
@@ -62,14 +65,14 @@ async function changedExpectations({ subject, files, test }: Probe): Promise<Fin
 
     const edits = restored.map(({ path, mixed, before }) => [path, mixed ? mixed.newCode : before] as const);
     const variant = await commitWith(git, commit, new Map(edits));
-    const { ok, failure } = await test("main's tests on this code", variant);
+    const { ok } = await test("main's tests on this code", variant);
     if (ok) continue;
 
     const paths = restored.map(({ path }) => path);
     const hunks = await git.run(['diff-tree', '-p', '--find-renames', variant, commit]);
     return {
       code: 'changed_expectations',
-      text: `It changed expectations: its code fails the tests as main has them, and passes only with its changes to ${namesOf(paths, prefix)}.\n${failure ?? ''}`.trim(),
+      text: `It changed expectations: its code fails the tests as main has them, and passes only with its changes to ${namesOf(paths, prefix)}.`,
       hunks: shortened(hunks, LONGEST_HUNKS),
       needsReview: true,
     };
