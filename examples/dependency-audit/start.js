@@ -1,4 +1,4 @@
-// Audits the npm dependencies of a folder with four agents: npm start [-- [--serve [--port <number>]] <folder>]
+// Audits the npm dependencies of a folder with four agents: npm run example:audit [-- [--serve [--port <number>]] <folder>]
 import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
@@ -53,7 +53,7 @@ function readArguments() {
       allowPositionals: true,
     });
   } catch {
-    console.error('Use: npm start -- [--serve [--port <number>]] [<folder>]');
+    console.error('Use: npm run example:audit -- [--serve [--port <number>]] [<folder>]');
     process.exit(2);
   }
 }
@@ -75,7 +75,7 @@ function folderToAudit(given) {
     const cause = error.code
       ? `${path} has no package.json.`
       : `${join(path, 'package.json')}: ${error.message}.`;
-    console.error(`${cause} Give the folder of an npm project: npm start -- <folder>`);
+    console.error(`${cause} Give the folder of an npm project: npm run example:audit -- <folder>`);
     process.exit(2);
   }
 }

@@ -1,0 +1,3 @@
+export function dollars(cents) {
+  return `$${(cents / 100).toFixed(2)}`;
+}
