@@ -14,6 +14,7 @@ import { RejectedEdits } from './rejected-edits.js';
 import { knownSecrets } from './secrets.js';
 import { readSettings, type Settings } from './settings.js';
 import { openCouncilStore } from './stores.js';
+import { teammatesAttempts } from './team-record.js';
 import { notifyTargets } from './webhook.js';
 import { hasEarlierWork } from './work/earlier-work.js';
 
@@ -64,8 +65,9 @@ export async function openLoop(
       ...teachingAndTelling(guidance, webhooks),
     });
 
+    const teammates = () => teammatesAttempts(project);
     const store = await openCouncilStore(project);
-    const council: Council = keep(new MaskingCouncil(store, setup, secrets));
+    const council: Council = keep(new MaskingCouncil(store, { ...setup, teammates }, secrets));
     return { council, trails, agents, close };
   } catch (error) {
     await close();

@@ -5,6 +5,7 @@ import type { CouncilStore } from '../council/store.js';
 import { SqliteCouncilStore } from '../stores/sqlite/council-store.js';
 import { ensureDataDir, type Project } from '../system/locate.js';
 import { clusterOptionsFor, isClustered } from './cluster-settings.js';
+import { teammatesAttempts } from './team-record.js';
 
 export function councilFile({ dataDir }: Project): string {
   return join(dataDir, 'council.db');
@@ -33,7 +34,7 @@ export async function withRecords<Result>(
     : new SqliteCouncilStore(':memory:');
 
   try {
-    return await read(new Records(store, Date.now));
+    return await read(new Records(store, Date.now, () => teammatesAttempts(project)));
   } finally {
     await store.close();
   }

@@ -62,7 +62,7 @@ export class Council extends Records {
   #closing: Promise<void> | undefined;
 
   constructor(store: CouncilStore, setup: Setup) {
-    super(store, setup.now);
+    super(store, setup.now, setup.teammates);
     this.#store = store;
     this.#setup = setup;
     this.#sessions = new Sessions(store, { ...setup, currentLedger: () => this.currentLedger() });

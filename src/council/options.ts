@@ -5,6 +5,7 @@ import type { Agent, ReviewRequest } from './agent.js';
 import { type Constitution, type ConstitutionInput, constitutionSchema } from './constitution.js';
 import type { Decision } from './deliberation/decision.js';
 import type { DeliberationEvent } from './deliberation/events.js';
+import type { AttemptEntry } from './ledger/entries.js';
 import { sameName } from './names.js';
 import { type Policy, type PolicyInput, policySchema, resolvePolicy, timeoutsSchema } from './policy.js';
 import { nameSchema, type Subtask, type Task } from './task.js';
@@ -49,6 +50,8 @@ export interface Setup extends Pick<CouncilOptions, 'agents' | 'check' | 'hint' 
   now: () => number;
   /** Given to each task that this council opens. */
   venue?: string;
+  /** Outcomes from other installations, which the ledger starts from. They are never stored or sealed here. */
+  teammates?: () => readonly AttemptEntry[];
   /** The only agents that may be elected. All, if left out. */
   leaders?: readonly string[];
 }

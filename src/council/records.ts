@@ -9,7 +9,8 @@ import { type Audit, auditChain, verifyTask } from './evidence/audit.js';
 import { type ExportFormat, exportFormats, renderEvidence } from './evidence/formats.js';
 import type { Seal } from './evidence/seal.js';
 import { EVIDENCE_FORMAT, type Verification } from './evidence/verify.js';
-import { Ledger, type Reputation } from './ledger/ledger.js';
+import type { AttemptEntry } from './ledger/entries.js';
+import { type Ledger, ledgerOf, type Reputation } from './ledger/ledger.js';
 import { type Replay, replay, type WhatIf, whatIfSchema } from './replay.js';
 import { type CouncilStore, type FeedItem, isUnavailable, type ListQuery, type Summary } from './store.js';
 
@@ -30,12 +31,14 @@ interface WaitingTask {
 export class Records {
   readonly #store: CouncilStore;
   readonly #now: () => number;
-  readonly #ledger = new Ledger();
+  readonly #teammates: () => readonly AttemptEntry[];
+  #ledger: Ledger | undefined;
   #ledgerSeq = 0;
 
-  constructor(store: CouncilStore, now: () => number) {
+  constructor(store: CouncilStore, now: () => number, teammates: () => readonly AttemptEntry[] = () => []) {
     this.#store = store;
     this.#now = now;
+    this.#teammates = teammates;
   }
 
   /** Newest first. */
@@ -141,6 +144,11 @@ export class Records {
   protected async currentLedger(): Promise<Ledger> {
     const from = this.#ledgerSeq;
     const entries = await this.#store.ledgerSince(from);
+
+    if (!this.#ledger) {
+      this.#ledger = ledgerOf(entries, this.#teammates(), this.#now());
+      this.#ledgerSeq = entries.length;
+    }
 
     // Another caller may have caught up while this one was reading.
     for (const entry of entries.slice(this.#ledgerSeq - from)) {

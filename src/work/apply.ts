@@ -146,8 +146,18 @@ function changeBy(item: Item, event: ItemEvent): Partial<Item> {
     case 'merged':
       return { ...enter('merged', event), isClaimed: false };
 
-    case 'dropped':
-      return { ...enter('dropped', event), ...NOTHING_IN_HAND, isClaimed: false, next: undefined };
+    case 'dropped': {
+      const deliveries = item.deliveries.map((each, index) =>
+        index < item.superseded || event.cause !== 'rejected' ? each : { ...each, wasRejected: true },
+      );
+      return {
+        ...enter('dropped', event),
+        ...NOTHING_IN_HAND,
+        deliveries,
+        isClaimed: false,
+        next: undefined,
+      };
+    }
 
     case 'rated':
       return { untaught: [...item.untaught.filter(({ taskId }) => taskId !== event.taskId), event] };

@@ -203,7 +203,7 @@ export interface Item {
   approval?: EventOf<'approved'>;
 
   /** With `wasChanged`, a person asked for changes to it, or made some. */
-  deliveries: readonly (Delivery & { wasChanged?: boolean; wasReverted?: boolean })[];
+  deliveries: readonly (Delivery & { wasChanged?: boolean; wasReverted?: boolean; wasRejected?: boolean })[];
   branch?: Branch;
   /** How many of the deliveries came before the item was last begun afresh. */
   superseded: number;

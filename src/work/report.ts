@@ -1,69 +1,141 @@
-import { compareText, entryIn } from '../base/collections.js';
-import { type Cost, type Item, isOver, totalUsd } from './item.js';
+import { compareText, entryIn, sumOf } from '../base/collections.js';
+import { type Item, isOver, totalUsd } from './item.js';
 
-type Fate = 'mergedAsDelivered' | 'changed' | 'dropped' | 'open';
+/** `undelivered` is an item that the agent attempted, and that it made no accepted change for. */
+export const FATES = [
+  'mergedAsDelivered',
+  'changed',
+  'mergedByRule',
+  'dropped',
+  'undelivered',
+  'open',
+] as const;
+type Fate = (typeof FATES)[number];
+
+/** For a confidence of 95%. */
+const Z = 1.96;
+
+/** One agent's part in one item. It holds nothing of the work itself, so that a team can share it. */
+export interface Contribution {
+  /** The same in every clone that has it. */
+  key: string;
+  agent: string;
+  /** One for each time that the item was begun afresh. */
+  fates: Fate[];
+  /** Its attempts, once the item is over. */
+  settledUsd?: number;
+  /** With its reviews of others' changes. Each sum is missing where a cost is unknown. */
+  spentUsd?: number;
+  isEstimate: boolean;
+}
+
+export interface Interval {
+  low: number;
+  high: number;
+}
 
 export interface AgentReport extends Record<Fate, number> {
   agent: string;
+  /** The share of its changes that people merged as delivered, of those that they ruled on. */
+  asDeliveredShare?: number;
+  asDeliveredInterval?: Interval;
   spentUsd?: number;
   costPerMergedUsd?: number;
+  /** From the interval of the share of its items that were merged. */
+  costPerMergedInterval?: Interval;
   isEstimate: boolean;
+}
+
+export function contributionsIn(items: readonly Item[]): Contribution[] {
+  return items.flatMap((item) => {
+    const costs = Object.values(item.costs);
+    const firstTask = item.attempts[0]?.taskId ?? costs[0]?.run;
+
+    return [...new Set([...costs, ...item.attempts].map(({ agent }) => agent))].map((agent) => {
+      const own = costs.filter((cost) => cost.agent === agent);
+      return {
+        key: `${firstTask} ${agent}`,
+        agent,
+        fates: fatesIn(item, agent),
+        settledUsd: isOver(item) ? totalUsd(own.filter(({ purpose }) => purpose === 'attempt')) : 0,
+        spentUsd: totalUsd(own),
+        isEstimate: own.some(({ isEstimate }) => isEstimate),
+      };
+    });
+  });
 }
 
 /**
  * What became of each agent's changes. The cost per merged change counts all its attempts at items that are over, the
  * failed ones too. Its reviews of others' changes, and items that are still open, count only as spent.
  */
-export function reportOf(items: readonly Item[]): AgentReport[] {
-  const tallies = new Map<string, { fates: Fate[]; costs: Cost[]; settled: Cost[] }>();
-  const tallyOf = (agent: string) => entryIn(tallies, agent, () => ({ fates: [], costs: [], settled: [] }));
+export function reportOf(contributions: readonly Contribution[]): AgentReport[] {
+  const byAgent = new Map<string, Contribution[]>();
+  for (const each of contributions) entryIn(byAgent, each.agent, () => []).push(each);
 
-  for (const item of items) {
-    for (const [agent, fate] of fatesIn(item)) tallyOf(agent).fates.push(fate);
-
-    for (const cost of Object.values(item.costs)) {
-      tallyOf(cost.agent).costs.push(cost);
-      if (cost.purpose === 'attempt' && isOver(item)) tallyOf(cost.agent).settled.push(cost);
-    }
-  }
-
-  const reports = [...tallies].map(([agent, { fates, costs, settled }]) => {
-    const count = (fate: Fate) => fates.filter((each) => each === fate).length;
-    const merged = count('mergedAsDelivered') + count('changed');
-    const settledUsd = totalUsd(settled);
-
-    return {
-      agent,
-      mergedAsDelivered: count('mergedAsDelivered'),
-      changed: count('changed'),
-      dropped: count('dropped'),
-      open: count('open'),
-      spentUsd: totalUsd(costs),
-      costPerMergedUsd: merged > 0 && settledUsd !== undefined ? settledUsd / merged : undefined,
-      isEstimate: costs.some(({ isEstimate }) => isEstimate),
-    };
-  });
-  return reports.sort((a, b) => compareText(a.agent, b.agent));
+  return [...byAgent]
+    .map(([agent, own]) => agentReport(agent, own))
+    .sort((a, b) => compareText(a.agent, b.agent));
 }
 
-/** An agent's deliveries of one item are one change, until that is reverted or dropped and the item starts anew. */
-function fatesIn({ state, cause, deliveries, superseded, attempts }: Item): [agent: string, fate: Fate][] {
-  const agentsOf = (some: readonly { agent: string }[]) => [...new Set(some.map(({ agent }) => agent))];
-  const current = deliveries.slice(superseded);
-  const isRejected = cause?.type === 'dropped' && cause.cause === 'rejected';
+function agentReport(agent: string, own: readonly Contribution[]): AgentReport {
+  const fates = own.flatMap((each) => each.fates);
+  const counts = Object.fromEntries(
+    FATES.map((fate) => [fate, fates.filter((each) => each === fate).length]),
+  );
+  const count = counts as Record<Fate, number>;
 
-  const fateOf = (agent: string): Fate | undefined => {
-    if (state === 'dropped') return isRejected ? 'dropped' : undefined;
-    if (state !== 'merged') return 'open';
-    return current.some((each) => each.agent === agent && each.wasChanged) ? 'changed' : 'mergedAsDelivered';
+  const ruledOn = count.mergedAsDelivered + count.changed + count.dropped;
+  const merged = count.mergedAsDelivered + count.changed + count.mergedByRule;
+  const tried = fates.length - count.open;
+  const settledUsd = total(own.map((each) => each.settledUsd));
+
+  const report: AgentReport = {
+    agent,
+    ...count,
+    spentUsd: total(own.map((each) => each.spentUsd)),
+    isEstimate: own.some(({ isEstimate }) => isEstimate),
   };
+  if (ruledOn > 0) {
+    report.asDeliveredShare = count.mergedAsDelivered / ruledOn;
+    report.asDeliveredInterval = wilsonInterval(count.mergedAsDelivered, ruledOn);
+  }
+  if (merged > 0 && settledUsd !== undefined) {
+    const { low, high } = wilsonInterval(merged, tried);
+    report.costPerMergedUsd = settledUsd / merged;
+    report.costPerMergedInterval = { low: settledUsd / tried / high, high: settledUsd / tried / low };
+  }
+  return report;
+}
 
-  const makers = agentsOf(current.length === 0 && isRejected ? attempts.slice(-1) : current);
-  return [
-    ...agentsOf(deliveries.slice(0, superseded)).map((agent): [string, Fate] => [agent, 'dropped']),
-    ...makers.flatMap((agent): [string, Fate][] => {
-      const fate = fateOf(agent);
-      return fate ? [[agent, fate]] : [];
-    }),
-  ];
+/** An agent's deliveries of one item are one change, until that is reverted or rejected and the item starts anew. */
+function fatesIn(item: Item, agent: string): Fate[] {
+  const { state, cause, deliveries, superseded, attempts, merging } = item;
+  const isOwn = (each: { agent: string }) => each.agent === agent;
+  const earlier = deliveries.slice(0, superseded).filter(isOwn);
+  const current = deliveries.slice(superseded).filter(isOwn);
+  const past: Fate[] = earlier.some((each) => each.wasReverted || each.wasRejected) ? ['dropped'] : [];
+
+  const isRejected = cause?.type === 'dropped' && cause.cause === 'rejected';
+  if (current.length === 0) {
+    const hasFailed = earlier.length === 0 && attempts.some(isOwn) && (state === 'merged' || isRejected);
+    return hasFailed ? ['undelivered'] : past;
+  }
+
+  // An item that was cancelled has had no verdict.
+  if (state === 'dropped') return isRejected ? [...past, 'dropped'] : past;
+  if (state !== 'merged') return [...past, 'open'];
+  if (current.some(({ wasChanged }) => wasChanged)) return [...past, 'changed'];
+  return [...past, merging?.byRule ? 'mergedByRule' : 'mergedAsDelivered'];
+}
+
+/** Wilson's interval, which stays wide and within [0, 1] where counts are small. */
+function wilsonInterval(successes: number, trials: number): Interval {
+  const centre = (successes + Z ** 2 / 2) / (trials + Z ** 2);
+  const reach = (Z * Math.sqrt((successes * (trials - successes)) / trials + Z ** 2 / 4)) / (trials + Z ** 2);
+  return { low: Math.max(0, centre - reach), high: Math.min(1, centre + reach) };
+}
+
+function total(amounts: readonly (number | undefined)[]): number | undefined {
+  return amounts.includes(undefined) ? undefined : Math.round(sumOf(amounts, (usd = 0) => usd) * 1e9) / 1e9;
 }

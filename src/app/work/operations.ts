@@ -24,6 +24,7 @@ import {
   mergeResultSchema,
   transcriptSchema,
 } from './shapes.js';
+import { fetchRecords, teamContributions } from './sharing.js';
 
 const MAX_TEXT = 20_000;
 const MAX_ENTRIES = 1000;
@@ -123,8 +124,13 @@ export const operations = {
     input: z.strictObject({ refresh }),
     output: z.object({ agents: z.array(agentReportSchema) }),
     async run(work, input, caller) {
-      if (input.refresh) await catchUp(work, caller);
-      return { agents: reportOf(await work.items.all()) };
+      if (input.refresh) {
+        await catchUp(work, caller);
+        // A folder that is no repository has no team.
+        const sources = await work.openSources().catch(() => undefined);
+        if (sources) await fetchRecords(work, sources);
+      }
+      return { agents: reportOf(await teamContributions(work)) };
     },
   }),
 

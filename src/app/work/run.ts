@@ -14,6 +14,7 @@ import { faultsOfSettings, preflightOf } from './preflight.js';
 import type { ProjectWork, Sources } from './project-work.js';
 import { leaderNamed, rolesOf } from './roles.js';
 import type { ItemStatus } from './shapes.js';
+import { exchangeNowAndThen } from './sharing.js';
 import { withPorts } from './wiring.js';
 
 /** How soon a watcher notices a reply, a commit or a new item in this clone. */
@@ -74,6 +75,7 @@ export function runWork(work: ProjectWork, options: RunOptions): Promise<WorkRep
     const signal = AbortSignal.any([options.signal, checkoutChanged]);
     const agent = options.agent && leaderNamed(roles, options.agent);
     const only = await arrive(work, ports, options.only);
+    const exchangeRecords = exchangeNowAndThen(work, ports);
     const unlock = only ? undefined : lockBacklog(work);
 
     try {
@@ -87,7 +89,10 @@ export function runWork(work: ProjectWork, options: RunOptions): Promise<WorkRep
           pr,
           signal,
         }),
-        follow: options.follow,
+        async follow() {
+          await exchangeRecords();
+          await options.follow?.();
+        },
         onWaiting: options.onWaiting,
         watch: watch ? watcherOf(work, ports) : undefined,
       }).run();

@@ -29,5 +29,11 @@ export const workSettingsSchema = z.strictObject({
     .boolean()
     .default(false)
     .describe('Whether work merges each change that has no flag by itself.'),
+  shareOutcomes: z
+    .boolean()
+    .default(true)
+    .describe(
+      "Whether the agents' results and costs are exchanged with teammates' clones, through the git remote.",
+    ),
   sandbox: sandboxSettingsSchema.optional(),
 });

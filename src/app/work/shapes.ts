@@ -90,18 +90,25 @@ export const mergeResultSchema = z
   })
   .meta({ title: 'MergeResult' });
 
+const interval = z.object({ low: z.number(), high: z.number() }).describe('For a confidence of 95%.');
+
 export const agentReportSchema = z
   .object({
     agent: z.string(),
     mergedAsDelivered: z.int(),
     changed: z.int().describe('Merged after a person asked for changes, or made some.'),
     dropped: z.int().describe('Rejected, closed or reverted.'),
+    mergedByRule: z.int().describe('Merged with no verdict of a person.'),
+    undelivered: z.int().describe('Items that it attempted, and made no accepted change for.'),
     open: z.int(),
+    asDeliveredShare: z.number().optional().describe('Of the changes that people ruled on.'),
+    asDeliveredInterval: interval.optional(),
     spentUsd: usd,
     costPerMergedUsd: z
       .number()
       .optional()
       .describe('Its attempts at items that are over, divided by its merged changes.'),
+    costPerMergedInterval: interval.optional(),
     isEstimate: z.boolean(),
   })
   .meta({ title: 'AgentReport' });

@@ -25,10 +25,12 @@ import { openSandbox, type Sandbox } from '../sandbox.js';
 import { secretsAdded } from '../secrets.js';
 import { readSettings, type Settings } from '../settings.js';
 import { openCouncilStore } from '../stores.js';
+import { teammatesAttempts } from '../team-record.js';
 import { CheckoutWatch } from './checkout-watch.js';
 import type { ProjectWork, Sources } from './project-work.js';
 import { type Roles, rolesOf } from './roles.js';
 import { workSettingsSchema } from './settings.js';
+import { publishRecord } from './sharing.js';
 
 /** The ports of `work` for a project, with what the preflight needs to try them. */
 export interface Wired extends Omit<Ports, keyof Sources>, Sources {
@@ -93,6 +95,7 @@ export async function withPorts<Result>(
     });
   } finally {
     await team.close();
+    await publishRecord(work, sources);
   }
 }
 
@@ -106,6 +109,7 @@ function teamOf(
   const { constitution, seed, webhooks } = settings;
   const agents = members.map((member) => member.settings);
   const policy = resolvePolicy(settings.policy);
+  const leaderCount = members.filter(({ leads }) => leads).length;
 
   let connected: Promise<ConnectedAgents> | undefined;
   let trails: Promise<Trails> | undefined;
@@ -117,7 +121,7 @@ function teamOf(
   return {
     members,
     capability,
-    maxAttempts: policy.maxRounds,
+    maxAttempts: policy.maxRounds + (policy.hasSpareRound && leaderCount > policy.maxRounds ? 1 : 0),
     needsAllReviewers: quorum === 'unanimous',
 
     async agents() {
@@ -148,7 +152,7 @@ function teamOf(
       });
       return new MaskingCouncil(
         await openCouncilStore(project),
-        { ...setup, leaders, venue: VENUE },
+        { ...setup, leaders, venue: VENUE, teammates: () => teammatesAttempts(project) },
         sandbox.secrets,
       );
     },

@@ -16,4 +16,8 @@ export const workCommands: Record<string, Subcommand> = {
     summary: 'Check items on top of main, and merge those that are green',
     load: () => import('./merge.js'),
   },
+  report: {
+    summary: "Show what became of each agent's changes, and what they cost",
+    load: () => import('./report.js'),
+  },
 };

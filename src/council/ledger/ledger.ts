@@ -1,5 +1,5 @@
 import { nameKey } from '../names.js';
-import { keyOf, type LedgerEntry } from './entries.js';
+import { type AttemptEntry, keyOf, type LedgerEntry } from './entries.js';
 import { Rests } from './rests.js';
 import { type CalibrationBin, Tally } from './tally.js';
 import { type TrackRecord, trackRecords } from './track-record.js';
@@ -161,4 +161,26 @@ export class Ledger {
       (capability === undefined ? account?.overall : account?.byCapability.get(nameKey(capability))) ?? EMPTY
     );
   }
+}
+
+/** Our entries and our teammates' in the order of their times. An attempt that we have too is counted as we have it. */
+export function ledgerOf(
+  own: readonly LedgerEntry[],
+  teammates: readonly AttemptEntry[],
+  now: number,
+): Ledger {
+  const ours = new Set(teammates.length > 0 ? own.map(keyOf) : []);
+  const theirs = teammates
+    .filter((entry) => !ours.has(keyOf(entry)))
+    // A clock that runs ahead must not keep a record fresh.
+    .map((entry) => ({ ...entry, at: Math.min(entry.at, now) }))
+    .sort((a, b) => b.at - a.at);
+
+  const ledger = new Ledger();
+  for (const entry of own) {
+    while ((theirs.at(-1)?.at ?? Infinity) < entry.at) ledger.add(theirs.pop() as AttemptEntry);
+    ledger.add(entry);
+  }
+  for (const entry of theirs.reverse()) ledger.add(entry);
+  return ledger;
 }
