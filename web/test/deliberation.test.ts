@@ -101,7 +101,7 @@ test('the trace is verified and exported, and a changed event is named', async (
   await api.submit(review('lease'));
 
   await visit('tasks/trace?id=lease');
-  await textOf(page.getByRole('article')).toMatch(/Verified\..*legal-analyst 0\.87 for risk/);
+  await textOf(page.getByRole('article')).toMatch(/Verified\..*legal-analyst offers to do risk.*87% sure/);
   await expectAccessible(page);
 
   for (const [button, file] of [
@@ -120,7 +120,7 @@ test('the trace is verified and exported, and a changed event is named', async (
 
   await page.reload();
   await textOf(page.getByRole('alert')).toMatch(/does not match its seal\. Event \d+ was changed/);
-  await textOf(page.locator('.faulty')).toContain('legal-analyst 0.99');
+  await textOf(page.locator('.faulty')).toContain('99% sure');
 });
 
 test('a replay stands beside the original, and says what the record cannot tell', async () => {
@@ -133,7 +133,7 @@ test('a replay stands beside the original, and says what the record cannot tell'
 
   await page.getByLabel('Quorum').selectOption('human_in_the_loop');
   await textOf(page.getByRole('row', { name: 'risk' })).toMatch(
-    /committed.*escalated.*requires human approval/,
+    /committed.*escalated.*it needs approval/,
   );
   await textOf(region(page, 'Replayed').locator('.marked')).toContain('A person must approve it');
 

@@ -125,7 +125,7 @@ test('markup in a task, a bid, an argument, a result, a pin or an idea is shown 
   const places = {
     [`tasks?${ofTask}`]: ['.task-list', 'h1', '.bids', '.case', '.judgement', '.output'],
     [`tasks/result?${ofTask}`]: ['h2', '.output'],
-    [`tasks/trace?${ofTask}`]: ['.events li:has-text("0.87")'],
+    [`tasks/trace?${ofTask}`]: ['.events li:has-text("87% sure")'],
     [`tasks/replay?${ofTask}`]: ['.comparison'],
     overview: ['h2', '.output'],
     trails: ['.run', '[aria-label=Pins]'],

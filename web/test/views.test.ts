@@ -155,6 +155,12 @@ test('pulse shows the board and its holders, decides ideas, runs and signs gates
   await dialog.getByLabel('Reason').fill('We ruled it out');
   await press(dialog, 'Reject');
   await press(region(page, 'IDEA-002'), 'Accept');
+  await api.rejectIdea({ id: 'IDEA-002', reason: 'A colleague is quicker' });
+  await press(dialog, 'Accept');
+  await textOf(dialog.getByRole('alert')).toContain('rejected');
+  await press(dialog, 'Cancel');
+  await page.reload();
+  await press(region(page, 'Decided').getByRole('listitem').filter({ hasText: 'IDEA-002' }), 'Accept');
   await press(dialog, 'Accept');
   await textOf(region(page, 'Decided')).toMatch(/accepted Show the risky.*rejected Collect.*We ruled it out/);
   expect((await api.board()).items).toContainEqual(
@@ -167,7 +173,7 @@ test('pulse shows the board and its holders, decides ideas, runs and signs gates
   await textOf(gate('Analysis')).toMatch(/signed by owner passes/);
   await gate('Testing').getByText('not run').click();
   await press(gate('Testing'), 'Run the gate');
-  await textOf(gate('Testing')).toMatch(/not yet.*exit 1/);
+  await textOf(gate('Testing')).toMatch(/last run failed.*exit 1/);
   await expectAccessible(page);
 
   await run('pulse', 'status', '--blocked', 'No sample scans yet');

@@ -9,6 +9,8 @@ import { AgentName } from '../parts/agent.js';
 import { Badge } from '../parts/badge.js';
 import { Card } from '../parts/layout.js';
 import { Loaded } from '../parts/states.js';
+import { price } from '../work/money.js';
+import { because } from '../../../src/base/phrases.js';
 import { POLLED } from './freshness.js';
 
 const PERIODS = { 1: 'the last day', 7: 'the last week', 14: 'the last two weeks' };
@@ -33,7 +35,7 @@ export function Digest({ hats }: { hats: readonly Hat[] }) {
       </label>
 
       <Loaded from={digest}>
-        {({ statuses, silent, blocked, inReview, inProgress, finished, commits, ideas }) => (
+        {({ statuses, silent, blocked, inReview, inProgress, finished, commits, ideas, decisions, signatures, work }) => (
           <>
             <Statuses statuses={statuses} silent={silent} />
             <div class="columns">
@@ -49,7 +51,19 @@ export function Digest({ hats }: { hats: readonly Hat[] }) {
                   note: author,
                 }))}
               />
+              <List
+                title="The agents' work"
+                lines={work.map(({ id, title, state, agents, spentUsd }) => ({ id, text: title, note: [state, ...agents, price(spentUsd)].join(' · ') }))}
+              />
               <List title="Ideas to decide" lines={ideas} />
+              <List
+                title="Ideas decided"
+                lines={decisions.map(({ id, text, verdict, by, reason }) => ({ id, text, note: because(`${verdict} by ${by}`, reason) }))}
+              />
+              <List
+                title="Gates signed"
+                lines={signatures.map(({ phase, item, by }) => ({ id: item ?? 'the whole project', text: `The ${phase} gate`, note: by }))}
+              />
               <List
                 title="Hats"
                 lines={hats.map(({ hat, wearer, until, next }) => ({
@@ -75,8 +89,8 @@ function Statuses({ statuses, silent }: Pick<Happenings, 'statuses' | 'silent'>)
         </p>
       ) : (
         <ul class="columns">
-          {statuses.map(({ by, done, next, blocked }) => (
-            <li key={by} class="entry">
+          {statuses.map(({ by, done, next, blocked }, index) => (
+            <li key={index} class="entry">
               <AgentName id={by} />
               <dl class="facts status">
                 {Object.entries({ Blocked: blocked, Done: done, Next: next })
@@ -114,8 +128,8 @@ function List({ title, lines }: { title: string; lines: readonly Line[] }) {
   return (
     <Card title={title} aside={<small>{lines.length}</small>}>
       <ul class="divided">
-        {lines.slice(0, SHOWN).map(({ id, text, note }) => (
-          <li key={id}>
+        {lines.slice(0, SHOWN).map(({ id, text, note }, index) => (
+          <li key={index}>
             <p>{text}</p>
             <small class="row">
               {id}

@@ -10,6 +10,8 @@ import { useAction } from '../data/use-action.js';
 import { useLoad } from '../data/use-load.js';
 import { Badge, Tick } from '../parts/badge.js';
 import { Icon } from '../parts/icon.js';
+import { firstLine } from '../parts/long-text.js';
+import { Output } from '../parts/output.js';
 import { Failure, Loaded } from '../parts/states.js';
 import { Time } from '../parts/time.js';
 import { refine } from '../shell/address.js';
@@ -112,7 +114,7 @@ function Gate({ phase, item, read, last, needsSignature, isNext }: GateProps) {
             ))}
           </span>
           {gate ? (
-            <Badge tone={gate.ok ? 'good' : 'warn'}>{gate.ok ? 'passes' : 'not yet'}</Badge>
+            <Badge tone={gate.ok ? 'good' : 'warn'}>{read ? (gate.ok ? 'passes' : 'not yet') : gate.ok ? 'last run passed' : 'last run failed'}</Badge>
           ) : (
             <Badge tone={isRunning ? 'live' : 'quiet'}>{isRunning ? 'running' : 'not run'}</Badge>
           )}
@@ -123,6 +125,12 @@ function Gate({ phase, item, read, last, needsSignature, isNext }: GateProps) {
         <p class="muted">
           {last.result ? 'As it was when' : 'Running since'} {last.by} started it,{' '}
           <Time at={last.startedAt} />.
+        </p>
+      )}
+      {gate?.commit && (
+        <p class="muted">
+          It is about commit <code>{gate.commit.slice(0, 7)}</code>
+          {gate.branch && <> of <code>{gate.branch}</code></>}.
         </p>
       )}
       <ul class="entry">
@@ -157,10 +165,13 @@ function ConditionLine({ name, problems }: Condition) {
       <div>
         <span class="unseen">{problems.length === 0 ? 'Holds: ' : 'Does not hold: '}</span>
         {name}
-        {problems.map(({ message, file, line }, index) => (
-          <p key={index} class="prose muted">
-            {message} {file && <code>{line ? `${file}:${line}` : file}</code>}
+        {problems.map(({ message, file, line, output }, index) => (
+<div key={index}>
+          <p class="prose muted">
+            {output ? firstLine(message) : message} {file && <code>{line ? `${file}:${line}` : file}</code>}
           </p>
+          {output && <Output value={output} label={`Output: ${name}`} />}
+</div>
         ))}
       </div>
     </li>

@@ -1,7 +1,8 @@
 import { DAY_MS, dayOf } from '../../../src/base/time.js';
-import type { Input } from '../../../src/entries/client.js';
+import type { Input, Output } from '../../../src/entries/client.js';
 import type { Goal } from '../../../src/pulse/artifacts/direction.js';
 import type { AssessedIdea } from '../../../src/pulse/filter/assess.js';
+import type { Idea } from '../../../src/pulse/filter/ideas.js';
 import { useSession } from '../data/session.js';
 import { FormDialog } from '../parts/dialog.js';
 import { type Entries, Field } from '../parts/form.js';
@@ -12,24 +13,30 @@ type IdeaChoice = (typeof DECISIONS)[number];
 export const unlessConfirmed = (confirmed: boolean) =>
   confirmed ? '' : ' The remote was not reached, so only this clone knows.';
 
+/** What an accepted idea can be planned under. */
+export type Plans = Pick<Output<'board'>, 'outcomes' | 'items'>;
+
 interface Props {
-  idea: AssessedIdea;
+  idea: Idea & Partial<AssessedIdea>;
   decision: IdeaChoice;
-  outcomes: readonly Goal[];
+  plans: Plans;
 }
 
-export function IdeaDecision({ idea, decision, outcomes }: Props) {
+export function IdeaDecision({ idea, decision, plans }: Props) {
   const { api } = useSession();
-  const { id } = idea;
+  const { id, status } = idea;
+  const seen = status === 'accepted' ? undefined : status;
 
   function decide({ text }: Entries) {
     const reason = text('reason');
-    if (decision === 'Reject') return api.rejectIdea({ id, reason: reason ?? '' });
-    if (decision === 'Defer') return api.deferIdea({ id, reason: reason ?? '', until: text('until') });
+    if (decision === 'Reject') return api.rejectIdea({ id, seen, reason: reason ?? '' });
+    if (decision === 'Defer') return api.deferIdea({ id, seen, reason: reason ?? '', until: text('until') });
 
     const type = text('type') as Input<'acceptIdea'>['type'];
     return api.acceptIdea({
       id,
+      seen,
+      epic: text('epic'),
       reason,
       type,
       title: text('title'),
@@ -50,7 +57,7 @@ export function IdeaDecision({ idea, decision, outcomes }: Props) {
       isDestructive={decision === 'Reject'}
       onSubmit={send}
     >
-      {decision === 'Accept' ? <Planning idea={idea} outcomes={outcomes} /> : <p class="hint">{idea.text}</p>}
+      {decision === 'Accept' ? <Planning idea={idea} plans={plans} /> : <p class="hint">{idea.text}</p>}
       <Field
         label="Reason"
         hint={decision === 'Accept' ? 'optional' : 'it is shown beside any idea that repeats this one'}
@@ -66,9 +73,10 @@ export function IdeaDecision({ idea, decision, outcomes }: Props) {
   );
 }
 
-function Planning({ idea, outcomes }: Pick<Props, 'idea' | 'outcomes'>) {
+function Planning({ idea, plans: { outcomes, items } }: Pick<Props, 'idea' | 'plans'>) {
+  const epics = items.filter(({ type, status }) => type === 'epic' && status !== 'done');
   const keyOf = ({ id, text }: Goal) => id ?? text;
-  const served = idea.outcomes.map(keyOf);
+  const served = idea.outcomes?.map(keyOf) ?? [];
   const choices = outcomes.toSorted(
     (a, b) => Number(served.includes(keyOf(b))) - Number(served.includes(keyOf(a))),
   );
@@ -90,6 +98,18 @@ function Planning({ idea, outcomes }: Pick<Props, 'idea' | 'outcomes'>) {
           <input name="priority" defaultValue="P2" />
         </Field>
       </div>
+      {epics.length > 0 && (
+        <Field label="Epic">
+          <select name="epic">
+            <option value="">none</option>
+            {epics.map(({ id, title }) => (
+              <option key={id} value={id}>
+                {id} {title}
+              </option>
+            ))}
+          </select>
+        </Field>
+      )}
       {choices.length > 0 && (
         <Field label="Goal">
           <select name="outcome">

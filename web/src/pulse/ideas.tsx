@@ -1,6 +1,6 @@
 import { Fragment } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Goal, Statement } from '../../../src/pulse/artifacts/direction.js';
+import type { Statement } from '../../../src/pulse/artifacts/direction.js';
 import type { AssessedIdea, Neighbour } from '../../../src/pulse/filter/assess.js';
 import type { Idea } from '../../../src/pulse/filter/ideas.js';
 import { randomKey } from '../data/drafts.js';
@@ -13,11 +13,11 @@ import { entriesOf } from '../parts/form.js';
 import { Card } from '../parts/layout.js';
 import { Empty, Failure, Loaded } from '../parts/states.js';
 import { POLLED } from './freshness.js';
-import { DECISIONS, IdeaDecision, unlessConfirmed } from './idea-decision.js';
+import { DECISIONS, IdeaDecision, type Plans, unlessConfirmed } from './idea-decision.js';
 
 const DECIDED_SHOWN = 30;
 
-export function Ideas({ outcomes }: { outcomes: readonly Goal[] }) {
+export function Ideas({ plans }: { plans: Plans }) {
   const { api, maySubmit } = useSession();
   const all = useLoad(() => api.ideas(), [], POLLED);
 
@@ -33,9 +33,9 @@ export function Ideas({ outcomes }: { outcomes: readonly Goal[] }) {
               </Empty>
             )}
             {triage.map((idea) => (
-              <OpenIdea key={idea.id} idea={idea} outcomes={outcomes} />
+              <OpenIdea key={idea.id} idea={idea} plans={plans} />
             ))}
-            <Decided ideas={ideas.filter(({ id }) => !triage.some((open) => open.id === id))} />
+            <Decided plans={plans} ideas={ideas.filter(({ id }) => !triage.some((open) => open.id === id))} />
           </>
         )}
       </Loaded>
@@ -81,9 +81,7 @@ function PostIdea() {
 }
 
 /** An idea beside what bears on it, with what speaks against it first. */
-function OpenIdea({ idea, outcomes }: { idea: AssessedIdea; outcomes: readonly Goal[] }) {
-  const { mayOperate } = useSession();
-  const show = useDialog();
+function OpenIdea({ idea, plans }: { idea: AssessedIdea; plans: Plans }) {
   const { id, text, by, date, exclusions, repeats, near, goals } = idea;
 
   const bearings = Object.entries<(Statement | Neighbour)[]>({
@@ -121,20 +119,26 @@ function OpenIdea({ idea, outcomes }: { idea: AssessedIdea; outcomes: readonly G
         </dl>
       )}
 
-      {mayOperate && (
-        <div class="actions">
-          {DECISIONS.map((each) => (
-            <button
-              key={each}
-              type="button"
-              onClick={() => show(<IdeaDecision idea={idea} decision={each} outcomes={outcomes} />)}
-            >
-              {each}
-            </button>
-          ))}
-        </div>
-      )}
+      <Decide idea={idea} plans={plans} />
     </section>
+  );
+}
+
+/** A team may change its mind about a rejection or a deferral. An accepted idea has become an item. */
+function Decide({ idea, plans }: { idea: Idea; plans: Plans }) {
+  const show = useDialog();
+  if (!useSession().mayOperate || idea.status === 'accepted') return null;
+
+  const choices = DECISIONS.filter((each) => each !== 'Reject' || idea.status !== 'rejected');
+
+  return (
+    <div class="actions">
+      {choices.map((each) => (
+        <button key={each} type="button" onClick={() => show(<IdeaDecision idea={idea} decision={each} plans={plans} />)}>
+          {each}
+        </button>
+      ))}
+    </div>
   );
 }
 
@@ -152,38 +156,35 @@ function Bearing({ statement }: { statement: Statement | Neighbour }) {
   );
 }
 
-function Decided({ ideas }: { ideas: readonly Idea[] }) {
+function Decided({ ideas, plans }: { ideas: readonly Idea[]; plans: Plans }) {
+  const [most, setMost] = useState(DECIDED_SHOWN);
   if (ideas.length === 0) return null;
 
   return (
-    <Card
-      title="Decided"
-      lead={ideas.length > DECIDED_SHOWN && `The latest ${DECIDED_SHOWN} of ${ideas.length}.`}
-    >
+    <Card title="Decided">
       <ul class="divided">
-        {ideas
-          .slice(-DECIDED_SHOWN)
-          .reverse()
-          .map(({ id, text, status, decision }) => (
-            <li key={id} class="entry">
+        {ideas.slice(-most).reverse().map((idea) => (
+          <li key={idea.id} class="run">
+            <div class="entry">
               <div class="row">
-                <Status is={status} /> {text}
+                <Status is={idea.status} /> {idea.text}
               </div>
-              <small>
-                {[
-                  id,
-                  decision?.by,
-                  decision?.date,
-                  decision?.item && `now ${decision.item}`,
-                  decision?.until && `until ${decision.until}`,
-                  decision?.reason,
-                ]
-                  .filter(Boolean)
-                  .join(' · ')}
-              </small>
-            </li>
-          ))}
+              <small>{decisionOf(idea)}</small>
+            </div>
+            <Decide idea={idea} plans={plans} />
+          </li>
+        ))}
       </ul>
+      {ideas.length > most && (
+        <button type="button" class="plain" onClick={() => setMost(most + DECIDED_SHOWN)}>
+          Show older ones
+        </button>
+      )}
     </Card>
   );
+}
+
+function decisionOf({ id, decision }: Idea): string {
+  const { by, date, item, until, reason } = decision ?? {};
+  return [id, by, date, item && `now ${item}`, until && `until ${until}`, reason].filter(Boolean).join(' · ');
 }

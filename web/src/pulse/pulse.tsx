@@ -46,7 +46,7 @@ export function Pulse({ tab, query }: Address) {
       <Loaded from={board}>
         {(data) => {
           if (tab === 'gates') return <Gates items={data.items} item={query.item} />;
-          return tab === 'digest' ? <Digest hats={data.hats} /> : <Ideas outcomes={data.outcomes} />;
+          return tab === 'digest' ? <Digest hats={data.hats} /> : <Ideas plans={data} />;
         }}
       </Loaded>
     </>,
