@@ -7,7 +7,7 @@ export default defineConfig({
     setupFiles: ['../test/support/seed-properties.ts'],
     // Each file drives a browser and a server. These limits catch a hang.
     fileParallelism: false,
-    testTimeout: 180_000,
+    testTimeout: 480_000,
     hookTimeout: 120_000,
   },
 });

@@ -132,9 +132,7 @@ test('a replay stands beside the original, and says what the record cannot tell'
   await textOf(page.locator('.marked')).toBe('');
 
   await page.getByLabel('Quorum').selectOption('human_in_the_loop');
-  await textOf(page.getByRole('row', { name: 'risk' })).toMatch(
-    /committed.*escalated.*it needs approval/,
-  );
+  await textOf(page.getByRole('row', { name: 'risk' })).toMatch(/committed.*escalated.*it needs approval/);
   await textOf(region(page, 'Replayed').locator('.marked')).toContain('A person must approve it');
 
   await page.getByLabel('legal-analyst').check();

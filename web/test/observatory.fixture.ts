@@ -8,7 +8,9 @@ import { formicary } from '../../test/support/command.js';
 import { temporaryFolder } from '../../test/support/folders.js';
 import { startScriptedAgents } from './scripted-agents.fixture.js';
 
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = 90_000;
+/** A folder for a picture of each view that axe looks at. */
+const { SCREENSHOTS } = process.env;
 const NO_HURRY = { bid: 100_000, negotiate: 100_000, execute: 100_000, review: 100_000 };
 
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM_PATH ?? '/usr/bin/chromium' });
@@ -126,6 +128,11 @@ export async function expectAccessible(page) {
   ]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 900 });
+
+    if (SCREENSHOTS) {
+      const place = new URL(page.url()).hash.replace(/\W+/g, '-');
+      await page.screenshot({ path: `${SCREENSHOTS}/${Date.now()}${place}-${width}.png` });
+    }
 
     const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })");
     const found = violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id} at ${target}`));

@@ -1,5 +1,6 @@
 import { type ComponentChildren, Fragment } from 'preact';
 import { useState } from 'preact/hooks';
+import { because } from '../../../src/base/phrases.js';
 import type { Digest as Happenings } from '../../../src/pulse/rhythm/digest.js';
 import type { Hat } from '../../../src/pulse/rhythm/hats.js';
 import type { Item } from '../../../src/pulse/work/board.js';
@@ -10,7 +11,6 @@ import { Badge } from '../parts/badge.js';
 import { Card } from '../parts/layout.js';
 import { Loaded } from '../parts/states.js';
 import { price } from '../work/money.js';
-import { because } from '../../../src/base/phrases.js';
 import { POLLED } from './freshness.js';
 
 const PERIODS = { 1: 'the last day', 7: 'the last week', 14: 'the last two weeks' };
@@ -35,7 +35,19 @@ export function Digest({ hats }: { hats: readonly Hat[] }) {
       </label>
 
       <Loaded from={digest}>
-        {({ statuses, silent, blocked, inReview, inProgress, finished, commits, ideas, decisions, signatures, work }) => (
+        {({
+          statuses,
+          silent,
+          blocked,
+          inReview,
+          inProgress,
+          finished,
+          commits,
+          ideas,
+          decisions,
+          signatures,
+          work,
+        }) => (
           <>
             <Statuses statuses={statuses} silent={silent} />
             <div class="columns">
@@ -53,16 +65,28 @@ export function Digest({ hats }: { hats: readonly Hat[] }) {
               />
               <List
                 title="The agents' work"
-                lines={work.map(({ id, title, state, agents, spentUsd }) => ({ id, text: title, note: [state, ...agents, price(spentUsd)].join(' · ') }))}
+                lines={work.map(({ id, title, state, agents, spentUsd }) => ({
+                  id,
+                  text: title,
+                  note: [state, ...agents, price(spentUsd)].join(' · '),
+                }))}
               />
               <List title="Ideas to decide" lines={ideas} />
               <List
                 title="Ideas decided"
-                lines={decisions.map(({ id, text, verdict, by, reason }) => ({ id, text, note: because(`${verdict} by ${by}`, reason) }))}
+                lines={decisions.map(({ id, text, verdict, by, reason }) => ({
+                  id,
+                  text,
+                  note: because(`${verdict} by ${by}`, reason),
+                }))}
               />
               <List
                 title="Gates signed"
-                lines={signatures.map(({ phase, item, by }) => ({ id: item ?? 'the whole project', text: `The ${phase} gate`, note: by }))}
+                lines={signatures.map(({ phase, item, by }) => ({
+                  id: item ?? 'the whole project',
+                  text: `The ${phase} gate`,
+                  note: by,
+                }))}
               />
               <List
                 title="Hats"

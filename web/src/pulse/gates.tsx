@@ -114,7 +114,9 @@ function Gate({ phase, item, read, last, needsSignature, isNext }: GateProps) {
             ))}
           </span>
           {gate ? (
-            <Badge tone={gate.ok ? 'good' : 'warn'}>{read ? (gate.ok ? 'passes' : 'not yet') : gate.ok ? 'last run passed' : 'last run failed'}</Badge>
+            <Badge tone={gate.ok ? 'good' : 'warn'}>
+              {read ? (gate.ok ? 'passes' : 'not yet') : gate.ok ? 'last run passed' : 'last run failed'}
+            </Badge>
           ) : (
             <Badge tone={isRunning ? 'live' : 'quiet'}>{isRunning ? 'running' : 'not run'}</Badge>
           )}
@@ -130,7 +132,13 @@ function Gate({ phase, item, read, last, needsSignature, isNext }: GateProps) {
       {gate?.commit && (
         <p class="muted">
           It is about commit <code>{gate.commit.slice(0, 7)}</code>
-          {gate.branch && <> of <code>{gate.branch}</code></>}.
+          {gate.branch && (
+            <>
+              {' '}
+              of <code>{gate.branch}</code>
+            </>
+          )}
+          .
         </p>
       )}
       <ul class="entry">
@@ -166,12 +174,12 @@ function ConditionLine({ name, problems }: Condition) {
         <span class="unseen">{problems.length === 0 ? 'Holds: ' : 'Does not hold: '}</span>
         {name}
         {problems.map(({ message, file, line, output }, index) => (
-<div key={index}>
-          <p class="prose muted">
-            {output ? firstLine(message) : message} {file && <code>{line ? `${file}:${line}` : file}</code>}
-          </p>
-          {output && <Output value={output} label={`Output: ${name}`} />}
-</div>
+          <div key={index}>
+            <p class="prose muted">
+              {output ? firstLine(message) : message} {file && <code>{line ? `${file}:${line}` : file}</code>}
+            </p>
+            {output && <Output value={output} label={`Output: ${name}`} />}
+          </div>
         ))}
       </div>
     </li>

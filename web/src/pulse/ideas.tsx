@@ -134,7 +134,11 @@ function Decide({ idea, plans }: { idea: Idea; plans: Plans }) {
   return (
     <div class="actions">
       {choices.map((each) => (
-        <button key={each} type="button" onClick={() => show(<IdeaDecision idea={idea} decision={each} plans={plans} />)}>
+        <button
+          key={each}
+          type="button"
+          onClick={() => show(<IdeaDecision idea={idea} decision={each} plans={plans} />)}
+        >
           {each}
         </button>
       ))}
@@ -163,17 +167,20 @@ function Decided({ ideas, plans }: { ideas: readonly Idea[]; plans: Plans }) {
   return (
     <Card title="Decided">
       <ul class="divided">
-        {ideas.slice(-most).reverse().map((idea) => (
-          <li key={idea.id} class="run">
-            <div class="entry">
-              <div class="row">
-                <Status is={idea.status} /> {idea.text}
+        {ideas
+          .slice(-most)
+          .reverse()
+          .map((idea) => (
+            <li key={idea.id} class="run">
+              <div class="entry">
+                <div class="row">
+                  <Status is={idea.status} /> {idea.text}
+                </div>
+                <small>{decisionOf(idea)}</small>
               </div>
-              <small>{decisionOf(idea)}</small>
-            </div>
-            <Decide idea={idea} plans={plans} />
-          </li>
-        ))}
+              <Decide idea={idea} plans={plans} />
+            </li>
+          ))}
       </ul>
       {ideas.length > most && (
         <button type="button" class="plain" onClick={() => setMost(most + DECIDED_SHOWN)}>
