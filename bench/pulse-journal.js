@@ -28,7 +28,13 @@ function eventAt(index) {
     { kind: 'status', done: `Worked on ${id}`, next: 'The next item', blocked: '' },
   ][index % 5];
 
-  return { v: 1, ...change, nonce: randomUUID(), at: new Date(START + index * 60_000).toISOString(), by: 'ana' };
+  return {
+    v: 1,
+    ...change,
+    nonce: randomUUID(),
+    at: new Date(START + index * 60_000).toISOString(),
+    by: 'ana',
+  };
 }
 
 function cloneWith(events) {
@@ -42,12 +48,30 @@ function cloneWith(events) {
     return `commit refs/pulse/journal\n${committer}\ndata ${Buffer.byteLength(message)}\n${message}\n`;
   });
   git(remote, ['fast-import', '--quiet'], commits.join(''));
-  git(scratch, ['clone', '-q', '--no-local', '-c', 'user.name=ana', '-c', 'user.email=ana@example.com', remote, clone]);
+  git(scratch, [
+    'clone',
+    '-q',
+    '--no-local',
+    '-c',
+    'user.name=ana',
+    '-c',
+    'user.email=ana@example.com',
+    remote,
+    clone,
+  ]);
 
   const rows = Array.from({ length: ITEMS }, (_, index) => `| ${idOf(index)} | Report ${index} | Ready |\n`);
   mkdirSync(join(clone, '_devprocess'));
-  writeFileSync(join(clone, '_devprocess/backlog.md'), `| ID | Title | Status |\n|---|---|---|\n${rows.join('')}`);
-  for (const args of [['add', '-A'], ['commit', '-qm', 'Items'], ['push', '-q', 'origin', 'HEAD:main']]) git(clone, args);
+  writeFileSync(
+    join(clone, '_devprocess/backlog.md'),
+    `| ID | Title | Status |\n|---|---|---|\n${rows.join('')}`,
+  );
+  for (const args of [
+    ['add', '-A'],
+    ['commit', '-qm', 'Items'],
+    ['push', '-q', 'origin', 'HEAD:main'],
+  ])
+    git(clone, args);
   return clone;
 }
 
@@ -61,7 +85,11 @@ const median = (times) => times.toSorted((a, b) => a - b)[Math.floor(times.lengt
 
 try {
   const clones = SIZES.map(cloneWith);
-  const times = { 'first list in a new clone': clones.map((clone) => [timed(clone, 'list')]), list: [[], []], claim: [[], []] };
+  const times = {
+    'first list in a new clone': clones.map((clone) => [timed(clone, 'list')]),
+    list: [[], []],
+    claim: [[], []],
+  };
 
   for (let round = 0; round < ROUNDS; round++) {
     for (const [index, clone] of clones.entries()) {
@@ -72,7 +100,9 @@ try {
 
   for (const [name, each] of Object.entries(times)) {
     const [small, large] = each.map(median);
-    console.log(`${name}: ${Math.round(small)} ms, then ${Math.round(large)} ms: ${(large / small).toFixed(2)} times`);
+    console.log(
+      `${name}: ${Math.round(small)} ms, then ${Math.round(large)} ms: ${(large / small).toFixed(2)} times`,
+    );
   }
   console.log('Target for list and claim: at most 2 times');
 } finally {

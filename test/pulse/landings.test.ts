@@ -132,3 +132,26 @@ test("a person's own branch is known again after its squash, in a clone that has
 
   expect(await pulse.show('BL-001')).toMatchObject({ status: 'done', branch: 'store' });
 });
+
+test("a revert with the item's own trailer is a step in its work, and one without opens it", async () => {
+  const { here, revert, seen } = await inReview();
+  const revertWithTrailer = (sha) => {
+    revert(sha);
+    git(
+      here,
+      'commit',
+      '-q',
+      '--amend',
+      '-m',
+      `Take it out\n\nThis reverts commit ${sha}.\n\nPulse-Item: BL-001`,
+    );
+  };
+  git(here, 'merge', '-q', 'formicary/BL-001');
+  const [second, first] = git(here, 'rev-list', '-2', 'HEAD').split('\n');
+
+  revertWithTrailer(second);
+  expect(await seen()).toMatchObject({ status: 'done' });
+
+  revert(first);
+  expect(await seen()).toMatchObject({ status: 'open' });
+});

@@ -14,6 +14,8 @@ function read(text) {
 test.each([
   ['checkboxes', `- [ ] ${A}\n- [x] ${B}`],
   ['checkboxes typed carelessly', `-[ ] ${A}\n[] ${B}`],
+  ['no-break spaces', `-\u00A0[\u00A0]\u00A0${A}\n-\u00A0${B}`],
+  ['escaped marks', `\\- \\[ \\] ${A}\n\\- ${B}`],
   ['ballot boxes', `☐ ${A}\n☑ ${B}`],
   ['pasted bullets', `• ${A}\n•\t${B}`],
   ["a word processor's bullets", `\uF0B7\t${A}\no\t${B}`],
@@ -41,6 +43,7 @@ test.each([
   'Acceptance criteria:',
   'ACCEPTANCE CRITERIA',
   '### AC',
+  '##Acceptance criteria',
   '## Done when',
 ])('the label %s opens them', (label) => {
   expect(read(`${label}\n\n- ${A}\n- ${B}\n\n## Notes\n\n- Ask the landlord`)).toEqual(BOTH);

@@ -1,5 +1,5 @@
 import { plain, statement } from '../markdown/inline.js';
-import { headingsAbove, isTitle, type Line, type Outline } from '../markdown/outline.js';
+import { headingsAbove, isTitle, type Line, type Outline, outlineOf } from '../markdown/outline.js';
 import { tablesIn } from '../markdown/tables.js';
 import type { Document } from './document.js';
 
@@ -31,7 +31,8 @@ const ID = /^[A-Z]{1,4}-?\d+\b/;
  * Acceptance criteria as Gherkin scenarios, table rows, checklists or WHEN … SHALL … lines, and whatever else
  * stands in a section on criteria. To take a remark for a criterion fails a gate, and to miss one passes it wrongly.
  */
-export function criteriaOf({ outline }: Document): Criterion[] {
+export function criteriaOf(document: Document): Criterion[] {
+  const outline = asMeant(document);
   const isUnder = (line: Line, title: RegExp) =>
     headingsAbove(outline, line.number).some(
       (heading) => !isTitle(outline, heading) && title.test(heading.text),
@@ -77,6 +78,16 @@ export function criteriaOf({ outline }: Document): Criterion[] {
 /** Our templates mark what to fill in as `{{…}}`; others use TODO, TBD or `{a phrase}`. */
 export function hasTemplateText(text: string): boolean {
   return PLACEHOLDER.test(text.replace(/`[^`]*`/g, ''));
+}
+
+/** Pasted and exported text has no-break spaces and escaped list marks, and typed text has headings without a space. */
+function asMeant({ text, outline }: Document): Outline {
+  const meant = text
+    .replaceAll('\u00A0', ' ')
+    .replace(/^([ \t]*)\\(?=[-*+] )/gm, '$1')
+    .replace(/\\\[([ xX])\\\]/g, '[$1]')
+    .replace(/^(#{2,6})(?=\p{L})/gmu, '$1 ');
+  return meant === text ? outline : outlineOf(meant);
 }
 
 /** "The mail starts with Hello {name}" is a criterion, and "SC-01 · {criterion}" is a blank. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { DAY_MS, HOUR_MS } from '../../base/time.js';
 import { isFinal } from '../artifacts/statuses.js';
 import { syncStateFile } from '../artifacts/sync-state.js';
-import { commitsOf, mainRef, pathsOfWork, TRAILER } from '../main/commits.js';
+import { commitsOf, pathsOfWork, TRAILER } from '../main/commits.js';
 import type { PulseSettings } from '../settings.js';
 import type { Board, Item } from '../work/board.js';
 import type { Workspace } from '../workspace.js';
@@ -135,7 +135,7 @@ async function commitsWithoutItem(workspace: Workspace, board: Board): Promise<F
   const range = adoption ? [`${adoption}..HEAD`] : [`--since=${adoptedAt}`];
   const commits = await commitsOf(git, '--no-merges', '--max-count=1000', ...range, '--', ...paths);
 
-  const main = await mainRef(workspace);
+  const main = await workspace.main.ref();
   const unmerged = new Set(main ? await git.lines('rev-list', `${main}..HEAD`) : []);
 
   return commits

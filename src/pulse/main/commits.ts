@@ -27,10 +27,6 @@ export interface Commit {
   finishes: string[];
 }
 
-export function mainRef({ main }: { main: MainBranch }): Promise<string | undefined> {
-  return main.ref();
-}
-
 /** The files whose change is work on an item, as git pathspecs. */
 export function pathsOfWork(tree: Tree): string[] {
   const decisions = tree.all('adr').map(({ file }) => file);

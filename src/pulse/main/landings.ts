@@ -55,8 +55,9 @@ export function landingsIn(
     for (const [earlier, did] of revert ? effects : []) {
       if (undone(earlier)) for (const [id, wasIn] of did) effect.set(id, !wasIn);
     }
-    // A revert that bears an item's trailer is a step in the work on that item.
-    for (const id of finisher?.ids ?? []) effect.set(id, true);
+    // A revert that bears an item's trailer, and leaves some of it in, is a step in the work on that item.
+    const isPartlyIn = (id: string) => [...effects].some(([earlier, did]) => did.get(id) && !undone(earlier));
+    for (const id of finisher?.ids ?? []) effect.set(id, effect.get(id) !== false || isPartlyIn(id));
 
     for (const [id, isIn] of effect) {
       const last = landings.get(id);

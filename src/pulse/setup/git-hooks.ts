@@ -1,6 +1,6 @@
 import type { Git } from '../../system/git.js';
 import { readText } from '../artifacts/files.js';
-import { commitsOf, mainRef, pathsOfWork, TRAILER } from '../main/commits.js';
+import { commitsOf, pathsOfWork, TRAILER } from '../main/commits.js';
 import type { Board } from '../work/board.js';
 import { claimsOfCheckout, renew } from '../work/claims.js';
 import { isSamePerson } from '../work/leases.js';
@@ -52,7 +52,7 @@ async function itemsAtWork(workspace: Workspace, board: Board): Promise<string[]
   const claims = await claimsOfCheckout(workspace, board);
   if (claims.length > 0) return claims.map(({ id }) => id);
 
-  const main = await mainRef(workspace);
+  const main = await workspace.main.ref();
   const unmerged = main ? await commitsOf(workspace.git, `${main}..HEAD`, '--') : [];
   const inReview = unmerged
     .flatMap(({ finishes }) => finishes.flatMap((id) => board.find(id) ?? []))

@@ -13,7 +13,6 @@ import { Tree } from '../artifacts/tree.js';
 import { ideasOf, ideaText, withDecision } from '../filter/ideas.js';
 import { withProposalRewritten } from '../filter/proposals.js';
 import type { Change, PulseEvent } from '../journal/events.js';
-import { mainRef } from '../main/commits.js';
 import { NO_HISTORY } from '../main/history.js';
 import { appended } from '../markdown/splice.js';
 import type { Workspace } from '../workspace.js';
@@ -180,7 +179,7 @@ function logged(file: string, title: string, entry: string, { nonce }: PulseEven
 
 async function refuseWorkBranch(workspace: Workspace): Promise<void> {
   const { git, contextGit } = workspace;
-  const main = await mainRef(workspace);
+  const main = await workspace.main.ref();
   const branch = await git?.ask('branch', '--show-current');
   if (!git || git !== contextGit || !main || !branch || (await workspace.main.isCheckedOut())) return;
 
