@@ -27,7 +27,12 @@ export const define: Define = (command) => {
       const wasSetUp = pulse.isSetUp();
       const steps = await pulse.init({ name, skills, full, ci, hooks });
 
-      show(options, steps, () => steps.map(({ action, file }) => `${action.padEnd(8)}  ${file}`).join('\n'));
+      show(options, steps, () =>
+        steps
+          .filter(({ advice }) => !advice)
+          .map(({ action, file }) => `${action.padEnd(8)}  ${file}`)
+          .join('\n'),
+      );
       for (const { advice } of steps) if (advice) note(advice);
       if (!wasSetUp) note(`\n${FIRST_STEPS}`);
     });

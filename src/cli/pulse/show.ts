@@ -36,6 +36,7 @@ function describe(shown: Shown): string {
   }
 
   const { id, title, claim, criteria } = shown;
+  const isPlainChecklist = criteria.every(({ text }) => shown.text.includes(`- [ ] ${text}`));
   const facts = factLines({
     Status: shown.status,
     'Held by': claim && claim.by + (claim.expiresAt ? ` until ${minuteOf(claim.expiresAt)}` : ''),
@@ -58,7 +59,7 @@ function describe(shown: Shown): string {
     ...(shown.text ? [shown.text] : []),
     ...section(
       'Criteria that the testing gate looks for',
-      criteria.map(({ text }) => text),
+      isPlainChecklist ? [] : criteria.map(({ text }) => text),
     ),
   ].join('\n\n');
 }
