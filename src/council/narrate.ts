@@ -116,7 +116,7 @@ function lineFor(event: DeliberationEvent): Line | undefined {
     case 'answered':
       return answerLine(event);
     case 'absent':
-      return absenceLine(event);
+      return event.isQuestion ? { verb: 'ask', text: `${event.agent}: ${event.detail}` } : absenceLine(event);
     case 'ignored':
       return {
         verb: 'ignored',
@@ -134,7 +134,7 @@ function lineFor(event: DeliberationEvent): Line | undefined {
     case 'started':
       return { verb: 'start', text: `${event.agent}, attempt ${event.attempt}` };
     case 'judged':
-      if (event.verdict.kind === 'accepted') return undefined;
+      if (event.verdict.kind === 'accepted' || event.verdict.reason === 'question') return undefined;
       return {
         verb: 'verdict',
         text: `${event.verdict.kind === 'rejected' ? 'rejected' : 'not held against the agent'}: ${event.verdict.detail}`,
@@ -145,6 +145,7 @@ function lineFor(event: DeliberationEvent): Line | undefined {
       return { verb: 'accept', text: `the result of ${event.leader}${place}`, tone: 'good' };
     }
     case 'escalated':
+      if (event.reason === 'question') return { verb: 'wait', text: 'for a person to answer' };
       return {
         verb: 'wait',
         text: `for a person, as ${REASON_WORDS[event.reason]}. ${event.detail}`,

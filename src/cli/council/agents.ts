@@ -1,6 +1,7 @@
 import { kindOf } from '../../agents/settings.js';
 import { readSettings } from '../../app/settings.js';
 import { withRecords } from '../../app/stores.js';
+import { minuteOf } from '../../base/time.js';
 import type { Reputation } from '../../council/ledger/ledger.js';
 import { sameName } from '../../council/names.js';
 import { dollars } from '../../council/narrate.js';
@@ -40,6 +41,10 @@ export const define: Define = (command) => {
         }
 
         report(options, agents, describe);
+        for (const { id, overall } of agents) {
+          if (overall.restsUntil)
+            note(inert(`${id} rests until ${minuteOf(overall.restsUntil)}, as its provider refused it.`));
+        }
         for (const capability of await records.rulesToReview()) {
           note(inert(`Dissenters on ${capability} have been right three times or more. Review its rules.`));
         }

@@ -5,7 +5,7 @@ import type { TrackRecord } from '../ledger/track-record.js';
 /** Where the policy sets no value, a result is worth this many of the contenders' average attempts. */
 const VALUE_IN_ATTEMPTS = 5;
 /** And wrong work that is accepted, which a person has to find and undo, loses this many. */
-const HARM_IN_ATTEMPTS = 50;
+const HARM_IN_ATTEMPTS = 20;
 
 /** A contender's prospects. */
 export interface Prospect {

@@ -5,6 +5,7 @@ import { type RecentMean, Tally } from './tally.js';
 /** How many outcomes it takes to move a figure halfway from the broader one. */
 const BIAS_PRIOR = 8;
 const RETRY_PRIOR = 4;
+const SILENT_RETRY_PRIOR = 16;
 const TEAM_PRIOR = 4;
 const LEAK_PRIOR = 2;
 const OVERRUN_PRIOR = 2;
@@ -78,12 +79,22 @@ export function trackRecords(members: readonly Tallies[], now: number): TrackRec
   return members.map((member) => trackRecord(member, team, now));
 }
 
+/** Quality less confidence, shrunk toward `prior`. Each retry counts as `retryShare` of a first attempt. */
+function biasIn({ surprise, retryQuality }: Tally, prior: number, retryShare: number): number {
+  const retries = retryShare * retryQuality.weight;
+  const retrySurprise = retryShare > 0 ? retryQuality.total - retries * EVEN_ODDS : 0;
+  return (surprise.total + retrySurprise + prior * BIAS_PRIOR) / (surprise.weight + retries + BIAS_PRIOR);
+}
+
 function trackRecord({ agent, overall, local }: Tallies, team: Team, now: number): TrackRecord {
   const freshness = overall.freshness(now);
-  const broadBias = overall.surprise.shrunkTo(team.bias, BIAS_PRIOR);
   const retries = overall.retryQuality;
-  // Retries are harder. So an agent that states no confidence, and seldom goes first, is at least as good as they show.
-  const leastBias = overall.bins.size === 0 ? local.retryQuality.shrunkTo(0, RETRY_PRIOR) - EVEN_ODDS : -1;
+
+  // Of an agent that states no confidence and seldom goes first, retries are all that is known. They then speak
+  // through its bias, and so must count for less in its chance on a retry.
+  const isSilent = overall.bins.size === 0;
+  const retryShare = isSilent ? team.retryOdds : 0;
+  const retryPrior = isSilent ? SILENT_RETRY_PRIOR : RETRY_PRIOR;
 
   const brier = overall.attempts >= BRIER_MIN_ATTEMPTS ? (overall.squaredError.value ?? 0) : 0;
   const score = local.score(now);
@@ -92,10 +103,10 @@ function trackRecord({ agent, overall, local }: Tallies, team: Team, now: number
 
   return {
     agent,
-    bias: freshness * Math.max(local.surprise.shrunkTo(broadBias, BIAS_PRIOR), leastBias),
+    bias: freshness * biasIn(local, biasIn(overall, team.bias, retryShare), retryShare),
     retry: {
-      base: retries.shrunkTo(0, RETRY_PRIOR),
-      share: (team.retryOdds * RETRY_PRIOR) / (retries.weight + RETRY_PRIOR),
+      base: retries.shrunkTo(0, retryPrior),
+      share: (team.retryOdds * retryPrior) / (retries.weight + retryPrior),
     },
     trust: 1 - freshness * Math.max(0, brier - BRIER_LIMIT),
     bonus: team.bonus / Math.sqrt(1 + freshness * overall.attempts),
