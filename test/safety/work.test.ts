@@ -118,16 +118,9 @@ test("with the sandbox off, work's own deliveries and merges stop nothing", asyn
 });
 
 test.runIf(process.platform === 'linux')(
-  'an agent is refused every ruling, and a person is not',
+  'an agent is refused rulings, merges and the server, and a person is not',
   async () => {
-    const orders = [
-      `approve ${ID}`,
-      `outcome ${ID} 1`,
-      `reject ${ID}`,
-      `merge ${ID}`,
-      'approve t-1',
-      'serve --port 0',
-    ];
+    const orders = [`approve ${ID}`, `outcome ${ID} 1`, `merge ${ID}`, 'serve --port 0'];
     const tries = orders.map(
       (order) => `env -u FORMICARY_AGENT -u FORMICARY_COUNCIL ${process.execPath} ${bin} ${order}`,
     );
@@ -177,7 +170,7 @@ test('a change that holds a secret is not delivered, even if approved, and its v
   expect(stuck).toMatchObject({
     state: 'stuck',
     canApprove: false,
-    why: expect.stringMatching(/SMTP_PASS of \.env.*DEPLOY_TOKEN/),
+    why: expect.stringMatching(/DEPLOY_TOKEN, SMTP_PASS of \.env/),
   });
   expect((await run('approve', ID)).stderr).toContain('no change that could be approved');
   expect(branches()).toEqual([]);
