@@ -8,6 +8,9 @@ import type { Turn } from './program.js';
 /** Under a limit, a host's log is read far more often than a model can answer. */
 const POLL_MS = { limited: 20, free: 500 };
 
+/** Some hosts show nothing of a response until it is whole, and a long one can outlast one spell of silence. */
+const SPELLS_FOR_A_RESPONSE = 3;
+
 /**
  * Is told what a coding agent does during one turn, and passes that on as events. It stops the agent when
  * another response would pass the limit, or when it falls silent with no tool running.
@@ -29,6 +32,9 @@ export class Monitor {
   #log: UsageLog | undefined;
   #isResponding = false;
   #responsesWhenFull = Number.POSITIVE_INFINITY;
+  #silentSpells = 0;
+  /** Whether its provider was serving it when it was last heard from. */
+  #isServed = false;
   #isClosed = false;
 
   constructor(turn: Turn) {
@@ -47,9 +53,17 @@ export class Monitor {
     this.#log ??= log;
   }
 
-  /** The agent has done something. A retry of a request is not that. */
+  /** The agent has done something. */
   isAlive(): void {
     this.#silence.refresh();
+    this.#silentSpells = 0;
+    this.#isServed = true;
+  }
+
+  /** It asks its provider again, which is no sign of life. */
+  retries(text: string): void {
+    this.#isServed = false;
+    this.note(text);
   }
 
   /** The model is writing, and this may be its last response. */
@@ -125,14 +139,17 @@ export class Monitor {
   }
 
   #onSilence(): void {
-    const { program, silenceMs = SILENCE_MS } = this.#turn;
+    const { program, silenceMs } = this.#turn;
+    const span = spanOf(++this.#silentSpells * (silenceMs ?? SILENCE_MS));
     const tool = [...this.#running.values()].at(-1);
-    if (tool) {
-      this.note(`Nothing for ${spanOf(silenceMs)}: ${tool} is still running.`);
+    const mayBeWriting = !silenceMs && this.#isServed && this.#silentSpells < SPELLS_FOR_A_RESPONSE;
+
+    if (tool || mayBeWriting) {
+      this.note(`Nothing for ${span}: ${tool ? `${tool} is still running` : 'waiting for its model'}.`);
       return;
     }
 
-    const reason = `${program} did nothing for ${spanOf(silenceMs)}, with no tool running. Its provider may be out of reach.`;
+    const reason = `${program} did nothing for ${span}, with no tool running. Its provider may be out of reach.`;
     this.#stopWith(providerFailure(reason, { kind: 'unavailable' }));
   }
 

@@ -276,6 +276,14 @@ describe('under a limit, a model', () => {
     expect(await ask({ limitUsd: 0.01 })).toMatchObject({ reachedLimit: true });
   });
 
+  test('with no known price is charged its costUsd, and may use all of it', async () => {
+    const { model } = await serve('openai', () => chat('Done', 'stop'), { usdPerMillionTokens: undefined });
+    const agent = modelAgent({ id: 'model', costUsd: 0.001, model });
+
+    expect(await outcomeOf(agent, { limitUsd: 0.001 })).toMatchObject({ output: 'Done', costUsd: 0.001 });
+    expect(await outcomeOf(agent, { limitUsd: 0.0005 })).toMatchObject({ reachedLimit: true, costUsd: 0 });
+  });
+
   test('allows for the tokens that its endpoint was seen to add', async () => {
     const { model, requests } = await serve('openai', () =>
       chat('Done', 'stop', {}, { prompt_tokens: 100_000 }),

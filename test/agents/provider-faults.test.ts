@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Monitor } from '../../src/agents/monitor.js';
 import { faultIn } from '../../src/agents/provider-faults.js';
-import { ask, claudeCall, claudeResult, scriptedHost } from './scripted-host.js';
+import { ask, claudeResult, scriptedHost } from './scripted-host.js';
 
 // The fields and exit codes are those of Claude Code 2.1.358, Codex 0.177.3 and Gemini CLI 0.72.0 under each fault.
 const claude = (api_error_status, error, more = {}) => [
@@ -112,19 +113,21 @@ test('a host that only tries to reconnect is stopped long before its deadline', 
   });
 });
 
-test('a host that waits for a long test is left to run', async () => {
-  const [call] = claudeCall('t', 'Bash', { command: 'npm test' }, '');
-  const stop = new AbortController();
-  let notices = 0;
-  const onEvent = ({ text }) => text?.includes('Bash is still running') && ++notices === 2 && stop.abort();
+test.each([
+  ['has not been answered yet', () => {}, 5],
+  ['is retrying', (monitor) => [monitor.returns('call'), monitor.retries('Again')], 5],
+  ['may be writing a long response', (monitor) => monitor.returns('call'), 15],
+  ['runs a long test', (monitor) => monitor.calls('call', 'Bash', 'npm test'), undefined],
+])('by default, a silent host that %s is noticed in five minutes (%#)', (_title, act, stoppedAfter) => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const onEvent = vi.fn();
+  const monitor = new Monitor({ program: 'host', signal: new AbortController().signal, onEvent });
 
-  const host = scriptedHost([call], { after: 'sleep 100' });
-  const outcome = await ask('claude-code', host, {
-    command: { silenceMs: 1500 },
-    signal: stop.signal,
-    onEvent,
-  });
+  act(monitor);
+  vi.advanceTimersByTime(30 * 60_000);
+  monitor.close();
 
-  expect(outcome.message).toContain('aborted');
-  expect(outcome.fault).toBeUndefined();
+  expect(monitor.failure?.reason.match(/for (\d+) minutes/)[1]).toBe(stoppedAfter?.toString());
+  expect(JSON.stringify([monitor.failure, onEvent.mock.calls])).toContain('for 5 minutes');
 });

@@ -39,9 +39,6 @@ export class Updates {
         break;
       case 'usage_update':
         this.#spending.reports(update);
-        break;
-      default:
-        this.#monitor.isAlive();
     }
   }
 

@@ -43,6 +43,11 @@ export class Meter {
     return entryIn(this.#prices, model, () => pricesOf(model, this.#options));
   }
 
+  /** Whether the run costs the same however many tokens it uses. */
+  isFixedAt({ basis }: Prices): boolean {
+    return basis === 'guessed' && this.#options.fixedUsd !== undefined;
+  }
+
   record(charge: Charge): void {
     this.#entries.set(charge.id, this.#entryFor(charge, charge.usage ? promptTokensOf(charge.usage) : 0));
     if (this.#entries.size === 1 && !charge.isEstimate) this.firstUsd = this.spent.costUsd;

@@ -37,7 +37,10 @@ export class Allowance {
   /** The most output tokens that the money left pays for, however the prompt is counted and cached. 0 if too few. */
   get outputTokens(): number {
     const prompt = (this.#counted ?? this.#endpoint.addedTokens) + this.#bytes + this.#frames;
-    const rates = this.#meter.pricesOf(this.#endpoint.model.name).at(prompt);
+    const prices = this.#meter.pricesOf(this.#endpoint.model.name);
+    if (this.#meter.isFixedAt(prices)) return Number.POSITIVE_INFINITY;
+
+    const rates = prices.at(prompt);
     const left = this.#meter.leftUsd * 1e6 - prompt * Math.max(rates.input, rates.cacheWrite);
     if (left < 0) return 0;
 

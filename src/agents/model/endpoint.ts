@@ -96,12 +96,14 @@ export class Endpoint {
 
   async #send(url: string, request: RequestInit & { signal: AbortSignal }): Promise<Response> {
     for (let tries = 0; ; tries++) {
+      const sentAt = performance.now();
       const response = await fetch(url, request).catch((error: unknown) => brokenOff(rootCauseOf(error)));
       if (response instanceof Response && response.ok) return response;
 
       const error = response instanceof Response ? await refusalIn(response) : response;
       const { kind, resetsAt } = error.fault ?? {};
-      const usualMs = RETRY_AFTER_MS[tries];
+      // A request that failed after so long may have been worked on, and billed.
+      const usualMs = performance.now() - sentAt < MAX_WAIT_MS ? RETRY_AFTER_MS[tries] : undefined;
       const waitMs = resetsAt ? resetsAt - Date.now() : (usualMs ?? 0);
       if (!usualMs || waitMs > MAX_WAIT_MS || (kind !== 'rate_limit' && kind !== 'unavailable')) throw error;
 

@@ -144,7 +144,7 @@ class Reader {
   }
 
   #readSystem({ subtype, session_id: id, error }: Line<'system'>): void {
-    if (subtype === 'api_retry') this.#monitor.note(`Asking its provider again, after: ${error}`);
+    if (subtype === 'api_retry') this.#monitor.retries(`Asking its provider again, after: ${error}`);
     if (subtype !== 'init' || !id) return;
 
     this.#session.id = id;

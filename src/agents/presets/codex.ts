@@ -129,7 +129,7 @@ function reader(session: Session, monitor: Monitor): (line: string) => void {
         readItem(line.item, line.type === 'item.completed');
         break;
       case 'error':
-        monitor.note(line.message);
+        monitor.retries(line.message);
         break;
       case 'turn.failed':
         session.ending = failureOfTurn(line.error.message);
