@@ -65,6 +65,12 @@ test('a conversation is resumed in its own folder, at the cost of the new turn a
   expect(reasonIn(await ask({ refuses: 'session/load' }, { root, conversation }))).toBe('new');
 });
 
+test('a program that loses a race for its database as it starts is started again', async () => {
+  const once = 'mkdir once 2>&- && echo database is locked >&2 && exit 1; exec "$@"';
+
+  expect(reasonIn(await ask({}, { acp: { run: ['sh', '-c', once, 'sh', ...lineOf({})] } }))).toBe('new');
+});
+
 test('it is stopped where another response would pass the limit', async () => {
   const steps = [cost(0.4), ran('read', 'One'), cost(0.8), ran('read', 'Two'), { waits: true }];
 

@@ -237,6 +237,18 @@ describe("a host's session files", () => {
     expect(await ask('codex', codexAt([line]), { command })).toMatchObject({ costUsd: 0.2, tokens: 200_000 });
   });
 
+  test('leave out the two responses that Gemini CLI drops in a loop, which are estimated', async () => {
+    const lines = [
+      { type: 'error', message: 'Loop detected, stopping execution' },
+      { type: 'result', status: 'success', stats: { total_tokens: 200_000, input_tokens: 200_000 } },
+    ];
+
+    expect(await ask('gemini', geminiAt(lines), { command })).toMatchObject({
+      message: expect.stringContaining('Loop detected'),
+      costUsd: 0.4,
+    });
+  });
+
   test('are done without, at an estimated price, where there are none', async () => {
     vi.stubEnv('CODEX_HOME', temporaryFolder());
     const { events } = await ask(

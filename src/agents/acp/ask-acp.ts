@@ -13,13 +13,15 @@ import type { StartOptions } from '../../system/process-group.js';
 import type { Failure } from '../faults.js';
 import type { UsageLog } from '../meter/session-files.js';
 import { Monitor } from '../monitor.js';
-import { geminiUsageLog } from '../presets/gemini.js';
+import { DROPPED_IN_A_LOOP, geminiUsageLog } from '../presets/gemini.js';
 import { type Answer, type Turn, wasAborted } from '../program.js';
 import { withProgram } from './connection.js';
 import { answerWith, mayUse } from './permissions.js';
 import { acpProgramIn } from './programs.js';
 import { Spending } from './spending.js';
 import { Updates } from './updates.js';
+
+const GEMINI = 'gemini-cli';
 
 const UNFINISHED: Record<Exclude<StopReason, 'end_turn'>, string> = {
   max_tokens: 'ran out of tokens',
@@ -75,6 +77,8 @@ export async function askAcp(given: Turn): Promise<Answer> {
       // The SDK may still be handing on the updates that came just before the response.
       await new Promise(setImmediate);
       spending.ends(response);
+      if (response.stopReason === 'max_turn_requests' && greeting.agentInfo?.name === GEMINI)
+        monitor.meter.recordUncounted(DROPPED_IN_A_LOOP);
 
       isFinished = response.stopReason === 'end_turn';
       if (response.stopReason === 'end_turn') return undefined;
@@ -157,7 +161,7 @@ async function usageLogOf(
   session: string,
   cwd: string,
 ): Promise<UsageLog | undefined> {
-  if (agentInfo?.name === 'gemini-cli') return geminiUsageLog(session, cwd, Date.now());
+  if (agentInfo?.name === GEMINI) return geminiUsageLog(session, cwd, Date.now());
   if (agentInfo?.name === 'OpenCode')
     return (await import('./opencode-log.js')).openCodeUsageLog(session, Date.now());
   return undefined;

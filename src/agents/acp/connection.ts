@@ -19,11 +19,35 @@ const AUTH_REQUIRED = -32000;
 /** How long a program whose output has closed is given to exit, so that its code can be told. */
 const EXIT_MS = 1000;
 
+/** Two copies of OpenCode that start at the same moment race for their database, and one exits. */
+const LOST_RACE = /database is locked/;
+const MAX_STARTS = 4;
+
+type Options = StartOptions & { app: ClientApp; signal: AbortSignal };
+type Talk = (agent: ClientContext, greeting: InitializeResponse) => Promise<Failure | undefined>;
+
 /** Starts a program, greets it, lets `talk` use it, and ends it. Gives why that failed, if it did. */
 export async function withProgram(
   line: readonly string[],
-  { app, ...start }: StartOptions & { app: ClientApp; signal: AbortSignal },
-  talk: (agent: ClientContext, greeting: InitializeResponse) => Promise<Failure | undefined>,
+  options: Options,
+  talk: Talk,
+): Promise<Failure | undefined> {
+  let hasTalked = false;
+
+  for (let starts = 1; ; starts++) {
+    const failure = await startOnce(line, options, (...words) => {
+      hasTalked = true;
+      return talk(...words);
+    });
+    const hasLostRace = !hasTalked && LOST_RACE.test(failure?.reason ?? '');
+    if (!hasLostRace || starts === MAX_STARTS || options.signal.aborted) return failure;
+  }
+}
+
+async function startOnce(
+  line: readonly string[],
+  { app, ...start }: Options,
+  talk: Talk,
 ): Promise<Failure | undefined> {
   const [program = ''] = line;
   const { child, ended, close } = startProcessGroup(line, start);

@@ -54,6 +54,16 @@ export class Meter {
     this.#report();
   }
 
+  /** Charges responses that were served and never counted, each like the last one that was. */
+  recordUncounted(count: number): void {
+    const last = [...this.#entries.values()].at(-1);
+    if (!last) return;
+
+    for (let each = 0; each < count; each++)
+      this.#entries.set(`uncounted ${each}`, { ...last, isEstimate: true });
+    this.#report();
+  }
+
   settle({ charges, isWhole }: Total): void {
     // A total does not say which of its prompts were long, so it is priced as if none was.
     const entries = new Map(charges.map((charge) => [charge.id, this.#entryFor(charge, 0)]));

@@ -16,11 +16,15 @@ const EXIT = { notLoggedIn: 41, noPrompt: 42, badSettings: 52, untrustedFolder: 
 const STATUSES = [400, 401, 402, 403, 404, 408, 429, 500, 502, 503, 504];
 const DENIALS = ['policy_violation', 'tool_not_registered'];
 
+/** On finding its model in a loop, it drops that response and one more try, and counts neither. */
+export const DROPPED_IN_A_LOOP = 2;
+
 const errorSchema = z.object({ type: z.string().default(''), message: z.string().default('') }).optional();
 const statsSchema = z.object({ total_tokens: count, input_tokens: count, cached: count });
 
 const lineSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('init'), session_id: z.string() }),
+  z.object({ type: z.literal('error'), message: z.string() }),
   z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
   z.object({
     type: z.literal('tool_use'),
@@ -102,6 +106,14 @@ function reader(session: Session, monitor: Monitor, { cwd }: Turn): (line: strin
         addUse(session, calls.get(line.tool_id), line);
         monitor.returns(line.tool_id);
         break;
+      case 'error':
+        monitor.note(line.message);
+        if (!line.message.startsWith('Loop detected')) break;
+
+        session.ending = { reason: line.message };
+        monitor.readLog();
+        monitor.meter.recordUncounted(DROPPED_IN_A_LOOP);
+        break;
       case 'result':
         finish(session, line);
     }
@@ -117,7 +129,7 @@ function addUse(session: Session, call: Line<'tool_use'> | undefined, result: Li
 }
 
 function finish(session: Session, { status, error, stats }: Line<'result'>): void {
-  session.ending = status === 'success' ? 'finished' : { reason: error?.message || status };
+  session.ending ??= status === 'success' ? 'finished' : { reason: error?.message || status };
   if (!stats) return;
 
   // These also hold the small calls, such as for choosing a model, that its chat files leave out.

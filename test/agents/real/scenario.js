@@ -112,7 +112,7 @@ async function checkReplyAndReview(responseUsd) {
 
 async function checkCap(title, opening, responseUsd, index) {
   const CAP = 6.5;
-  const endless = Array.from({ length: 40 }, () => host.shell('npm test'));
+  const endless = Array.from({ length: 40 }, (_, index) => host.shell(`npm test -- ${index}`));
   const capUsd = (CAP * responseUsd).toFixed(4);
 
   const { responses, all } = await play(
