@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { FormicaryError } from '../base/errors.js';
 import { jsonIn } from '../base/json.js';
 import { check } from '../base/validate.js';
@@ -61,6 +61,11 @@ export class Gh {
     return answerIn(await this.run(args), schema);
   }
 }
+
+export const account = z.object({ login: z.string() });
+
+/** The flag that asks gh for a schema's fields. */
+export const fieldsOf = (schema: z.ZodObject) => ['--json', Object.keys(schema.shape).join(',')];
 
 export function answerIn<Schema extends z.ZodType>(json: string, schema: Schema): z.output<Schema> {
   const answer = check(schema, jsonIn(json), 'the JSON');

@@ -4,22 +4,12 @@ import { FormicaryError } from '../base/errors.js';
 import { shortened } from '../base/phrases.js';
 import { Git } from '../system/git.js';
 import type { Forge, Proposal, PullRequest } from '../work/ports/forge.js';
-import { apiCall, Gh, refusal } from './github-cli.js';
+import { account, fieldsOf, Gh, refusal } from './github-cli.js';
+import { existingBranch, findRoute, nameOf, type Route, syncFork } from './github-forks.js';
 import { conversation, remarkReader } from './github-remarks.js';
 
 const MAX_TITLE = 256;
 const MAX_BODY = 65_536;
-
-const account = z.object({ login: z.string() });
-
-const repository = z.object({
-  owner: account,
-  name: z.string(),
-  url: z.string().optional(),
-  isFork: z.boolean().optional(),
-  defaultBranchRef: z.object({ name: z.string() }).nullish(),
-});
-type Repository = z.output<typeof repository>;
 
 const listed = z.object({
   url: z.string(),
@@ -33,6 +23,8 @@ const progress = z.object({
   state: z.enum(['OPEN', 'MERGED', 'CLOSED']),
   mergeCommit: z.object({ oid: z.string() }).nullish(),
   mergedBy: account.nullish(),
+  baseRefName: z.string().optional(),
+  isCrossRepository: z.boolean().optional(),
 });
 const everything = progress.extend(conversation.shape);
 
@@ -42,8 +34,6 @@ const mergeSettings = z.object({
   rebaseMergeAllowed: z.boolean().optional(),
   viewerDefaultMergeMethod: z.string().optional(),
 });
-
-const fieldsOf = (schema: z.ZodObject) => ['--json', Object.keys(schema.shape).join(',')];
 
 export function githubForge(options: { root: string; remote: string; signal?: AbortSignal }): Forge {
   const gh = new Gh(options.root, options.signal);
@@ -55,6 +45,8 @@ export function githubForge(options: { root: string; remote: string; signal?: Ab
     return known;
   };
   const progressOf = (url: string) => gh.json(['pr', 'view', url, ...fieldsOf(progress)], progress);
+  const catchUp = async ({ isCrossRepository, baseRefName }: z.output<typeof progress>) =>
+    isCrossRepository && baseRefName ? syncFork(gh, await route(), baseRefName) : false;
 
   return {
     // Not `gh auth status`, which fails when any account has expired, even one that is not in use.
@@ -76,14 +68,25 @@ export function githubForge(options: { root: string; remote: string; signal?: Ab
       if (view.state === 'OPEN') {
         return { kind: 'open', head: view.headRefOid, remarks: await remarksOn(url, view) };
       }
+
+      await catchUp(view);
       return { kind: 'merged', commit: view.mergeCommit?.oid ?? view.headRefOid, by: view.mergedBy?.login };
     },
 
     async merge({ url }, head) {
+      if (await catchUp(await progressOf(url))) {
+        const cause =
+          'Upstream had commits that your fork lacked, so the change was not checked on top of them.';
+        throw new FormicaryError('forge_failed', cause, 'The fork has them now: merge again.');
+      }
       await merge(gh, url, head);
 
-      const { state, mergeCommit } = await progressOf(url);
-      return state === 'MERGED' ? (mergeCommit?.oid ?? head) : undefined;
+      const after = await progressOf(url);
+      if (after.state !== 'MERGED') return undefined;
+
+      // It is merged whether or not this works, and the next merge tries again.
+      await catchUp(after).catch(() => undefined);
+      return after.mergeCommit?.oid ?? head;
     },
 
     async close({ url }) {
@@ -91,40 +94,6 @@ export function githubForge(options: { root: string; remote: string; signal?: Ab
       if (!ok && (await progressOf(url)).state === 'OPEN') throw refusal(words);
     },
   };
-}
-
-/** Branches are pushed to `head`, and pull requests opened in `base`. Where they are unknown, gh chooses. */
-interface Route {
-  head?: Repository;
-  base?: Repository;
-}
-
-/** A fork proposes to the repository that gh would choose: that of `gh repo set-default`, or the remote `upstream`. */
-async function findRoute(gh: Gh, git: Git, remote: string): Promise<Route> {
-  const address = await git.ask('remote', 'get-url', '--push', '--', remote);
-  if (!address) {
-    throw new FormicaryError(
-      'forge_failed',
-      `There is no remote "${remote}".`,
-      'Add it with git remote add.',
-    );
-  }
-
-  const view = (...name: string[]) =>
-    gh.json(['repo', 'view', ...name, ...fieldsOf(repository)], repository.optional());
-
-  const chosen = await view();
-  const [, owner, name] = address.match(/^[^/]+:(?:.*\/)?([^/]+)\/([^/]+?)(?:\.git)?\/?$/) ?? [];
-  if (!chosen || !owner || !name) return { head: chosen, base: chosen };
-
-  // The host is gh's, since the remote's may be an alias in the person's SSH settings.
-  const pushed = nameOf({ url: chosen.url, owner: { login: owner }, name });
-  const head = pushed.toLowerCase() === nameOf(chosen).toLowerCase() ? chosen : await view(pushed);
-  return { head, base: head?.isFork ? chosen : head };
-}
-
-function nameOf({ url, owner, name }: Repository): string {
-  return [url && new URL(url).host, owner.login, name].filter(Boolean).join('/');
 }
 
 async function propose(gh: Gh, route: Route, proposal: Proposal): Promise<PullRequest> {
@@ -152,17 +121,6 @@ async function propose(gh: Gh, route: Route, proposal: Proposal): Promise<PullRe
     await gh.run(['pr', 'edit', open.url, ...content], body);
   }
   return { url: open.url };
-}
-
-/** A branch that only the fork has cannot be a base, so the default branch stands in for it. */
-async function existingBranch(gh: Gh, base: Repository | undefined, branch: string): Promise<string> {
-  const fallback = base?.defaultBranchRef?.name;
-  if (!base?.url || !fallback || branch === fallback) return branch;
-
-  const { ok, words } = await gh.attempt(apiCall(base.url, `branches/${encodeURIComponent(branch)}`));
-  if (ok) return branch;
-  if (words.includes('HTTP 404')) return fallback;
-  throw refusal(words);
 }
 
 /** Cuts the middle, since the end names the item and its issue. Fences stay, so that quoted text stays quoted. */

@@ -22,6 +22,7 @@ function actor(login) {
 export class Repository {
   pullRequests = [];
   issues = [];
+  forks = [];
   /** By login. Everyone else may read. */
   permissions = { me: 'write', maintainer: 'write', reader: 'read' };
   settings = { mergeCommitAllowed: true, squashMergeAllowed: true, rebaseMergeAllowed: false };
@@ -41,6 +42,7 @@ export class Repository {
 
     mkdirSync(this.folder, { recursive: true });
     this.git('init', '--quiet', '--bare', '--initial-branch=main');
+    parent?.forks.push(this);
     if (parent) this.git('fetch', '--quiet', parent.folder, 'main:main');
   }
 
@@ -150,6 +152,18 @@ export class Repository {
       if (closes?.includes(`Closes ${issue.url}`)) issue.state = 'CLOSED';
     }
     return commit;
+  }
+
+  /** How many commits of the parent's branch this fork lacks. */
+  behindBy(branch) {
+    this.git('fetch', '--quiet', this.parent.folder, `+${branch}:refs/upstream`);
+    return Number(this.git('rev-list', '--count', `${branch}..refs/upstream`));
+  }
+
+  /** Only as a fast-forward. */
+  sync(branch) {
+    this.git('fetch', '--quiet', this.parent.folder, `${branch}:${branch}`);
+    return { merge_type: 'fast-forward', base_branch: `${this.parent.owner}:${branch}` };
   }
 
   close(which) {

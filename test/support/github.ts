@@ -96,6 +96,13 @@ function answerTo({ url, headers }, input, repositories) {
 }
 
 const REST = [
+  [/^merge-upstream$/, (repository) => ({ body: repository.sync('main') })],
+  [
+    /^compare\/main\.\.\.(\w+):main$/,
+    ({ forks }, login) => ({
+      body: { behind_by: forks.find(({ owner }) => owner === login).behindBy('main') },
+    }),
+  ],
   [/^issues$/, (repository, _, address) => pageOf(restIssues(repository, address), address)],
   [
     /^issues\/(\d+)\/events$/,
