@@ -14,6 +14,7 @@ const MAX_PARALLEL = 32;
 interface Options extends Limits {
   task?: string;
   watch?: boolean;
+  label?: string;
   agent?: string;
   parallel: number;
   stack?: boolean;
@@ -34,6 +35,7 @@ export const define: Define = (command) => {
 
   takesLimits(command)
     .option('--watch', 'keep running, and take up replies, merges and new items as they come')
+    .option('--label <name>', 'take the GitHub issues that someone with write access gives this label')
     .option('--agent <id>', 'the agent to lead, in place of an election')
     .option('--parallel <count>', 'how many items to work on at once', wholeNumberIn(1, MAX_PARALLEL), 1)
     .option('--stack', 'build on the branches of items in review, in place of waiting for their merge')
@@ -47,7 +49,7 @@ export const define: Define = (command) => {
         if (options.dryRun) return showPlan(session, id, options);
 
         const only = options.task === undefined ? id : await addTask(session, options);
-        await carryOut(session, { ...options, only });
+        await carryOut(session, { ...options, only, follow: await following(session, options) });
       });
     });
 };
@@ -57,10 +59,30 @@ function refuseWrongUse(id: string | undefined, options: Options): void {
     const cause = `--task makes a new item, so it does not go with ${id === undefined ? '--dry-run' : 'an id'}.`;
     throw new FormicaryError('wrong_use', cause, 'Put its words in quotes, and give one of the two.');
   }
+  if (options.label !== undefined && (options.dryRun || !options.label.trim())) {
+    const cause = options.dryRun
+      ? '--label imports issues, so it does not go with --dry-run.'
+      : '--label is empty.';
+    throw new FormicaryError(
+      'wrong_use',
+      cause,
+      'See what a label brings with pulse import github --dry-run.',
+    );
+  }
   if (!options.dryRun && !hasLimit(options)) {
     const remedy = 'Give --max-usd or --max-items, or see the plan with --dry-run.';
     throw new FormicaryError('limit_needed', 'Agents cost money, so work needs a limit.', remedy);
   }
+}
+
+async function following({ work, caller }: Session, { label, watch }: Options) {
+  if (label === undefined) return undefined;
+
+  const { followLabel } = await import('../../app/import.js');
+  const follow = followLabel(work.project, label, { signal: caller.signal, tell: work.note });
+  // A missing gh or log-in is refused now. Later failures may pass, and are only reported.
+  await follow();
+  return watch ? follow : undefined;
 }
 
 async function showPlan(
