@@ -142,10 +142,11 @@ export class Reconciler {
   }
 
   async #readPullRequest({ id, pullRequest }: Item): Promise<void> {
-    const { items, forge } = this.#ports;
+    const { items, forge, repository } = this.#ports;
     const state = pullRequest && (await forge.read(pullRequest));
 
-    if (state?.kind === 'merged')
+    // The merge may be newer than the last fetch, and what depends on the item must not start without it.
+    if (state?.kind === 'merged' && (await repository.fetch()))
       await items.give(id, { type: 'merged', commit: state.commit, by: state.by });
     if (state?.kind === 'closed')
       await items.give(id, { type: 'dropped', cause: 'rejected', note: 'Its pull request was closed.' });
