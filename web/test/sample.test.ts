@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { onTestFinished, test } from 'vitest';
 import { bareEnvironment, checkout } from '../../test/support/command.js';
 import { temporaryFolder } from '../../test/support/folders.js';
 import { expectAccessible, openPage, press, region, textOf } from './observatory.fixture.js';

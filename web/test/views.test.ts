@@ -161,6 +161,7 @@ test('pulse shows the board and its holders, decides ideas, runs and signs gates
   await press(dialog, 'Cancel');
   await page.reload();
   await press(region(page, 'Decided').getByRole('listitem').filter({ hasText: 'IDEA-002' }), 'Accept');
+  await dialog.getByLabel('Goal').selectOption('OUT-1');
   await press(dialog, 'Accept');
   await textOf(region(page, 'Decided')).toMatch(/accepted Show the risky.*rejected Collect.*We ruled it out/);
   expect((await api.board()).items).toContainEqual(

@@ -16,7 +16,7 @@ const SIGNALS: [about: string, signals: string[]][] = [
   ['the task names it', ['name']],
   ['words of the task that no call has met yet', ['unmet words']],
   ['it fits, and has been tried little', ['fits, little tried', 'fits, never tried']],
-  ['how like this task the ones are that it worked on', ['profile', 'best profile', 'profile meaning']],
+  ['its record on tasks like this one', ['profile', 'best profile', 'profile meaning']],
   [
     'what similar tasks did at this step',
     ['local trail', 'local share', 'strong local share', 'same route so far'],

@@ -57,7 +57,9 @@ function Rows({ file, block: { lines }, comments }: Props) {
       {lines.map((line, index) => {
         const place = placeOf(file, line);
         const comment = comments?.all.find((each) => isAt(each, place));
-        const numbers = [line.before, line.after].map((number, side) => <span key={side}>{number}</span>);
+        const numbers = [line.before, line.after].map((number, side) => (
+          <span key={side} data-number={number} />
+        ));
 
         return (
           <Fragment key={index}>

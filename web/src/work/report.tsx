@@ -11,9 +11,11 @@ import { price } from './money.js';
 const COLUMNS = [
   'Agent',
   'Merged as delivered',
-  '#Merged after changes',
-  '#Dropped or reverted',
-  '#Still open',
+  '#After changes',
+  '#By rule',
+  '#Dropped',
+  '#Failed',
+  '#Open',
   '#Cost per merged change',
   '#Spent in all',
 ];
@@ -34,7 +36,7 @@ export function Report() {
         ) : (
           <Card
             title="What became of their changes"
-            lead="The cost per merged change counts all of an agent's attempts at finished items, the failed ones too."
+            lead="Dropped includes reverted. Failed is an item that it made no accepted change for. The cost per merged change counts all its attempts at finished items."
           >
             <Table label="Changes by agent" columns={COLUMNS}>
               {agents.map((each) => (
@@ -48,18 +50,10 @@ export function Report() {
   );
 }
 
-function Row({
-  agent,
-  mergedAsDelivered,
-  changed,
-  dropped,
-  open,
-  costPerMergedUsd,
-  spentUsd,
-  isEstimate,
-}: AgentReport) {
+function Row(report: AgentReport) {
+  const { agent, mergedAsDelivered, changed, dropped, mergedByRule, isEstimate } = report;
+  const { asDeliveredShare: share, asDeliveredInterval: range, costPerMergedUsd } = report;
   const tint = useTint();
-  const judged = mergedAsDelivered + changed + dropped;
 
   return (
     <tr class="tinted" style={tint(agent)}>
@@ -67,24 +61,31 @@ function Row({
         <AgentName id={agent} />
       </th>
       <td class="figure">
-        {judged === 0 ? (
+        {share === undefined ? (
           '–'
         ) : (
           <>
-            <Bar share={mergedAsDelivered / judged} /> <b>{percent(mergedAsDelivered / judged)}</b>{' '}
+            <Bar share={share} /> <b>{percent(share)}</b>{' '}
             <small>
-              {mergedAsDelivered} of {judged}
+              {mergedAsDelivered} of {mergedAsDelivered + changed + dropped}
+              {range && `, likely ${percent(range.low)} to ${percent(range.high)}`}
             </small>
           </>
         )}
       </td>
-      <td class="number">{changed}</td>
-      <td class="number">{dropped}</td>
-      <td class="number">{open}</td>
+      {[changed, mergedByRule, dropped, report.undelivered, report.open].map((count, column) => (
+        <td key={column} class="number">
+          {count}
+        </td>
+      ))}
       <td class="number">
-        {mergedAsDelivered + changed === 0 ? '–' : <b>{price(costPerMergedUsd, isEstimate)}</b>}
+        {mergedAsDelivered + changed + mergedByRule === 0 ? (
+          '–'
+        ) : (
+          <b>{price(costPerMergedUsd, isEstimate)}</b>
+        )}
       </td>
-      <td class="number">{price(spentUsd, isEstimate)}</td>
+      <td class="number">{price(report.spentUsd, isEstimate)}</td>
     </tr>
   );
 }
