@@ -149,8 +149,16 @@ export class Watcher {
       if (stop.signal.aborted) return;
 
       this.#log.warn({ err: error }, 'the watcher has ended');
-      this.#told = { problem: messageOf(error), waiting: [], isAtCap: false };
+      this.#told = { problem: problemOf(error), waiting: [], isAtCap: false };
     };
     return { stop, ended: running.then(() => undefined, explain).finally(() => (this.#run = undefined)) };
   }
+}
+
+/** `work` words these two for its command line. */
+function problemOf(error: unknown): string {
+  if (error instanceof FormicaryError && error.code === 'work_running') {
+    return '`formicary work` has the backlog in this clone. Start the agents here once it has ended.';
+  }
+  return messageOf(error).replaceAll('--max-usd', 'the cap');
 }
