@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { startModelServer } from '../support/model-server.js';
 import { projectWith, script } from './project.js';
 
 const CRASH = 'if (fs.existsSync("crash")) { fs.rmSync("crash"); process.kill(process.ppid, 9) }';
@@ -87,4 +88,50 @@ test('a command that died before it printed its result prints it when run again,
 
   await run(['run', 'Do it']);
   expect(bill()).toEqual([0.4, 0.4]);
+});
+
+test('a host is told its share of the cap, and not all of it', async () => {
+  // A stand-in for Claude Code that spends nine tenths of what it is allowed.
+  const host = `
+    const cost = 0.9 * process.argv[process.argv.indexOf('--max-budget-usd') + 1];
+    const result = require('fs').readFileSync(0, 'utf8').includes('approved') ? '{"approved": true}' : 'done';
+    require('fs').appendFileSync('bill', cost + '\\n');
+    console.log(JSON.stringify({ type: 'result', subtype: 'success', is_error: false, total_cost_usd: cost, result }));`;
+  const command = { preset: 'claude-code', run: [process.execPath, 'host.cjs'], review: true };
+  const { json, bill } = await projectOf(
+    [...'abc'].map((id) => ({ id, command })),
+    reviewed,
+    { 'host.cjs': host },
+  );
+
+  const { status, costUsd } = await json('run', 'Do it', '--max-usd', '4');
+
+  expect([status, bill().length]).toEqual(['committed', 3]);
+  expect(costUsd).toBeCloseTo(bill().reduce((sum, usd) => sum + usd));
+  expect(costUsd).toBeLessThanOrEqual(4);
+});
+
+test.each([
+  [1, 3],
+  [0, 0],
+])('under a cap of $%d, a model that never stops calling tools is asked %d times', async (cap, calls) => {
+  const usage = { input: 100_000, output: 0 };
+  const { url, requests } = await startModelServer(({ body }) =>
+    JSON.stringify(body).includes('confidence')
+      ? { text: '{"confidence": 0.9, "subtasks": ["work"]}', usage }
+      : { calls: [{ name: 'look' }], usage },
+  );
+  const model = {
+    api: 'openai',
+    name: 'scripted',
+    url: `${url}/v1`,
+    usdPerMillionTokens: { input: 3, output: 15 },
+  };
+  const { json } = await projectOf([{ id: 'm', model }]);
+
+  expect(await json('run', 'Do it', '--max-usd', String(cap))).toMatchObject({
+    reason: 'over_budget',
+    costUsd: expect.closeTo(0.3 * calls),
+  });
+  expect(requests).toHaveLength(calls);
 });
