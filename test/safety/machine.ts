@@ -8,7 +8,7 @@ import { runToEnd } from '../../src/system/process-group.js';
 import { temporaryFolder, writeFiles } from '../support/folders.js';
 
 /** Empties this process's environment but for PATH and `env`, until the test ends. */
-export function useEnvironment(env) {
+function useEnvironment(env) {
   onTestFinished(() => void vi.unstubAllEnvs());
 
   for (const name of Object.keys(process.env)) if (name !== 'PATH') vi.stubEnv(name, undefined);

@@ -62,8 +62,9 @@ export function usualRules(env: NodeJS.ProcessEnv = process.env): Rule[] {
   ];
 
   return [
-    ...rulesFor('scratch', ['/tmp', '/var/tmp', resolve(tmpdir()), caches, join(home, 'Library/Caches')]),
+    // First, since the home folder of a container may be /tmp.
     ...rulesFor('read', [home]),
+    ...rulesFor('scratch', ['/tmp', '/var/tmp', resolve(tmpdir()), caches, join(home, 'Library/Caches')]),
     ...rulesFor('write', [...under(home, CACHES), ...under(caches, SHARED_CACHES), ...absolute(movedCaches)]),
     // `npx` runs what it finds here without checking it.
     ...rulesFor('scratch', [join(home, '.npm/_npx')]),
