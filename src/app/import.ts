@@ -8,7 +8,7 @@ import { readIssues } from '../pulse/import/sources.js';
 import { openPulse } from '../pulse/pulse.js';
 import type { Project } from '../system/locate.js';
 
-export const USUAL_LABEL = 'formicary';
+const USUAL_LABEL = 'formicary';
 
 /** Every issue. Those that someone with write access has given `label` become items, and the others ideas. */
 export async function readGithub(options: IssueOptions, label = USUAL_LABEL): Promise<Reading> {
