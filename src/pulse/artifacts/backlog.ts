@@ -41,16 +41,23 @@ const MENTION_COLUMNS: readonly string[] = [
   ],
 ];
 
-const ROWS = new WeakMap<Outline, BacklogRow[]>();
+/** Every command asks for a backlog's rows more than once. */
+const PARSED = new WeakMap<Outline, { tables: Table[]; rows: BacklogRow[] }>();
 
 export function backlogRows(outline: Outline): BacklogRow[] {
-  const rows = ROWS.get(outline) ?? rowsIn(outline);
-  ROWS.set(outline, rows);
-  return rows;
+  return parsed(outline).rows;
 }
 
-function rowsIn(outline: Outline): BacklogRow[] {
-  const rows = tablesIn(outline).flatMap((table) => rowsOf(table, outline));
+function parsed(outline: Outline) {
+  const tables = PARSED.get(outline)?.tables ?? tablesIn(outline);
+  const result = PARSED.get(outline) ?? { tables, rows: rowsIn(tables, outline) };
+
+  PARSED.set(outline, result);
+  return result;
+}
+
+function rowsIn(tables: readonly Table[], outline: Outline): BacklogRow[] {
+  const rows = tables.flatMap((table) => rowsOf(table, outline));
 
   // A table with no status that repeats ids, such as a release plan, mentions items and does not add any.
   const listed = new Set(rows.filter(({ status }) => status).map(({ id }) => id));
@@ -59,12 +66,13 @@ function rowsIn(outline: Outline): BacklogRow[] {
 
 /** The lines that look like an item's row, and are not read as one. */
 export function unreadRows(outline: Outline): { line: number; message: string }[] {
-  const tables = tablesIn(outline);
+  const { tables, rows: items } = parsed(outline);
+  const read = new Set(items.map(({ row }) => row));
   const withoutId = tables
     .filter(
       (table) => table.columns.some((name) => ID_COLUMN.test(name)) && columnOf(table, NAMES.status) >= 0,
     )
-    .flatMap((table) => table.rows.filter((row) => !idOf(row, table)))
+    .flatMap((table) => table.rows.filter((row) => !read.has(row) && !idOf(row, table)))
     // A row with one filled cell is a heading within the table.
     .filter(({ cells }) => cells.filter((cell) => filled(cell)).length > 1)
     .map(({ line }) => ({
@@ -73,7 +81,7 @@ export function unreadRows(outline: Outline): { line: number; message: string }[
     }));
 
   const inTables = new Set(tables.flatMap(({ rows }) => rows.map(({ line }) => line.number)));
-  const listed = new Set(backlogRows(outline).map(({ id }) => id));
+  const listed = new Set(items.map(({ id }) => id));
   const isStray = ({ text, number }: Line) => {
     const id =
       !inTables.has(number) &&
