@@ -16,8 +16,10 @@ export type Failure = 'added' | 'at once';
 
 interface Language {
   files: RegExp;
-  added(text: string, serial: number): string;
-  'at once'?: string;
+  /** One more test, if the file declares tests and is no plain script. */
+  test?(text: string, serial: number): string | false | undefined;
+  /** Fails wherever it stands. */
+  statement: string;
 }
 
 const THROW = `throw new Error('${MADE_TO_FAIL}');`;
@@ -27,38 +29,36 @@ const EXIT = `echo '${MADE_TO_FAIL}' >&2; exit 1`;
 const LANGUAGES: Language[] = [
   {
     files: /\.[cm]?[jt]sx?$/,
-    added(text) {
+    test(text) {
       const declare = /^\s*(it|test)\(/m.exec(text)?.[1];
-      return declare ? `;${declare}('fails', () => { ${THROW} });` : `;${THROW}`;
+      return declare && `;${declare}('fails', () => { ${THROW} });`;
     },
-    'at once': THROW,
+    statement: `;${THROW}`,
   },
   {
     files: /(?<!__init__)\.py$/,
-    added: (text) =>
-      /^\s*(async )?def test/m.test(text)
-        ? `class TestMadeToFail(__import__('unittest').TestCase):\n    def test_fails(self):\n        ${RAISE}`
-        : RAISE,
-    'at once': RAISE,
+    test: (text) =>
+      /^\s*(async )?def test/m.test(text) &&
+      `class TestMadeToFail(__import__('unittest').TestCase):\n    def test_fails(self):\n        ${RAISE}`,
+    statement: RAISE,
   },
   {
     files: /_test\.go$/,
-    added: (text, serial) =>
-      text.includes('"testing"')
-        ? `func TestMadeToFail${serial}(t *testing.T) { t.Fatal("${MADE_TO_FAIL}") }`
-        : '',
-    'at once': MADE_TO_FAIL,
+    test: (text, serial) =>
+      text.includes('"testing"') &&
+      `func TestMadeToFail${serial}(t *testing.T) { t.Fatal("${MADE_TO_FAIL}") }`,
+    statement: MADE_TO_FAIL,
   },
   {
     files: /\.rs$/,
-    added: () => `#[test]\nfn made_to_fail() {\n    panic!("${MADE_TO_FAIL}");\n}`,
-    'at once': `compile_error!("${MADE_TO_FAIL}");`,
+    test: () => `#[test]\nfn made_to_fail() {\n    panic!("${MADE_TO_FAIL}");\n}`,
+    statement: `compile_error!("${MADE_TO_FAIL}");`,
   },
-  { files: /\.bats$/, added: () => `@test "fails" { ${EXIT}; }` },
-  { files: /\.(ba)?sh$/, added: () => EXIT, 'at once': EXIT },
-  { files: /\.rb$/, added: () => `raise '${MADE_TO_FAIL}'` },
+  { files: /\.bats$/, test: () => `@test "fails" { ${EXIT}; }`, statement: EXIT },
+  { files: /\.(ba)?sh$/, statement: EXIT },
+  { files: /\.rb$/, statement: `raise '${MADE_TO_FAIL}'` },
   // In other languages these words do not compile.
-  { files: /\.(java|kt|cs|swift|c|cc|cpp|php|pl|t|exs)$/, added: () => MADE_TO_FAIL },
+  { files: /\.(java|kt|cs|swift|c|cc|cpp|php|pl|t|exs)$/, statement: MADE_TO_FAIL },
 ];
 
 const MOST_FILES = 200;
@@ -76,11 +76,16 @@ export async function withFailingTests(
   const tests = await testsIn(subject, reach, commit);
   if (tests.length === 0) return undefined;
 
-  const edits = tests.map(({ path, mode, text, language }, serial) => {
-    const first = failure === 'at once' && language['at once'];
-    const failing = first
-      ? text.replace(/^(#!\/.*\n)?/, (shebang) => `${shebang}${first}\n`)
-      : `${text}\n${language.added(text, serial)}\n`;
+  // Where tests are declared, the other files are left alone: a helper that fails to load would fail the run even
+  // if no test were run.
+  const declared = tests.map(({ language, text }, serial) => language.test?.(text, serial));
+  const hasDeclared = declared.some(Boolean);
+
+  const edits = tests.map(({ path, mode, text, language: { statement } }, place) => {
+    const failing =
+      failure === 'at once'
+        ? text.replace(/^(#!\/.*\n)?/, (shebang) => `${shebang}${statement}\n`)
+        : `${text}\n${hasDeclared ? declared[place] || '' : statement}\n`;
     return [path, { mode, text: failing }] as const;
   });
   return commitWith(subject.git, commit, new Map(edits));

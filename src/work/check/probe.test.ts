@@ -236,6 +236,17 @@ describe.skipIf(!isInstalled('python3', '-V'))('Python', () => {
     expect((await probe(main, { 'one.py': code(2), ...hiding }, options)).codes).toEqual(codes);
   });
 
+  test('a runner that loads the tests and runs none is rejected, though a helper lies among them', async () => {
+    const project = {
+      ...main,
+      'go.py': 'import unittest, test_helper\nunittest.main("test_one")\n',
+      'test_helper.py': '',
+    };
+    const change = { 'one.py': code(2), 'go.py': 'import test_helper, test_one\n' };
+
+    expect((await probe(project, change, { command: 'python3 go.py' })).codes).toEqual(OFF);
+  });
+
   test('an example in a docstring is an expectation, where the project runs it', async () => {
     const command =
       'python3 -m unittest discover -p none_; python3 -c "import doctest, one; exit(doctest.testmod(one)[0])"';
