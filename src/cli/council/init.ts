@@ -40,7 +40,6 @@ policy:
   quorum:
     # With an agent that reviews: majority, unanimous or weighted. Or human_in_the_loop.
     default: none
-  maxRounds: 2
 
 # A program that gets each result as JSON on stdin, and exits 0 to pass it.
 # check: [npm, test]

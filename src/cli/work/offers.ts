@@ -76,7 +76,7 @@ export function settingsText(offers: readonly Offer[], toolchain: Toolchain | un
 
   const sections = [
     ['agents:', offers.map(entryText).join('\n\n')],
-    ['policy:', '  quorum:', ...quorum, '  maxRounds: 2'],
+    ['policy:', '  quorum:', ...quorum],
     ['# A result passes only if this exits 0.', check],
     toolchain?.setup
       ? [
