@@ -136,7 +136,7 @@ export function addressOf(a2a: A2aAgentSettings['a2a']): A2aAddress {
 }
 
 /** The long form of a `command`. */
-export function commandSettingsOf(command: CommandAgentSettings['command']): CommandSettings {
+function commandSettingsOf(command: CommandAgentSettings['command']): CommandSettings {
   return Array.isArray(command) ? { run: command } : command;
 }
 
