@@ -91,6 +91,7 @@ async function withChangeOf(lines) {
 async function compare(browser, servers, place, use) {
   const times = servers.map(() => []);
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  page.setDefaultTimeout(300_000);
 
   for (const { link } of servers) {
     await page.goto(link);

@@ -149,7 +149,7 @@ export class Pulse {
         ready: claims.readyItems(board).map(({ id }) => id),
         unaccepted: open.filter(({ id }) => !board.isAccepted(id)).map(({ id }) => id),
         claims: claims.claimsOf(board),
-        outcomes: progressOf(board),
+        outcomes: progressOf(board, items),
       };
     });
   }

@@ -103,7 +103,9 @@ export function cellOf({ row, columns }: BacklogRow, fact: Fact): string | undef
 }
 
 function filled(cell: Cell | undefined, read = plain): string | undefined {
-  const text = read(cell?.text ?? '');
+  if (!cell?.text) return undefined;
+
+  const text = read(cell.text);
   return /^[-–—]*$/.test(text) ? undefined : text;
 }
 

@@ -66,6 +66,9 @@ export function leadingId(text: string, { anyPrefix = false } = {}): string | un
 
 /** Every id that `text` mentions, with `ADR-046/047` and `BUG-019..028` written out. */
 export function idsIn(text: string): string[] {
+  // Most cells of a backlog are empty, and every id has a digit.
+  if (!/\d/.test(text)) return [];
+
   const ids = [...withHyphens(text).matchAll(MENTION)].flatMap(([, id = '', shorthand = '']) =>
     writtenOut(spelled(id), shorthand),
   );

@@ -44,8 +44,8 @@ export function agendaOf(board: Board, settings: PulseSettings, meeting: Meeting
   return { meeting, minutes, hats: hatsAt(board.now, settings), topics };
 }
 
-export function progressOf(board: Board): OutcomeProgress[] {
-  const items = board.items().filter(({ status }) => status === 'done' || !isFinal(status));
+export function progressOf(board: Board, all = board.items()): OutcomeProgress[] {
+  const items = all.filter(({ status }) => status === 'done' || !isFinal(status));
 
   return outcomesIn(board.tree).map((outcome) => {
     const serving = items.filter((item) => item.outcome && [outcome.id, outcome.text].includes(item.outcome));
