@@ -72,18 +72,11 @@ export function learnerFor(trails: Trails): Learner {
 }
 
 /** A host has no list of its commands, so each is registered on first use. A known one keeps its description. */
-export async function registerNew(
-  trails: Trails,
-  calls: readonly Pick<HostCall, 'capability' | 'kind'>[],
-  { scope }: { scope?: string } = {},
-): Promise<void> {
+export async function registerNew(trails: Trails, calls: readonly HostCall[]): Promise<void> {
   if (calls.length === 0) return;
 
   const kinds = new Map(calls.map(({ capability, kind }) => [capability, kind]));
-  for (const { id } of await trails.catalogue({ scope })) kinds.delete(id);
+  for (const { id } of await trails.catalogue()) kinds.delete(id);
 
-  await trails.register(
-    [...kinds].map(([id, kind]) => ({ id, kind })),
-    { scope },
-  );
+  await trails.register([...kinds].map(([id, kind]) => ({ id, kind })));
 }

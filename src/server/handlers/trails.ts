@@ -1,7 +1,7 @@
 import { FormicaryError } from '../../base/errors.js';
 import { matcherOf } from '../../base/search.js';
-import { registerNew } from '../../hosts/learner.js';
-import { type Forgetting, isId } from '../../trails/inputs.js';
+import { type Forgetting, isId, type Run } from '../../trails/inputs.js';
+import type { Trails } from '../../trails/trails.js';
 import type { trailsRoutes } from '../api/trails-routes.js';
 import type { Caller, Handlers } from '../context.js';
 
@@ -24,15 +24,7 @@ export const trailsHandlers: Handlers<typeof trailsRoutes> = {
 
   async record(run, { trails, caller }) {
     const { added } = await trails.recordMany([ownedBy(caller, run)]);
-
-    // Only what is registered is hinted, and a caller of the API has no other way to register a tool.
-    const tools = run.calls.filter(({ capability, ok }) => ok && isId(capability));
-    if (added > 0)
-      await registerNew(
-        trails,
-        tools.map(({ capability }) => ({ capability, kind: 'tool' })),
-        run,
-      );
+    if (added > 0) await registerToolsOf(run, trails);
     return { added: added > 0 };
   },
 
@@ -56,4 +48,13 @@ export const trailsHandlers: Handlers<typeof trailsRoutes> = {
 /** Ids are the caller's own, so that nobody can read another's hint or record a run in their place. */
 function ownedBy<Run extends { id: string }>({ name }: Caller, run: Run): Run {
   return { ...run, id: `${name}/${run.id}`, user: name };
+}
+
+/** Only what is registered is hinted, and a caller of the API has no other way to register a tool. */
+async function registerToolsOf({ calls, scope }: Run, trails: Trails): Promise<void> {
+  const ids = new Set(calls.flatMap(({ capability, ok }) => (ok && isId(capability) ? [capability] : [])));
+  for (const { id } of await trails.catalogue({ scope })) ids.delete(id);
+
+  const tools = [...ids].map((id) => ({ id }));
+  await trails.register(tools, { scope });
 }
