@@ -98,7 +98,10 @@ async function show(args) {
     narration().write(`  ${paint(line.includes('rejected') ? 'yellow' : 'dim', line)}\n`);
     progress += `${line}\n`;
   }
-  say(`${progress && '\n'}${(await result).trimEnd().replace(/^(?=.)/gm, '  ')}`);
+  if (progress) narration().write('\n');
+
+  const answer = (await result).trimEnd();
+  if (answer) say(answer.replace(/^(?=.)/gm, '  '));
 
   const [code] = await ended;
   return { code, progress };
