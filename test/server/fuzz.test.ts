@@ -1,14 +1,28 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
 import { task, worker } from '../support/council.js';
+import { temporaryFolder } from '../support/folders.js';
 import { BACKLOG, risky, served } from './served.js';
+import { workProject } from './work-project.js';
 
 const RUNS = Number(process.env.FUZZ_RUNS ?? 12);
 
 /** Words that name something stored, so that calls get past the first look-up, and words that trip parsers. */
 const WORDS = [
-  ...['t1', 'held', 'work', 'ada', 'coding', 'grep', 'FEAT-01-01', 'IDEA-001', '2027-03-01'],
+  ...[
+    't1',
+    'held',
+    'work',
+    'ada',
+    'coding',
+    'grep',
+    'FEAT-01-01',
+    'IDEA-001',
+    '2027-03-01',
+    'BL-001',
+    'BL-002',
+  ],
   ...[
     '',
     ' ',
@@ -41,7 +55,7 @@ function shapedBy(schema) {
 
   if (schema.anyOf) return fc.oneof(...schema.anyOf.map(shapedBy));
   if (schema.enum || 'const' in schema) return fc.constantFrom(...(schema.enum ?? [schema.const]));
-  if (type === 'string') return fc.oneof(fc.constantFrom(...WORDS.slice(0, 9)), word);
+  if (type === 'string') return fc.oneof(fc.constantFrom(...WORDS.slice(0, 11)), word);
   if (type === 'boolean') return fc.boolean();
   if (type === 'array') return fc.array(valuesOf(schema.items), { maxLength: 3 });
   if (type === 'number' || type === 'integer') return fc.constantFrom(minimum, maximum, 1, 2, ...NUMBERS);
@@ -73,6 +87,41 @@ function requestsOf(path, { parameters, requestBody }) {
   });
 }
 
+async function fuzz({ send, logs }, under = '/') {
+  const { paths, components } = await (await send('/api/v1/openapi.json')).json();
+  expect(JSON.stringify(paths), 'a pattern that only JavaScript reads').not.toMatch(/\\p\{/i);
+
+  const checkerOf = ({ content }) => {
+    const schema = { ...content['application/json']?.schema, $defs: components.schemas };
+    return z.fromJSONSchema(JSON.parse(JSON.stringify(schema).replaceAll('components/schemas', '$defs')));
+  };
+  const statuses = [];
+
+  for (const [path, operations] of Object.entries(paths).filter(([each]) => each.includes(under))) {
+    for (const [method, operation] of Object.entries(operations)) {
+      const [answer, refusal] = [operation.responses[200], operation.responses.default].map(checkerOf);
+
+      for (const { target, json } of fc.sample(requestsOf(path, operation), RUNS)) {
+        const response = await send(target, { method: method.toUpperCase(), json });
+        const fault = logs.findLast(({ err }) => err)?.err.stack;
+        expect(response.status, `${method} ${target} ${JSON.stringify(json)}\n${fault}`).toBeLessThan(500);
+        statuses.push(response.status);
+
+        if (response.headers.get('content-type') !== 'application/json') await response.body?.cancel();
+        else (response.ok ? answer : refusal).parse(await response.json());
+      }
+    }
+  }
+
+  if (process.env.FUZZ_RUNS)
+    console.info(
+      `${statuses.length} requests, ${statuses.filter((status) => status === 200).length} of them answered 200`,
+    );
+
+  // A run that only met refusals would have shown nothing.
+  expect(statuses.filter((status) => status === 200).length).toBeGreaterThan(statuses.length / 5);
+}
+
 describe('requests made from the OpenAPI document', () => {
   it('never get a 5xx, and each answer is as the document says', async () => {
     const speaker = (id) => worker(id, 0.8, { argue: () => ({ text: id }) });
@@ -85,38 +134,20 @@ describe('requests made from the OpenAPI document', () => {
     await operator.submit({ ...risky('held'), wait: true });
     await operator.postIdea({ text: 'Dark mode' });
 
-    const { paths, components } = await (await send('/api/v1/openapi.json')).json();
-    expect(JSON.stringify(paths), 'a pattern that only JavaScript reads').not.toMatch(/\\p\{/i);
+    await fuzz({ send, logs });
+  }, 900_000);
 
-    const checkerOf = ({ content }) => {
-      const schema = { ...content['application/json']?.schema, $defs: components.schemas };
-      return z.fromJSONSchema(JSON.parse(JSON.stringify(schema).replaceAll('components/schemas', '$defs')));
-    };
-    const statuses = [];
+  it('never get a 5xx from items that are in review and asking', async () => {
+    vi.stubEnv('XDG_STATE_HOME', temporaryFolder());
+    onTestFinished(() => vi.unstubAllEnvs());
 
-    for (const [path, operations] of Object.entries(paths)) {
-      for (const [method, operation] of Object.entries(operations)) {
-        const [answer, refusal] = [operation.responses[200], operation.responses.default].map(checkerOf);
+    const server = await served({ folder: workProject(['One', 'Ask']).folder });
+    const states = async () => (await server.viewer.workStatus()).items.map(({ state }) => state);
+    await server.operator.setCap({ maxUsd: 1 });
+    await expect.poll(states, { timeout: 300_000, interval: 200 }).toEqual(['in review', 'asking']);
+    await server.operator.stopWatcher();
 
-        for (const { target, json } of fc.sample(requestsOf(path, operation), RUNS)) {
-          const response = await send(target, { method: method.toUpperCase(), json });
-          const fault = logs.findLast(({ err }) => err)?.err.stack;
-          expect(response.status, `${method} ${target} ${JSON.stringify(json)}\n${fault}`).toBeLessThan(500);
-          statuses.push(response.status);
-
-          if (response.headers.get('content-type') !== 'application/json') await response.body?.cancel();
-          else (response.ok ? answer : refusal).parse(await response.json());
-        }
-      }
-    }
-
-    if (process.env.FUZZ_RUNS)
-      console.info(
-        `${statuses.length} requests, ${statuses.filter((status) => status === 200).length} of them answered 200`,
-      );
-
-    // A run that only met refusals would have shown nothing.
-    expect(statuses.filter((status) => status === 200).length).toBeGreaterThan(statuses.length / 5);
+    await fuzz(server, '/work/');
   }, 900_000);
 });
 

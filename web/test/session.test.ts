@@ -124,7 +124,7 @@ test('markup in a task, a bid, an argument, a result, a pin or an idea is shown 
   const ofTask = new URLSearchParams({ id });
   const places = {
     [`tasks?${ofTask}`]: ['.task-list', 'h1', '.bids', '.case', '.judgement', '.output'],
-    [`tasks/result?${ofTask}`]: ['h2', '.output'],
+    [`tasks/result?${ofTask}`]: ['h2', '.markdown'],
     [`tasks/trace?${ofTask}`]: ['.events li:has-text("87% sure")'],
     [`tasks/replay?${ofTask}`]: ['.comparison'],
     overview: ['h2', '.output'],

@@ -15,8 +15,11 @@ function channel<Message>() {
   };
 }
 
-/** An event of the council, or `anything` after a reconnect or an action of the user's. */
-export const changes = channel<FeedItem | 'anything'>();
+/**
+ * An event of the council; `connected` when the stream first opens, as events may have come before that; or
+ * `anything` after a reconnect or an action of the user's.
+ */
+export const changes = channel<FeedItem | 'connected' | 'anything'>();
 
 /** What an action did, in words for the user. */
 export const confirmations = channel<string>();

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { changes } from './channel.js';
 import { useSession } from './session.js';
 
@@ -10,6 +10,7 @@ export function useConnection(): Connection {
   const [connection, setConnection] = useState<Connection>('connecting');
 
   const isVisible = useVisibility();
+  const isFirst = useRef(isVisible);
 
   useEffect(() => {
     // A browser opens only six connections to one server, so tabs in the background give theirs up.
@@ -20,7 +21,8 @@ export function useConnection(): Connection {
     // Views load without waiting for the stream, so they look again once it is open.
     const onStatus = (status: Connection) => {
       setConnection(status);
-      if (status === 'live') changes.send('anything');
+      if (status === 'live') changes.send(isFirst.current ? 'connected' : 'anything');
+      isFirst.current = false;
     };
     const follow = async () => {
       for await (const item of api.events({ signal: leaving.signal, onStatus })) changes.send(item);

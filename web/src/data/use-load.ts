@@ -39,7 +39,7 @@ export function useLoad<Data>(
   useEffect(() => {
     const timer = everyMs && setInterval(() => document.hidden || loading.reload(), everyMs);
     const stopListening = changes.listen((change) => {
-      if (change === 'anything' || when?.(change)) loading.reload();
+      if (change === 'anything' || (when && (change === 'connected' || when(change)))) loading.reload();
     });
 
     loading.reload();
