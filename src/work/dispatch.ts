@@ -11,6 +11,9 @@ import type { World } from './upkeep.js';
 /** Those in hand come before new ones, and first those that a crash cut short. */
 const IN_HAND = ['running', 'paused', 'queued'];
 
+/** An agent whose price is not known gets at least this much, since a coding host cannot do anything with cents. */
+const LEAST_SHARE_USD = 1;
+
 export interface Candidate {
   item: Item;
   entry: BacklogItem;
@@ -91,6 +94,13 @@ export function leadersFor(
 
   const familiar = awake.find(({ id }) => id === item.next?.agent);
   return familiar && budget.affords(priceOf(team, item, familiar)) ? [familiar] : awake;
+}
+
+/** Enough for an attempt by whichever of `leaders` is elected. */
+export function leastShareFor(team: Team, item: Item, leaders: readonly Member[]): number {
+  const needOf = (leader: Member) =>
+    priceOf(team, item, leader) + (leader.costUsd === undefined ? LEAST_SHARE_USD : 0);
+  return Math.max(0, ...leaders.map(needOf));
 }
 
 /** A reviewer that rests is left out of a round, unless each reviewer holds a veto. */

@@ -80,6 +80,12 @@ export class Items {
     return this.store.lock(`item.${id}`);
   }
 
+  isLocked(id: string): boolean {
+    const unlock = this.tryLock(id);
+    unlock?.();
+    return !unlock;
+  }
+
   /** Waits for the lock of an item, or of something else by its name. */
   async whileLocked<Result>(name: string, signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
     let unlock = this.tryLock(name);

@@ -1,7 +1,7 @@
 import { FormicaryError, messageOf } from '../base/errors.js';
 import { join } from './branches.js';
 import { titleOf } from './briefs.js';
-import { type Branch, branchOf, type Item } from './item.js';
+import { type Branch, branchOf, flagsOf, type Item } from './item.js';
 import type { Ports } from './ports/ports.js';
 import type { Refs } from './ports/repository.js';
 import type { Reconciler } from './reconcile.js';
@@ -48,6 +48,17 @@ export function mergeAll(
   });
 }
 
+/** A change that has no flag, stands on main, and holds nothing that came after its check. */
+export function mayMergeByRule(item: Item): boolean {
+  const { state, branch } = item;
+  return (
+    state === 'in review' &&
+    branch?.onto.length === 0 &&
+    branch.tip === branch.checked &&
+    flagsOf(item).length === 0
+  );
+}
+
 type Ending = Omit<MergeResult, 'id'>;
 
 async function mergeOne(
@@ -89,7 +100,7 @@ function endingWithoutMerge(item: Item): Ending | undefined {
 
   const unmerged = branch?.onto ?? [];
   return unmerged.length > 0
-    ? { landed: false, note: `It builds on ${unmerged.join(', ')}: merge that first.` }
+    ? { landed: false, note: `It builds on ${unmerged.join(', ')}: merge that first, or reject this.` }
     : undefined;
 }
 

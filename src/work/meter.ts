@@ -115,6 +115,8 @@ export async function metered<
   } catch (error) {
     const { costUsd, setupFault, reachedLimit } = error instanceof AgentFailure ? error.details : {};
     reported = costUsd ?? ((setupFault || reachedLimit) && !isMeasured ? 0 : undefined);
+    // The council has a limit of its own where the policy sets a budget.
+    if (reachedLimit && purpose !== 'election' && limit === limitUsd) share.ranOut = true;
     mayHaveSpent &&= !request.signal.aborted || !member.reportsCost;
     throw error;
   } finally {

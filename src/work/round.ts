@@ -48,6 +48,18 @@ export async function runRound(ports: Ports, item: Item, terms: Terms): Promise<
   await new RoundRunner(ports, item.id, round, terms).run(item, goesOn ? earlier : undefined);
 }
 
+/** Whether the council has finished with the item, so that all that is left costs nothing. */
+export async function isDecided(ports: Ports, item: Item): Promise<boolean> {
+  const { state, round, approval, unjudged } = item;
+  if (overrulesCouncil(item) && approval?.of === 'change') return true;
+  if (!round || (state !== 'running' && !unjudged)) return false;
+
+  const status = (await withCouncil(ports, (council) => decisionOn(council, round.taskId)))?.status;
+  return state === 'running'
+    ? status !== undefined && status !== 'running'
+    : status === 'committed' && unjudged?.taskId === round.taskId;
+}
+
 async function newRound(ports: Ports, item: Item, { onto, leaders, rests }: Terms): Promise<Round> {
   const isCarried = (item.unjudged ?? item.account) !== undefined;
 
@@ -275,11 +287,10 @@ class RoundRunner {
     const said = this.#ports.mask(messageOf(error));
 
     if (error instanceof OutOfMoney) return { why: OUT_OF_MONEY };
-    if (reachedLimit && Number.isFinite(share.availableUsd)) {
-      share.ranOut = true;
-      return { why: `${id} was stopped at the cap. Its edits are kept.` };
-    }
-    if (setupFault) return { why: `${id} cannot be had: ${said}`, until: rests.rest(id, fault) };
+    if (reachedLimit && share.ranOut)
+      return { why: `${id} was stopped at the cap. What it had done is kept.` };
+    if (setupFault && !reachedLimit)
+      return { why: `${id} cannot be had: ${said}`, until: rests.rest(id, fault) };
     return isOwn || isQuestion ? undefined : { why: said, until: rests.rest(this.#id) };
   }
 

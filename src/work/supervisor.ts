@@ -1,23 +1,22 @@
-import { messageOf } from '../base/errors.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FormicaryError, messageOf } from '../base/errors.js';
 import { MINUTE_MS } from '../base/time.js';
 import type { Budget } from './budget.js';
-import { type Candidate, candidatesIn, leadersFor } from './dispatch.js';
-import { decisionOn, withCouncil } from './effects.js';
-import { flagsOf, type Item, isOver } from './item.js';
-import { mergeAll } from './merge.js';
+import { type Candidate, candidatesIn, leadersFor, leastShareFor } from './dispatch.js';
+import { type Item, isOver, type State } from './item.js';
+import { mayMergeByRule, mergeAll } from './merge.js';
 import { priceOf } from './meter.js';
 import type { Wait } from './plan.js';
 import type { Member, Ports } from './ports/ports.js';
 import { Reconciler } from './reconcile.js';
 import { Rests } from './rests.js';
-import { runRound, type Terms } from './round.js';
-import { overrulesCouncil } from './step.js';
+import { isDecided, runRound, type Terms } from './round.js';
 import type { World } from './upkeep.js';
+import { stateLine } from './views.js';
 
 const FETCH_EVERY_MS = 15_000;
+const GLANCE_MS = 50;
 const RENEW_EVERY_MS = 5 * MINUTE_MS;
-/** An agent whose price is not known gets at least this much, since a coding host cannot do anything with cents. */
-const LEAST_SHARE_USD = 1;
 /** A watcher reads this many pull requests at each fetch, in turn. */
 const PULL_REQUESTS_A_FETCH = 3;
 /** So many in a row may have one cause, which more attempts would only pay for again. */
@@ -82,6 +81,9 @@ export class Supervisor {
   readonly #taken = new Set<string>();
   /** The revision at which each item was last offered for a merge by rule. */
   readonly #offered = new Map<string, number>();
+  /** The state in which a watcher last saw each item, and the fault that it last spoke of. */
+  readonly #told = new Map<string, State>();
+  #fault: string | undefined;
   #fetchedAt = -Infinity;
   #isOnline = true;
   #stuckInARow = 0;
@@ -106,7 +108,7 @@ export class Supervisor {
 
       while (!signal.aborted) {
         const ends = this.#ends;
-        await this.#tick();
+        await (watch ? this.#tickAndTell() : this.#tick());
 
         if (this.#ends > ends) continue;
         if (this.#running.size === 0 && !watch) break;
@@ -140,6 +142,32 @@ export class Supervisor {
     await Promise.race([...this.#running.values(), ...watching]).finally(() => ended.abort());
   }
 
+  /** A watcher says what has changed, and outlasts a passing fault, such as a backlog file that is half saved. */
+  async #tickAndTell(): Promise<void> {
+    const { items, note } = this.#ports;
+
+    try {
+      await this.#tick();
+      this.#fault = undefined;
+    } catch (error) {
+      if (
+        this.#orders.signal.aborted ||
+        (error instanceof FormicaryError && error.code === 'preflight_failed')
+      )
+        throw error;
+
+      if (this.#fault !== messageOf(error)) note(messageOf(error));
+      this.#fault = messageOf(error);
+      this.#fetchedAt = this.#ports.now();
+    }
+
+    for (const item of await items.all()) {
+      const isNews = (this.#told.get(item.id) ?? item.state) !== item.state && item.state !== 'running';
+      if (isNews) note(stateLine(item));
+      this.#told.set(item.id, item.state);
+    }
+  }
+
   async #tick(): Promise<void> {
     const { items, now, note } = this.#ports;
     const { pr, only, follow } = this.#orders;
@@ -164,18 +192,10 @@ export class Supervisor {
     const { items, note } = this.#ports;
     const { only, signal } = this.#orders;
 
-    const due = (await items.all()).filter((item) => {
-      const { id, state, branch, revision } = item;
-      const isPlain =
-        branch?.onto.length === 0 && branch.tip === branch.checked && flagsOf(item).length === 0;
-      return (
-        state === 'in review' &&
-        isPlain &&
-        (only ?? id) === id &&
-        this.#offered.get(id) !== revision &&
-        !this.#running.has(id)
-      );
-    });
+    const isNew = ({ id, revision }: Item) => this.#offered.get(id) !== revision && !this.#running.has(id);
+    const due = (await items.all()).filter(
+      (item) => (only ?? item.id) === item.id && mayMergeByRule(item) && isNew(item),
+    );
     if (due.length === 0) return false;
 
     for (const { id, revision } of due) this.#offered.set(id, revision);
@@ -227,7 +247,7 @@ export class Supervisor {
     if (this.#rests.isResting(id)) return 'it rests after a fault';
 
     const isNew = item.seq === 0 || item.state === 'dropped';
-    const isFree = await this.#isDecided(item);
+    const isFree = await isDecided(this.#ports, item);
     const leaders = isFree ? [] : leadersFor(team, item, { ...this.#orders, rests: this.#rests });
     const limit = isFree ? undefined : this.#limitOn(item, leaders);
     if (limit) {
@@ -238,7 +258,8 @@ export class Supervisor {
     const whyNot = isFree ? undefined : await preflight(id, refs.main.commit, { isNew: !item.branch });
     if (whyNot) return whyNot;
 
-    const unlock = items.tryLock(id);
+    // `status` takes a lock for a moment, to see whether anyone has it.
+    const unlock = items.tryLock(id) ?? (await sleep(GLANCE_MS).then(() => items.tryLock(id)));
     if (!unlock) return 'another process has it';
 
     try {
@@ -256,14 +277,8 @@ export class Supervisor {
       if (pr) await items.give(id, { type: 'pull_request_wanted' });
 
       const affordable = leaders.filter((leader) => budget.affords(priceOf(team, item, leader)));
-      const dearest = Math.max(
-        0,
-        ...affordable.map(
-          (leader) => priceOf(team, item, leader) + (leader.costUsd === undefined ? LEAST_SHARE_USD : 0),
-        ),
-      );
       const slots = Math.min(together, Math.max(1, this.#orders.maxItems - this.#taken.size));
-      const share = budget.share(dearest, slots);
+      const share = budget.share(leastShareFor(team, item, affordable), slots);
       const terms = { listed: entry.files, onto, leaders: affordable, share, rests: this.#rests, signal };
 
       if (!isFree) this.#taken.add(id);
@@ -282,11 +297,13 @@ export class Supervisor {
 
   /** Never rejects: what goes wrong with one item pauses that item alone. */
   async #carryOut(id: string, terms: Terms): Promise<void> {
-    const { items, backlog, mask, note } = this.#ports;
+    const { items, backlog, workspaces, mask, note } = this.#ports;
     // A renewal that fails is made up for by the next.
     const renewals = setInterval(() => void backlog.claim(id).catch(() => undefined), RENEW_EVERY_MS);
 
     try {
+      // Another process may have died on this item since the run began.
+      await workspaces.sweep();
       await runRound(this.#ports, await items.get(id), terms)
         .catch((error) =>
           items.give(id, { type: 'paused', why: mask(messageOf(error)), until: this.#rests.rest(id) }),
@@ -301,18 +318,6 @@ export class Supervisor {
       this.#rests.rest(id);
       note(`${id}: ${messageOf(error)}`);
     }
-  }
-
-  /** Whether the council has finished with the item, so that all that is left costs nothing. */
-  async #isDecided(item: Item): Promise<boolean> {
-    const { state, round, approval, unjudged } = item;
-    if (overrulesCouncil(item) && approval?.of === 'change') return true;
-    if (!round || (state !== 'running' && !unjudged)) return false;
-
-    const status = (await withCouncil(this.#ports, (council) => decisionOn(council, round.taskId)))?.status;
-    return state === 'running'
-      ? status !== undefined && status !== 'running'
-      : status === 'committed' && unjudged?.taskId === round.taskId;
   }
 
   #limitOn(item: Item, leaders: readonly Member[]): Limit | undefined {

@@ -1,3 +1,4 @@
+import { because } from '../base/phrases.js';
 import { dollars } from '../council/narrate.js';
 import {
   attemptInView,
@@ -86,6 +87,11 @@ export async function reviewOf(item: Item, events: readonly ItemEvent[], reposit
     }),
     evidenceRoot: isBranch ? deliveries.at(-1)?.evidenceRoot : undefined,
   };
+}
+
+export function stateLine(item: Item): string {
+  const { id, state, question, why } = statusOf(item);
+  return because(`${id} is ${state}`, question ?? why);
 }
 
 export function textOf(entry: TranscriptEntry): string {

@@ -34,7 +34,7 @@ test('items that were in review, escalated, approved or running carry on, and no
   expect(await states()).toEqual({
     'BL-001': 'in review',
     'BL-002': 'stuck',
-    'BL-003': 'running',
+    'BL-003': 'queued',
     'BL-004': 'paused',
     'BL-005': 'paused',
   });

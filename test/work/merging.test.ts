@@ -19,6 +19,9 @@ test('a sentence becomes a merged change in three commands, where there was no b
   git('push', '-q');
 
   expect((await run('work', '--task', 'Add a sum', '--max-usd', '1')).exitCode).toBe(0);
+  expect((await project.json('work', '--task', 'Add a sum', '--max-usd', '1')).items).toMatchObject([
+    { id: 'TASK-001', spentUsd: 0.6 },
+  ]);
   expect((await run('review', 'TASK-001')).stdout).toMatch(
     /Added it.*\+module.exports = 3.*tests \(true\) passed on.*judge approves.*\$0.60/s,
   );

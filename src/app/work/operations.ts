@@ -100,8 +100,9 @@ export const operations = {
       after: z.int().default(0).describe('A position to read on from, or -N for the last N entries.'),
     }),
     output: transcriptSchema,
-    async run({ items }, { id, after }) {
-      const { id: known, state } = await items.require(id);
+    async run(work, { id, after }) {
+      const { items } = work;
+      const { id: known, state } = await liveStatusOf(work, await items.require(id));
       const entries = await items.store.transcript(known, Math.max(after, -MAX_ENTRIES), MAX_ENTRIES);
 
       return {
@@ -298,7 +299,14 @@ async function catchUp(work: ProjectWork, { signal }: Caller): Promise<void> {
 }
 
 async function liveStatusOf({ items }: ProjectWork, item: Item): Promise<ItemStatus> {
-  return statusOf(item, item.state === 'running' ? await items.store.latestEntry(item.id) : undefined);
+  if (item.state !== 'running') return statusOf(item);
+  if (items.isLocked(item.id)) return statusOf(item, await items.store.latestEntry(item.id));
+
+  // Its process has died, unless it has just finished.
+  const latest = await items.get(item.id);
+  return latest.seq === item.seq
+    ? { ...statusOf(item), state: 'queued', why: 'It was interrupted.' }
+    : statusOf(latest);
 }
 
 /** The task that was named, or else that of the latest delivery or of the attempt that the item is stuck on. */

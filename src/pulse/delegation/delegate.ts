@@ -4,9 +4,9 @@ import { criteriaOf } from '../artifacts/criteria.js';
 import { isFinal, mayStart, rankOf, type Status } from '../artifacts/statuses.js';
 import { uncovered } from '../gates/coverage.js';
 import { inputs } from '../inputs.js';
-import type { Review } from '../journal/events.js';
+import type { EventOf, PulseEvent, Review } from '../journal/events.js';
 import { changeOf } from '../main/patches.js';
-import { hasPlaceholders } from '../setup/templates.js';
+import { bodyText, hasPlaceholders } from '../setup/templates.js';
 import type { Board } from '../work/board.js';
 import { create, taskOf } from '../work/create.js';
 import type { Entry } from '../work/entries.js';
@@ -93,10 +93,19 @@ class Delegate {
   }
 
   /** Adds a task in the person's name. */
+  /** The same words again name the same item while it is unfinished, so a command that is run again adds nothing. */
   async add(text: string): Promise<string> {
     requirePerson(this.#person, 'add work');
 
-    const { id } = await create(this.#person, validate(inputs.newItem, taskOf(text), 'the task'));
+    const task = validate(inputs.newItem, taskOf(text), 'the task');
+    const board = await readBoard(this.#own, SHORT);
+    const isSame = (event: PulseEvent): event is EventOf<'add'> =>
+      event.kind === 'add' && event.facts.title === task.title && event.body === bodyText(task);
+
+    const earlier = board.find(board.events.findLast(isSame)?.id ?? '');
+    if (earlier && !isFinal(board.writtenStatus(earlier))) return earlier.id;
+
+    const { id } = await create(this.#person, task);
     await this.#writeIgnoredFiles();
     return id;
   }

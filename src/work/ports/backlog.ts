@@ -59,7 +59,7 @@ export interface Backlog {
   items(): Promise<BacklogItem[]>;
   /** The id as the backlog spells it. Throws `no_such_item`. */
   resolve(mention: string): Promise<string>;
-  /** Makes an accepted item of a person's words, and a backlog if there is none. Returns its id. */
+  /** Makes an accepted item of a person's words, and a backlog if there is none. Returns its id, or that of the unfinished item with these very words. */
   add(text: string): Promise<string>;
   /** Markdown that starts with `# <id>: <title>`: the item's whole text and criteria, and every decision in force. */
   brief(id: string): Promise<string>;

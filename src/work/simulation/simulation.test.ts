@@ -15,7 +15,8 @@ vi.mock('node:timers/promises', async (original) => {
   return { ...timers, setTimeout: () => timers.setImmediate() };
 });
 
-const WORLDS = Number(process.env.SIMULATED_WORLDS ?? 200);
+/** Each has ten items. `npm run simulate` runs many more. */
+const WORLDS = Number(process.env.SIMULATED_WORLDS ?? 40);
 const FIRST_SEED = Number(process.env.PROPERTY_SEED ?? 1);
 const ITEMS = 10;
 const STORMY_TURNS = 60;
@@ -213,15 +214,15 @@ async function expectAllWell({ world, clones, ids }) {
   const logs = (await Promise.all(clones.map(({ items }) => items.all()))).flat();
   expect(world.breaches).toEqual([]);
 
-  const isDropped = (id) => backlog.get(id).wasDropped || backlog.get(id).dependsOn.some(isDropped);
-  const isBlocked = ({ branch }) => branch?.onto.some(isDropped);
-  for (const id of ids.filter(
-    (each) => !isDropped(each) && !logs.some((item) => item.id === each && isBlocked(item)),
-  )) {
-    const states = logs.filter((item) => item.id === id).map(({ state }) => state);
-    if (!states.includes('dropped') || backlog.get(id).status !== 'open')
-      expect(backlog.get(id).status, `${id}: ${states}`).toBe('done');
-  }
+  // What a person has dropped stays open, and so does all that builds on it.
+  const below = (id) => [
+    ...backlog.get(id).dependsOn,
+    ...logs.flatMap((item) => (item.id === id && item.branch?.onto) || []),
+  ];
+  const isOpen = (id) =>
+    backlog.get(id).status !== 'done' && (backlog.get(id).wasDropped || isBlocked({ id }));
+  const isBlocked = ({ id }) => below(id).some(isOpen);
+  for (const id of ids.filter((each) => !isOpen(each))) expect(backlog.get(id).status, id).toBe('done');
 
   for (const clone of clones) {
     for (const item of await clone.items.all()) {
@@ -264,7 +265,7 @@ async function expectAllWell({ world, clones, ids }) {
 }
 
 test(`${WORLDS * ITEMS} items come to rest through crashes, replies, a moving main and two watchers`, {
-  timeout: 1_200_000,
+  timeout: WORLDS * 20_000,
 }, async () => {
   const totals = {};
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval', 'setTimeout', 'clearTimeout'] });

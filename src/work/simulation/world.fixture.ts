@@ -129,6 +129,10 @@ export function newProcess(world, clone, crashChance) {
     });
 
   function lock(name) {
+    if (++process.calls === MAX_CALLS) {
+      world.breaches.push(`a process never came to rest, waiting for ${name}`);
+      die();
+    }
     if (clone.locks.has(name) && process.isAlive) return undefined;
     if (process.isAlive) clone.locks.set(name, process);
     return () => clone.locks.get(name) === process && clone.locks.delete(name);
@@ -168,6 +172,7 @@ export function newProcess(world, clone, crashChance) {
     trailerOf: (id) => `Item: ${id}`,
     randomName: () => world.count('task'),
     mask: (text) => text,
+    secretsIn: async () => [],
     note() {},
   };
   return Object.assign(process, { ports });
