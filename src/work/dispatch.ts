@@ -49,15 +49,15 @@ export function candidatesIn(
   const candidates: Candidate[] = [];
 
   for (const item of inHand(items, wishes.only)) {
-    const { id, branch, round } = item;
+    const { id } = item;
     const entry = entries.get(id);
-    const onto =
-      (branch ?? round?.start)?.onto.filter((other) => entries.get(other)?.status !== 'done') ?? [];
+    const whyNot = whyParentsHoldBack(item, entries);
 
     if (!entry) waits.push({ id, why: 'it is not in the backlog' });
     else if (entry.claim && !entry.claim.isOurs) waits.push({ id, why: `${entry.claim.by} has claimed it` });
     else if (entry.status === 'on hold') waits.push({ id, why: 'it is on hold' });
-    else candidates.push({ item, entry, onto });
+    else if (whyNot) waits.push({ id, why: whyNot });
+    else candidates.push({ item, entry, onto: parentsOf(item, entries) });
   }
 
   const byId = new Map(items.map((item) => [item.id, item]));
@@ -67,6 +67,18 @@ export function candidatesIn(
     onto,
   }));
   return { candidates: [...candidates, ...fresh], waits };
+}
+
+/** The unmerged items that it is stacked on. */
+function parentsOf({ branch, round }: Item, entries: World['entries']): string[] {
+  return (branch ?? round?.start)?.onto.filter((id) => entries.get(id)?.status !== 'done') ?? [];
+}
+
+/** A new round cannot begin on a branch that is being revised, or was dropped. */
+export function whyParentsHoldBack(item: Item, entries: World['entries']): string | undefined {
+  const parent = parentsOf(item, entries).find((id) => entries.get(id)?.status !== 'in review');
+  const awaitsRound = item.state === 'queued' || item.state === 'paused';
+  return parent && awaitsRound ? `it builds on ${parent}, which is not in review` : undefined;
 }
 
 /**

@@ -1,4 +1,5 @@
 import { messageOf } from '../base/errors.js';
+import { whyParentsHoldBack } from './dispatch.js';
 import { performEffects } from './effects.js';
 import { type Branch, type Item, isOver } from './item.js';
 import type { Ports } from './ports/ports.js';
@@ -131,6 +132,10 @@ export class Reconciler {
     if (claim && !claim.isOurs && item.isClaimed) {
       return { type: 'released', why: `${claim.by} has claimed it since.`, wasLost: true };
     }
+    // Its claim could keep its parent from the files that they share.
+    const heldBack = item.isClaimed && whyParentsHoldBack(item, entries);
+    if (heldBack) return { type: 'released', why: `It waits, as ${heldBack}.` };
+
     if (state === 'in review' && status === 'open' && item.told === item.revision) {
       return { type: 'replied', source: 'person', text: 'The item was put back. Redo it as it now reads.' };
     }

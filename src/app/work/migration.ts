@@ -8,16 +8,18 @@ import type { DeliberationEvent } from '../../council/deliberation/events.js';
 import { readOptions } from '../../council/options.js';
 import { Owners } from '../../stores/sqlite/owners.js';
 import { Checkout } from '../../system/checkout.js';
+import type { Project } from '../../system/locate.js';
 import { readSection } from '../../system/yaml-file.js';
 import { fold } from '../../work/apply.js';
 import { decisionOn } from '../../work/effects.js';
 import { draftRef, type ItemEvent } from '../../work/item.js';
+import type { Items } from '../../work/items.js';
 import { QUORUM_OBJECTION } from '../../work/round.js';
 import { type Input, step } from '../../work/step.js';
 import { openCouncilStore } from '../stores.js';
 import { earlierWorkFolder, hasEarlierWork } from './earlier-work.js';
-import type { ProjectWork, Sources } from './project-work.js';
 import { workSettingsSchema } from './settings.js';
+import { openSources, type Sources } from './sources.js';
 
 // Before work.db, an item in hand was `work/jobs/<task>/job.json` with a file for each finished attempt, and its
 // worktrees were in `work/trees/<process>/`. An item in review was only its task in the council, and its branch.
@@ -37,16 +39,15 @@ const resultSchema = z.object({
 });
 
 /** Gives each item that the release before `work.db` had in hand or in review a log. It is safe to repeat. */
-export async function migrate(work: ProjectWork): Promise<void> {
-  const { project, items } = work;
+export async function migrate(project: Project, items: Items): Promise<void> {
   const folder = earlierWorkFolder(project);
 
   await items.whileLocked('(migration)', new AbortController().signal, async () => {
     if (!hasEarlierWork(project)) return;
     refuseWhileInUse(join(folder, 'shifts'));
 
-    const sources = await work.openSources();
-    await keepUnfinishedEdits(work, sources, join(folder, 'trees'));
+    const sources = await openSources(project);
+    await keepUnfinishedEdits(project, sources, join(folder, 'trees'));
 
     const council = new Council(await openCouncilStore(project), readOptions({ agents: [] }));
     try {
@@ -83,7 +84,7 @@ function refuseWhileInUse(folder: string): void {
 
 /** Beside a worktree with edits lay `<worktree>.keep`, which held their ref and the commit that they were made on. */
 async function keepUnfinishedEdits(
-  { project }: ProjectWork,
+  project: Project,
   { place, repository }: Sources,
   trees: string,
 ): Promise<void> {

@@ -1,15 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { GitRepository } from '../../forges/git.js';
-import { pulseSettingsSchema } from '../../pulse/settings.js';
 import { SqliteWorkStore } from '../../stores/sqlite/work-store.js';
-import { type GitPlace, gitPlaceOf } from '../../system/checkout.js';
 import { ensureDataDir, type Project } from '../../system/locate.js';
-import { readSection } from '../../system/yaml-file.js';
 import { Items } from '../../work/items.js';
 import type { TranscriptEntry } from '../../work/ports/store.js';
-import { openBacklog, type ProjectBacklog } from './backlog.js';
 import { hasEarlierWork } from './earlier-work.js';
+import { openSources, type Sources } from './sources.js';
 
 export interface WorkOptions {
   /** With `false`, a project that has no store yet gets none. */
@@ -31,12 +27,6 @@ export interface ProjectWork {
   close(): Promise<void>;
 }
 
-export interface Sources {
-  place: GitPlace;
-  backlog: ProjectBacklog;
-  repository: GitRepository;
-}
-
 export function hasWork(project: Project): boolean {
   return existsSync(workFile(project)) || hasEarlierWork(project);
 }
@@ -52,18 +42,10 @@ export async function openWork(project: Project, options: WorkOptions = {}): Pro
     items: new Items(store, Date.now),
     note: onNote,
     close: () => store.close(),
-
-    async openSources() {
-      const [place, backlog] = await Promise.all([
-        gitPlaceOf(project.root),
-        openBacklog(project, { agent: isAgent }),
-      ]);
-      const named = readSection(project, 'pulse', pulseSettingsSchema).main;
-      return { place, backlog, repository: new GitRepository(place, { ...backlog, named }) };
-    },
+    openSources: () => openSources(project, isAgent),
   };
 
-  if (hasEarlierWork(project)) await (await import('./migration.js')).migrate(work);
+  if (hasEarlierWork(project)) await (await import('./migration.js')).migrate(project, work.items);
   return work;
 }
 

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type AgentSettings, addressOf, programOf } from '../../agents/settings.js';
 import { FormicaryError, messageOf } from '../../base/errors.js';
 import type { QuorumRule } from '../../council/quorum.js';
+import { importHints } from '../../pulse/import/find.js';
 import { Budget } from '../../work/budget.js';
 import { inHand, planOptionsFor } from '../../work/dispatch.js';
 import { forecast, type Wait } from '../../work/plan.js';
@@ -11,10 +12,11 @@ import { type Orders, type RunReport, Supervisor } from '../../work/supervisor.j
 import { statusOf } from '../../work/views.js';
 import { readSettings } from '../settings.js';
 import { faultsOfSettings, preflightOf } from './preflight.js';
-import type { ProjectWork, Sources } from './project-work.js';
+import type { ProjectWork } from './project-work.js';
 import { leaderNamed, rolesOf } from './roles.js';
 import type { ItemStatus } from './shapes.js';
 import { exchangeNowAndThen } from './sharing.js';
+import type { Sources } from './sources.js';
 import { withPorts } from './wiring.js';
 
 /** How soon a watcher notices a reply, a commit or a new item in this clone. */
@@ -145,7 +147,7 @@ export async function dryRun(work: ProjectWork, options: RunOptions): Promise<Dr
 
 /** Fetches, says if the person has work that agents will not see, and spells the named item as the backlog does. */
 async function arrive(
-  { items, note }: ProjectWork,
+  { project, items, note }: ProjectWork,
   { place, backlog, repository }: Sources,
   mention: string | undefined,
 ): Promise<string | undefined> {
@@ -162,6 +164,8 @@ async function arrive(
     ...code,
   ]);
   if (!isSame) note(`Work starts from ${main.name}, which lacks changes that your checkout has.`);
+
+  if ((await backlog.items()).length === 0) for (const hint of importHints(project.root)) note(hint);
 
   return mention && ((await items.find(mention))?.id ?? backlog.resolve(mention));
 }

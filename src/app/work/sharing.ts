@@ -11,7 +11,8 @@ import { type Contribution, contributionsIn } from '../../work/report.js';
 import { readSettings } from '../settings.js';
 import { openCouncilStore } from '../stores.js';
 import { type CloneRecord, MAX_SHARED, recordSchema, teammatesFile, teammatesOf } from '../team-record.js';
-import type { ProjectWork, Sources } from './project-work.js';
+import type { ProjectWork } from './project-work.js';
+import type { Sources } from './sources.js';
 
 const REFS = 'refs/formicary/outcomes';
 const FILE = 'outcomes.json';

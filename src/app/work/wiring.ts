@@ -27,10 +27,11 @@ import { readSettings, type Settings } from '../settings.js';
 import { openCouncilStore } from '../stores.js';
 import { teammatesAttempts } from '../team-record.js';
 import { CheckoutWatch } from './checkout-watch.js';
-import type { ProjectWork, Sources } from './project-work.js';
+import type { ProjectWork } from './project-work.js';
 import { type Roles, rolesOf } from './roles.js';
 import { workSettingsSchema } from './settings.js';
 import { publishRecord } from './sharing.js';
+import type { Sources } from './sources.js';
 
 /** The ports of `work` for a project, with what the preflight needs to try them. */
 export interface Wired extends Omit<Ports, keyof Sources>, Sources {

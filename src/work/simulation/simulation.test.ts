@@ -217,7 +217,7 @@ async function expectAllWell({ world, clones, ids }) {
   // What a person has dropped stays open, and so does all that builds on it.
   const below = (id) => [
     ...backlog.get(id).dependsOn,
-    ...logs.flatMap((item) => (item.id === id && item.branch?.onto) || []),
+    ...logs.flatMap((item) => (item.id === id && (item.branch ?? item.round?.start)?.onto) || []),
   ];
   const isOpen = (id) =>
     backlog.get(id).status !== 'done' && (backlog.get(id).wasDropped || isBlocked({ id }));
@@ -229,9 +229,8 @@ async function expectAllWell({ world, clones, ids }) {
       const events = await clone.store.history(item.id);
       const reviews = item.reviews.map(({ commit, agent }) => commit + agent);
 
-      expect(isBlocked(item) ? ['in review', 'dropped'] : ['merged', 'dropped'], item.id).toContain(
-        item.state,
-      );
+      if (!isBlocked(item)) expect(['merged', 'dropped'], item.id).toContain(item.state);
+      expect(item.state, item.id).not.toBe('running');
       expect(effectsOf(item), item.id).toEqual([]);
       expect(fold(item.id, events)).toEqual(item);
       expect(paidAgain(events), item.id).toBe(false);
