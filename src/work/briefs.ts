@@ -115,7 +115,7 @@ export function commitMessage(item: Item, leader: string, summary: string, trail
 }
 
 /** Who led and approved the latest delivery, and where its evidence is. */
-export function verdictOf(item: Item): string {
+function verdictOf(item: Item): string {
   const { agent, approvedBy = [], overruled, taskId, evidenceRoot } = item.deliveries.at(-1) ?? {};
   const approvals = approvedBy.length > 0 && `Approved by ${approvedBy.join(', ')}.`;
 

@@ -13,7 +13,7 @@ import {
 } from './item.js';
 
 /** What people do with a delivered change is the verdict on it. */
-export const QUALITY = { asDelivered: 1, changed: 0.3, refused: 0 };
+const QUALITY = { asDelivered: 1, changed: 0.3, refused: 0 };
 
 type Untimed<Event> = Event extends unknown ? Omit<Event, 'at'> : never;
 

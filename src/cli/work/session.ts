@@ -20,7 +20,7 @@ export interface Session {
   progress: Progress;
 }
 
-export const maxUsdOption = () =>
+const maxUsdOption = () =>
   new Option('--max-usd <amount>', 'the most that all it starts or resumes may cost').argParser(numberIn(0));
 
 export function takesLimits(command: Command): Command {

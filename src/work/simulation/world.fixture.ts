@@ -22,7 +22,7 @@ const MEMBERS = [
 ];
 
 /** `left` and `right` each pass alone, and fail together. */
-export const isGreen = (files) =>
+const isGreen = (files) =>
   !files.broken &&
   !(files.left && files.right) &&
   !Object.values(files).some((text) => text.startsWith(CONFLICT));
