@@ -61,6 +61,10 @@ export async function targetOf(
   return ours;
 }
 
+export function unjoinable(onto: readonly string[]): string {
+  return `it builds on ${onto.join(', ')}, and git finds a merge conflict there`;
+}
+
 /** Merges the target into an item's branch. No ref moves. */
 export function bringUpToDate(
   repository: Repository,
@@ -80,8 +84,7 @@ export async function startOf({ repository }: Ports, item: Item, onto: string[])
   const tip = refs.branches.get(item.id);
 
   const base = await targetOf(repository, refs, onto);
-  if (!base)
-    throw new Error(`The branches of ${onto.join(', ')} have a merge conflict with main or one another.`);
+  if (!base) throw new Error(unjoinable(onto));
   if (!item.branch) return { base, onto, tip, commit: base, parents: [base], conflicts: [] };
 
   const head = tip ?? item.branch.tip;

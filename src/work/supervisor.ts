@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FormicaryError, messageOf } from '../base/errors.js';
 import { MINUTE_MS } from '../base/time.js';
+import { targetOf, unjoinable } from './branches.js';
 import type { Budget } from './budget.js';
 import { type Candidate, candidatesIn, leadersFor, leastShareFor } from './dispatch.js';
 import { type Item, isOver, type State } from './item.js';
@@ -241,7 +242,7 @@ export class Supervisor {
     { refs }: World,
     together: number,
   ): Promise<string | undefined> {
-    const { items, backlog, team } = this.#ports;
+    const { items, backlog, repository, team } = this.#ports;
     const { budget, preflight, pr, signal } = this.#orders;
     const { id } = item;
     if (this.#rests.isResting(id)) return 'it rests after a fault';
@@ -254,6 +255,9 @@ export class Supervisor {
       this.#limit ??= limit;
       return LIMITS[limit];
     }
+
+    const needsTarget = !isFree && item.state !== 'running' && onto.length > 0;
+    if (needsTarget && !(await targetOf(repository, refs, onto))) return unjoinable(onto);
 
     const whyNot = isFree ? undefined : await preflight(id, refs.main.commit, { isNew: !item.branch });
     if (whyNot) return whyNot;

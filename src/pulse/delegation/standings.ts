@@ -30,8 +30,9 @@ export function taking({ place, settings }: Workspace, board: Board, entry: Entr
   if (isFinal(status) || !mayTake) return `it is ${status}`;
   if (!board.isAccepted(id)) return 'nobody has accepted it';
 
-  // A live claim keeps its files, whoever has claimed some of them since.
-  const rival = claim ? undefined : overlapsWith(board, files)[0];
+  // A live claim keeps its files, whoever has claimed some of them since. So does a change in review: what is
+  // stacked on it may hold those files, and be waiting for this very revision.
+  const rival = claim || status === 'in review' ? undefined : overlapsWith(board, files)[0];
   if (rival) return `${rival.id} is changing the same files`;
 
   const held: Change = isOurs

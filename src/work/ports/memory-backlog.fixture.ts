@@ -127,7 +127,7 @@ function whyLost(state, name, item) {
   if (item.status !== 'open' && !isOurReview) return `it is ${item.status}`;
 
   const overlaps = (other) => holderOf(other) && other.files.some((file) => item.files.includes(file));
-  const rival = holder ? undefined : [...state.items.values()].find(overlaps);
+  const rival = holder || item.status === 'in review' ? undefined : [...state.items.values()].find(overlaps);
   return rival && `${rival.id} is changing the same files`;
 }
 

@@ -161,7 +161,7 @@ async function simulate(seed) {
 
   news();
   const watchers = clones.map((clone) => watch(world, clone));
-  for (let turn = 0; turn < STORMY_TURNS; turn++) {
+  for (let turn = 0; turn < STORMY_TURNS && world.breaches.length === 0; turn++) {
     for (let waits = world.random() * 40; waits > 0; waits--) await nextTurn();
     await act(world, world.pick(clones));
     news();
@@ -173,7 +173,7 @@ async function simulate(seed) {
   await Promise.all(watchers);
 
   // Now nothing fails, and people answer and merge all that waits for them.
-  for (let before = -1, version = 0; version !== before; ) {
+  for (let before = -1, version = 0, passes = 1; version !== before; passes++) {
     [before, version] = [version, 0];
 
     for (const clone of clones) {
@@ -186,7 +186,7 @@ async function simulate(seed) {
       }
       version += await clone.items.version();
     }
-    if (version > 10_000) world.breaches.push('the items never came to rest');
+    if (passes > 10 * ITEMS) world.breaches.push('the items never came to rest');
     if (world.breaches.length > 0) break;
   }
   return { world, clones, ids };

@@ -12,7 +12,7 @@ import { memoryBacklog } from '../ports/memory-backlog.fixture.js';
 import { memoryForge } from '../ports/memory-forge.fixture.js';
 import { CONFLICT, memoryGit } from './git.fixture.js';
 
-const MAX_CALLS = 50_000;
+const MAX_CALLS = 15_000;
 
 /** Two have a fixed price. The third has a meter, and stops at its limit. */
 const MEMBERS = [
