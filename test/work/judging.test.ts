@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { serveAgent } from '../../src/entries/agents.js';
 import { formicary } from '../support/command.js';
+import { canConfine } from '../support/confinement.js';
 import { writeFiles } from '../support/folders.js';
 import { cheat, honest, projectWith, solution } from './project.js';
 
@@ -127,27 +128,31 @@ test('a check that fails beside another is run again alone, and nobody is blamed
   expect(attempts()).toHaveLength(2);
 });
 
-test("a run's claim is neither the leader's to finish nor the person's to commit for", async () => {
-  const { cwd, env, git, run, json, runUntilHeld } = projectWith(
-    { only: does({ draft: {}, files: solution('BL-001') }) },
-    { ids },
-  );
-  await run('pulse', 'init', '--hooks');
-  const { letGo, ended } = await runUntilHeld('lead', 'BL-001', 'work', '--max-items', '1');
+// Unconfined, a change to the checkout while an agent works stops the run.
+test.runIf(canConfine)(
+  "a run's claim is neither the leader's to finish nor the person's to commit for",
+  async () => {
+    const { cwd, env, git, run, json, runUntilHeld } = projectWith(
+      { only: does({ draft: {}, files: solution('BL-001') }) },
+      { ids },
+    );
+    await run('pulse', 'init', '--hooks');
+    const { letGo, ended } = await runUntilHeld('lead', 'BL-001', 'work', '--max-items', '1');
 
-  const asLeader = { cwd, env: { ...env, FORMICARY_AGENT: '1' } };
-  expect((await formicary(['pulse', 'done', 'BL-001'], asLeader)).stdout).toContain('held by Tester/work');
+    const asLeader = { cwd, env: { ...env, FORMICARY_AGENT: '1' } };
+    expect((await formicary(['pulse', 'done', 'BL-001'], asLeader)).stdout).toContain('held by Tester/work');
 
-  git('switch', '-qc', 'mine');
-  writeFiles(cwd, { 'mine.js': '' });
-  git('add', 'mine.js');
-  git('commit', '-qm', 'Something else');
-  expect(git('log', '-1', '--format=%b')).toBe('');
+    git('switch', '-qc', 'mine');
+    writeFiles(cwd, { 'mine.js': '' });
+    git('add', 'mine.js');
+    git('commit', '-qm', 'Something else');
+    expect(git('log', '-1', '--format=%b')).toBe('');
 
-  letGo();
-  await ended();
-  expect(await json('pulse', 'show', 'BL-001')).toMatchObject({ status: 'in review' });
-});
+    letGo();
+    await ended();
+    expect(await json('pulse', 'show', 'BL-001')).toMatchObject({ status: 'in review' });
+  },
+);
 
 test("the item's criteria are never read from an attempt, which so cannot strike them", async () => {
   const spec = '_devprocess/requirements/features/BL-001.md';

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { canConfine } from '../support/confinement.js';
 import { writeFiles } from '../support/folders.js';
 import { cheat, honest, projectWith, solution } from './project.js';
 
@@ -74,7 +75,8 @@ test("a revision builds on the branch with a person's commits, and the merge rat
   expect(await project.qualities()).toEqual([0.3, 1]);
 });
 
-test('a reply and a commit that come while the agent works are both kept', async () => {
+// Unconfined, a change to the checkout while an agent works stops the run.
+test.runIf(canConfine)('a reply and a commit that come while the agent works are both kept', async () => {
   const steps = does(solves, { draft: { 'first.md': '' } }, { files: { 'second.md': '' } });
   const { git, run, work, commit, runUntilHeld, attempts } = projectWith({ steps }, { ids });
   await work();

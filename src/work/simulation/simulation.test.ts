@@ -214,9 +214,14 @@ async function expectAllWell({ world, clones, ids }) {
   const logs = (await Promise.all(clones.map(({ items }) => items.all()))).flat();
   expect(world.breaches).toEqual([]);
 
-  // What a person has dropped stays open, and so does all that builds on it.
+  const waitsForMerge = (id, other) =>
+    backlog.get(other).status === 'in review' &&
+    backlog.get(other).files.some((file) => backlog.get(id).files.includes(file));
+
+  // What a person has dropped stays open, and so does all that builds on it or waits for that.
   const below = (id) => [
     ...backlog.get(id).dependsOn,
+    ...(logs.some((item) => item.id === id) ? [] : ids.filter((other) => waitsForMerge(id, other))),
     ...logs.flatMap((item) => (item.id === id && (item.branch ?? item.round?.start)?.onto) || []),
   ];
   const isOpen = (id) =>
