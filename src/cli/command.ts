@@ -6,23 +6,32 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
  */
 export type Define = (command: Command, words: readonly string[]) => void | Promise<void>;
 
-export interface Subcommand {
+interface Subcommand {
   summary: string;
   load(): Promise<{ define: Define }>;
 }
 
+/** Subcommands by name, under the headings of `--help`. */
+export type Groups = Record<string, Record<string, Subcommand>>;
+
 /** Lists every subcommand for `--help`, and loads only the one that `words` names. */
 export async function addSubcommands(
   parent: Command,
-  subcommands: Record<string, Subcommand>,
+  groups: Groups,
   words: readonly string[],
 ): Promise<void> {
   const [wanted, ...rest] = words[0] === 'help' ? words.slice(1) : words;
 
-  for (const [name, { summary, load }] of Object.entries(subcommands)) {
-    const command = parent.command(name).description(summary);
-    if (name === wanted) await (await load()).define(command, rest);
+  for (const [heading, subcommands] of Object.entries(groups)) {
+    parent.commandsGroup(`${heading}:`);
+
+    for (const [name, { summary, load }] of Object.entries(subcommands)) {
+      const command = parent.command(name).description(summary);
+      if (name === wanted) await (await load()).define(command, rest);
+    }
   }
+  // Said last, so that it stands under the last heading.
+  parent.helpCommand('help [command]', 'Show how a command is used');
 }
 
 /** Ends a command's `--help` with examples. */

@@ -1,25 +1,11 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { FormicaryError } from '../base/errors.js';
-import { clusterCommands } from './cluster/commands.js';
-import { addSubcommands, type Subcommand } from './command.js';
-import { councilCommands } from './council/commands.js';
-import { hostCommands } from './hosts/commands.js';
-import { inert, note } from './output.js';
-import { serverCommands } from './server/commands.js';
-import { workCommands } from './work/commands.js';
+import { addSubcommands, examples } from './command.js';
+import { commands } from './commands.js';
+import { inert, note, print } from './output.js';
 
 const WRONG_USE = 2;
-
-const subcommands: Record<string, Subcommand> = {
-  ...workCommands,
-  ...councilCommands,
-  trails: { summary: 'See and steer what trails have learned', load: () => import('./trails/index.js') },
-  pulse: { summary: 'Work with the shared backlog', load: () => import('./pulse/index.js') },
-  ...hostCommands,
-  ...serverCommands,
-  ...clusterCommands,
-};
 
 /** The command, with the one subcommand that `words` names defined in full. */
 export async function programFor(words: readonly string[]): Promise<Command> {
@@ -30,7 +16,14 @@ export async function programFor(words: readonly string[]): Promise<Command> {
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride();
 
-  await addSubcommands(program, subcommands, words);
+  examples(
+    program,
+    'formicary init',
+    'formicary work --task "Accept a leading + in numbers" --max-usd 5',
+    'formicary review TASK-001',
+    'formicary merge TASK-001',
+  );
+  await addSubcommands(program, commands, words);
   return program;
 }
 
@@ -41,11 +34,18 @@ export async function runProgram(words: readonly string[]): Promise<void> {
   });
 
   try {
+    if (words[0] === '--complete') return await complete(words.slice(1));
+
     const program = await programFor(words);
     await program.parseAsync(words, { from: 'user' });
   } catch (error) {
     process.exitCode = explain(error);
   }
+}
+
+async function complete(words: readonly string[]): Promise<void> {
+  const { candidatesFor } = await import('./completion/candidates.js');
+  for (const word of await candidatesFor(await programFor(words.slice(0, -1)), words)) print(word);
 }
 
 /** Words a user's mistake and returns its exit code. Anything else is our bug, and keeps its stack. */

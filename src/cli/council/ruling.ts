@@ -22,9 +22,10 @@ export function takesRuling(command: Command): Command {
 }
 
 export const itemCapOption = () =>
-  new Option('--max-usd <amount>', 'for an item: the most that carrying it out may cost').argParser(
-    numberIn(0),
-  );
+  new Option(
+    '--max-usd <amount>',
+    'for an item: the most to spend on it (default: one attempt and its reviews)',
+  ).argParser(numberIn(0));
 
 export function takesSubtaskRuling(command: Command): Command {
   return takesRuling(command).option('--subtask <id>', 'needed where more than one could be meant');

@@ -9,5 +9,5 @@ const subcommands = {
 
 export const define: Define = (command, words) => {
   examples(command, 'formicary mcp gateway --config servers.json');
-  return addSubcommands(command, subcommands, words);
+  return addSubcommands(command, { Commands: subcommands }, words);
 };
