@@ -4,7 +4,9 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY . .
-RUN npm run build && npm prune --omit=dev --ignore-scripts
+# The cluster's clients are optional peers, so they are named to outlast the pruning.
+RUN npm run build && npm pkg delete peerDependencies \
+  && npm install --save-prod --omit=dev --ignore-scripts etcd3 pg && npm prune --omit=dev --ignore-scripts
 
 FROM node:24-bookworm-slim
 COPY --from=build /app/package.json /app/

@@ -1,6 +1,8 @@
-import { join } from 'node:path';
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { formicary } from '../../test/support/command.js';
+import { bareEnvironment, checkout, formicary } from '../../test/support/command.js';
 import { temporaryFolder } from '../../test/support/folders.js';
 import { locateProject } from '../system/locate.js';
 import { clusterOptionsFor } from './cluster-settings.js';
@@ -51,3 +53,33 @@ test('a project without a cluster loads neither etcd3 nor pg', async () => {
     expect(stdout).not.toMatch(/node_modules\/(pg|etcd3)\//);
   }
 });
+
+test.each([
+  ['etcd3', ['cluster', 'status'], [etcd, postgres]],
+  ['etcd3', ['tasks'], [etcd, postgres]],
+  ['pg', ['trails', 'log'], [postgres]],
+])('without the package %s, %j gives the install command', async (name, args, lines) => {
+  const cwd = temporaryFolder({ 'formicary.yaml': ['cluster:', ...lines].join('\n  ') });
+  const { stderr, exitCode } = await execa(process.execPath, [plainInstall(), ...args], {
+    ...{ cwd, env: bareEnvironment(), extendEnv: false, reject: false },
+  });
+
+  expect(stderr).toContain(`The package ${name} is not installed`);
+  expect(stderr).toContain('npm install pg etcd3');
+  expect(exitCode).toBe(2);
+});
+
+/** The built command, beside its dependencies and no peer. */
+function plainInstall() {
+  const folder = temporaryFolder();
+  for (const part of ['package.json', 'dist'])
+    cpSync(join(checkout, part), join(folder, part), { recursive: true });
+
+  for (const name of Object.keys(
+    JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')).dependencies,
+  )) {
+    mkdirSync(dirname(join(folder, 'node_modules', name)), { recursive: true });
+    symlinkSync(join(checkout, 'node_modules', name), join(folder, 'node_modules', name));
+  }
+  return join(folder, 'dist/bin.js');
+}

@@ -37,8 +37,8 @@ export interface Cluster {
 
 /** The first process to connect sets both stores up. */
 export async function connectCluster(options: ClusterOptions): Promise<Cluster> {
+  const etcd = await Etcd.open(options.etcd);
   const postgres = new Postgres(options.postgres, councilFormat);
-  const etcd = new Etcd(options.etcd);
   const close = () => {
     etcd.close();
     return postgres.close();

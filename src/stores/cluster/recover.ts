@@ -12,7 +12,7 @@ export type Recovery = { kind: 'not_needed' } | { kind: 'recovered'; running: nu
 
 /** Where the stores disagree, takes PostgreSQL for the truth, and starts afresh in etcd. Running tasks lose their owners. */
 export async function recoverCluster(options: ClusterOptions): Promise<Recovery> {
-  const etcd = new Etcd(options.etcd);
+  const etcd = await Etcd.open(options.etcd);
   const postgres = new Postgres(options.postgres, councilFormat);
   const archive = new Archive(postgres.patientQuery);
 

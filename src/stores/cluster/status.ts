@@ -25,7 +25,7 @@ export interface ClusterStatus {
 
 /** Reports on whatever answers. It changes nothing, and needs no signing key. */
 export async function clusterStatus(options: ClusterOptions): Promise<ClusterStatus> {
-  const etcd = new Etcd(options.etcd);
+  const etcd = await Etcd.open(options.etcd);
   const postgres = new Postgres(options.postgres);
   const problems: string[] = [];
 

@@ -1,15 +1,7 @@
-import {
-  Etcd3,
-  EtcdAuthenticationFailedError,
-  EtcdPermissionDeniedError,
-  type IKeyValue,
-  type IOptions,
-  type IRangeRequest,
-  type ITxnRequest,
-  type ITxnResponse,
-} from 'etcd3';
+import type { Etcd3, IKeyValue, IOptions, IRangeRequest, ITxnRequest, ITxnResponse } from 'etcd3';
 import { FormicaryError, messageOf } from '../../base/errors.js';
 import { Batches } from '../cluster/batches.js';
+import { loadPeer } from '../cluster/peers.js';
 import type { Tls } from '../cluster/tls.js';
 
 export interface EtcdOptions {
@@ -23,6 +15,8 @@ const CALL_MS = 1200;
 
 /** etcd takes 128 operations and 1.5 MB in one transaction. */
 const LIMITS = { size: 48, atOnce: 4 };
+
+const REFUSED_LOGIN = /etcdserver: (authentication failed|permission denied|user name is empty)/;
 
 export interface Swapped {
   succeeded: boolean;
@@ -46,8 +40,18 @@ export class Etcd {
 
   readonly #swaps = new Batches(LIMITS, (swaps: ITxnRequest[]) => this.swapAll(swaps));
 
-  constructor(options: EtcdOptions) {
-    this.members = options.endpoints.map((endpoint) => ({ endpoint, client: connect(endpoint, options) }));
+  static async open(options: EtcdOptions): Promise<Etcd> {
+    const { Etcd3 } = await loadPeer('etcd3', import('etcd3'));
+    return new Etcd(
+      options.endpoints.map((endpoint) => ({
+        endpoint,
+        client: new Etcd3(clientOptions(endpoint, options)),
+      })),
+    );
+  }
+
+  private constructor(members: Etcd['members']) {
+    this.members = members;
     this.#current = Math.floor(Math.random() * this.members.length);
   }
 
@@ -102,7 +106,7 @@ export function rangeOf(prefix: string): Pick<IRangeRequest, 'key' | 'range_end'
   return { key: Buffer.from(prefix), range_end: Buffer.from(`${prefix.slice(0, -1)}0`) };
 }
 
-function connect(endpoint: string, { login, tls }: EtcdOptions): Etcd3 {
+function clientOptions(endpoint: string, { login, tls }: EtcdOptions): IOptions {
   const pem = (text: string | undefined) => (text === undefined ? undefined : Buffer.from(text));
   const credentials = tls && {
     rootCertificate: pem(tls.ca),
@@ -113,7 +117,7 @@ function connect(endpoint: string, { login, tls }: EtcdOptions): Etcd3 {
   // The library would repeat writes by itself, and shun a member for five seconds after it has returned.
   const once = { execute: (work: () => unknown) => Promise.resolve().then(work) };
 
-  return new Etcd3({
+  return {
     hosts: endpoint,
     auth: login,
     credentials: credentials as IOptions['credentials'],
@@ -128,17 +132,13 @@ function connect(endpoint: string, { login, tls }: EtcdOptions): Etcd3 {
       'grpc.max_reconnect_backoff_ms': 1000,
       'grpc.max_receive_message_length': -1,
     },
-  });
+  };
 }
 
 function refusal(endpoint: string, error: unknown): FormicaryError {
   const reason = reasonOf(error);
-  const isLoginRefused =
-    error instanceof EtcdAuthenticationFailedError ||
-    error instanceof EtcdPermissionDeniedError ||
-    reason.includes('user name is empty');
 
-  if (isLoginRefused) {
+  if (REFUSED_LOGIN.test(reason)) {
     const remedy =
       'Check the user and the password, and that the user may read and write the prefix formicary/.';
     return new FormicaryError('store_unusable', `etcd at ${endpoint} cannot be used: ${reason}.`, remedy);

@@ -1,6 +1,7 @@
-import pg from 'pg';
+import type pg from 'pg';
 import { FormicaryError, messageOf } from '../../base/errors.js';
 import { patiently } from '../cluster/patience.js';
+import { loadPeer } from '../cluster/peers.js';
 import type { Tls } from '../cluster/tls.js';
 
 export interface PostgresOptions {
@@ -30,47 +31,28 @@ export const SILENCE_MS = 2000;
 const PASSING_STATES = /^(08|40|53|57|25P03|25006)/;
 export const NO_SUCH_TABLE = '42P01';
 
-const types = new pg.TypeOverrides();
-types.setTypeParser(pg.types.builtins.INT8, Number);
+const TLS_PARAMETERS = ['ssl', 'sslmode', 'sslrootcert', 'sslcert', 'sslkey'];
 
 /** It connects on first use. A failure that may pass is thrown as `store_unavailable`, and is not retried here. */
 export class Postgres {
   /** The address, without the login. */
   readonly name: string;
-  readonly #pool: pg.Pool;
+  readonly #options: PostgresOptions;
   readonly #format: Format | undefined;
+  #pool: Promise<pg.Pool> | undefined;
   #ready: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor({ url, tls, connections = 5 }: PostgresOptions, format?: Format) {
-    const address = new URL(url);
-    this.name = `${address.host}${address.pathname}`;
+  constructor(options: PostgresOptions, format?: Format) {
+    const { host, pathname } = new URL(options.url);
+    this.name = `${host}${pathname}`;
+    this.#options = options;
     this.#format = format;
-
-    // The driver would let the address overrule `tls`, and so drop its certificates.
-    if (tls)
-      for (const name of ['ssl', 'sslmode', 'sslrootcert', 'sslcert', 'sslkey'])
-        address.searchParams.delete(name);
-
-    this.#pool = new pg.Pool({
-      connectionString: address.href,
-      ssl: tls,
-      max: connections,
-      types,
-      application_name: 'formicary',
-      connectionTimeoutMillis: CONNECT_MS,
-      query_timeout: QUERY_MS,
-      allowExitOnIdle: true,
-    });
-
-    // A connection that breaks fails its next query, and that is where a caller hears of it.
-    this.#pool.on('error', () => undefined);
-    this.#pool.on('connect', (client) => client.on('error', () => undefined));
   }
 
   readonly query: Query = async (sql, values) => {
     await this.ready();
-    return this.#on(this.#pool)(sql, values);
+    return this.#on(await this.#openPool())(sql, values);
   };
 
   /** A query that is repeated through a short outage. */
@@ -94,12 +76,20 @@ export class Postgres {
   }
 
   close(): Promise<void> {
-    this.#closing ??= this.#pool.end();
+    this.#closing ??= this.#openPool().then(
+      (pool) => pool.end(),
+      () => undefined,
+    );
     return this.#closing;
   }
 
+  #openPool(): Promise<pg.Pool> {
+    this.#pool ??= newPool(this.#options);
+    return this.#pool;
+  }
+
   async #transaction<Result>(work: (query: Query) => Promise<Result>, silenceMs: number): Promise<Result> {
-    const client = await this.#pool.connect().catch((error) => this.#refuse(error));
+    const client = await (await this.#openPool()).connect().catch((error) => this.#refuse(error));
     const query = this.#on(client);
     let isCommitted = false;
 
@@ -121,7 +111,7 @@ export class Postgres {
     if (!format) return;
 
     const { name, migrations } = format;
-    const version = await this.#versionOf(format, this.#on(this.#pool)).catch((error) => {
+    const version = await this.#versionOf(format, this.#on(await this.#openPool())).catch((error) => {
       if (error instanceof FormicaryError && error.fields.state === NO_SUCH_TABLE) return 0;
       throw error;
     });
@@ -174,7 +164,9 @@ export class Postgres {
   }
 
   #refuse(error: unknown): never {
-    const state = error instanceof pg.DatabaseError ? error.code : undefined;
+    // Only the server's own errors have a severity, and their code is an SQL state.
+    const { severity, code } = error as Partial<pg.DatabaseError>;
+    const state = severity && code;
     const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
 
     if (this.#closing || (state && !PASSING_STATES.test(state))) {
@@ -191,4 +183,30 @@ export class Postgres {
       'Check that it runs and can be reached, then try again.',
     );
   }
+}
+
+async function newPool({ url, tls, connections = 5 }: PostgresOptions): Promise<pg.Pool> {
+  const { default: driver } = await loadPeer('pg', import('pg'));
+  const types = new driver.TypeOverrides();
+  types.setTypeParser(driver.types.builtins.INT8, Number);
+
+  // The driver would let the address overrule `tls`, and so drop its certificates.
+  const address = new URL(url);
+  if (tls) for (const name of TLS_PARAMETERS) address.searchParams.delete(name);
+
+  const pool = new driver.Pool({
+    connectionString: address.href,
+    ssl: tls,
+    max: connections,
+    types,
+    application_name: 'formicary',
+    connectionTimeoutMillis: CONNECT_MS,
+    query_timeout: QUERY_MS,
+    allowExitOnIdle: true,
+  });
+
+  // A connection that breaks fails its next query, and that is where a caller hears of it.
+  pool.on('error', () => undefined);
+  pool.on('connect', (client) => client.on('error', () => undefined));
+  return pool;
 }
