@@ -7,6 +7,7 @@ import { type Decision, decisionOf } from './deliberation/decision.js';
 import type { Signature } from './deliberation/events.js';
 import type { Wish } from './deliberation/interventions.js';
 import { type Cap, takenUsd } from './deliberation/resumption.js';
+import { forgedRuling } from './evidence/rulings.js';
 import { GENERAL } from './names.js';
 import type { Setup } from './options.js';
 import { Records, unknownTask } from './records.js';
@@ -89,7 +90,7 @@ export class Council extends Records {
 
     const ids: string[] = [];
     for (const id of await this.#store.claimable()) {
-      if (!this.#sessions.has(id) && isAtHome((await this.decision(id)).task, this.#setup)) ids.push(id);
+      if (!this.#sessions.has(id) && (await this.#mayTakeUp(id))) ids.push(id);
     }
     if (maxUsd === undefined) return (await Promise.all(ids.map((id) => this.#takeUp(id, {})))).flat();
 
@@ -155,6 +156,12 @@ export class Council extends Records {
       session.capAt({ budget: task.budget });
       return this.#carryOn(task.id, session, waiting);
     });
+  }
+
+  /** A task with a forged ruling stays as it is, and `verify` names it. */
+  async #mayTakeUp(taskId: string): Promise<boolean> {
+    const events = await this.trace(taskId);
+    return isAtHome(fold(events).task, this.#setup) && !(await forgedRuling(this.#store, events));
   }
 
   #takeUp(taskId: string, cap: Cap): Promise<Decision[]> {

@@ -70,6 +70,8 @@ export interface CouncilStore {
   latestSeal(taskId: string): Promise<Seal | undefined>;
   /** Oldest first. */
   sealsOf(taskId: string): Promise<Seal[]>;
+  /** Whether a number by which the store orders the task's rows, or with no task the ledger's, was changed. */
+  isMisnumbered?(taskId?: string): Promise<boolean>;
 
   /** The installation's Ed25519 key, made on first use. */
   signingKey(): KeyObject;

@@ -23,6 +23,7 @@ export function termsFor(task: Task, setup: Setup): Opened {
     seed,
     nonce: randomUUID(),
     services: (['hint', 'check', 'announce'] as const).filter((service) => setup[service]),
+    signsRulings: true,
   };
 
   if (task.kind === 'question') refuseSmallPanel(terms);

@@ -12,7 +12,11 @@ import type { Budget, Subtask, Task } from '../task.js';
  * The stored format. Inputs come from outside; consequences follow from them. Consequences are stored too, so a
  * record reads the same after the rules that made it have changed.
  */
-export type DeliberationEvent = (Input | Consequence) & { at: number };
+export type DeliberationEvent = (Input | Consequence) & {
+  at: number;
+  /** On a person's ruling: the installation's Ed25519 signature, in hex. */
+  signature?: string;
+};
 
 export type Input = Opened | Answered | Absent | Metered | Resumed | Intervention;
 export type Consequence =
@@ -49,6 +53,8 @@ export interface Opened {
   /** Makes idempotency keys differ between councils that use the same task ids. */
   nonce: string;
   services: OptionalService[];
+  /** Missing in a task that an earlier release opened, whose rulings only seals vouch for. */
+  signsRulings?: true;
 }
 
 export type OptionalService = 'hint' | 'check' | 'announce';

@@ -82,6 +82,10 @@ function tampered(database, { table, deed, row: pickRow, pick }) {
 
   if (deed === 'delete the row') {
     database.prepare(`DELETE FROM ${table} WHERE ${key} = ?`).run(row[key]);
+  } else if (deed === 'renumber the row' && table !== 'tasks') {
+    const column = table === 'steps' && pick % 2 ? 'seq' : key;
+    const isLast = row === rows.at(-1);
+    set(column, row[column] + (isLast ? 1 : 1000));
   } else if (table === 'tasks') {
     const column = ['id', 'kind', 'title', 'status', 'opened_at', 'updated_at'][pick % 6];
     set(column, column === 'status' ? 'running' : other(row[column]));
@@ -103,7 +107,7 @@ test("any change, addition or deletion in a sealed task's rows or in the ledger 
 
   const tampering = fc.record({
     table: fc.constantFrom(...Object.keys(KEYS)),
-    deed: fc.constantFrom('delete the row', 'repeat the row', ...Object.keys(EDITS)),
+    deed: fc.constantFrom('delete the row', 'repeat the row', 'renumber the row', ...Object.keys(EDITS)),
     row: fc.nat(1000),
     pick: fc.nat(100_000),
   });
@@ -135,6 +139,29 @@ test('a forged approval is named as the first event that no seal covers', async 
   });
   expect(whole).toEqual({ ...own, taskId: 'held' });
 });
+
+test.each(['approved', 'committed'])(
+  'a forged "%s" in a task set back to running is named, and never sealed',
+  async (type) => {
+    const path = await storeOfThree();
+    const database = new DatabaseSync(path);
+    database
+      .prepare(
+        `INSERT INTO steps SELECT (SELECT max(position) + 1 FROM steps), task_id, max(seq) + 1, ?
+       FROM steps WHERE task_id = 'held'`,
+      )
+      .run(JSON.stringify([{ type, subtask: 'work', by: 'ana', leader: 'a', at: 1 }]));
+    database.exec("UPDATE tasks SET status = 'running', owner = 'gone' WHERE id = 'held'");
+    database.close();
+
+    const council = await councilOf(agents, { path });
+    expect(await council.resume()).toEqual([]);
+    await expect(council.cancel('held')).rejects.toMatchObject({ code: 'forged_ruling' });
+
+    const forgery = { ok: false, problem: expect.stringContaining('did not sign') };
+    expect([await council.verify('held'), await council.audit()]).toMatchObject([forgery, forgery]);
+  },
+);
 
 test('a ledger entry of no stored task fails every task', async () => {
   const { whole, own } = await verdictsAfter(await storeOfThree(), (database) => {

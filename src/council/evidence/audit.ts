@@ -4,6 +4,7 @@ import { counted } from '../../base/phrases.js';
 import type { DeliberationEvent } from '../deliberation/events.js';
 import type { LedgerEntry } from '../ledger/entries.js';
 import { type CouncilStore, type Summary, TITLE_LENGTH } from '../store.js';
+import { forgedRuling } from './rulings.js';
 import { type Seal, sealHash } from './seal.js';
 import { sealSchema, type Verification, verifySeal } from './verify.js';
 
@@ -49,6 +50,8 @@ export function verifyTask(
         faultAfterSeals(events, seals.at(-1)?.leaves.length ?? 0, summary) ??
         ledgerFault(own, events.flatMap(entriesIn), "of this task's entries in the ledger") ??
         (stray && fault(`The ledger holds an entry of task ${stray.taskId}, which is not stored.`)) ??
+        (await faultBesideSeals(store, taskId, events)) ??
+        (await ledgerNumberingFault(store)) ??
         result
       );
     }
@@ -84,7 +87,10 @@ export function auditChain(store: CouncilStore, key: KeyObject): Promise<Audit> 
     for (const taskId of new Set([...sealedEvents.keys(), ...listed.keys()])) {
       const events = await store.readSince(taskId, 0);
       const isSealed = sealedEvents.has(taskId) === Boolean(await store.latestSeal(taskId));
-      if (isSealed && !faultAfterSeals(events, sealedEvents.get(taskId) ?? 0, listed.get(taskId))) continue;
+      const found =
+        faultAfterSeals(events, sealedEvents.get(taskId) ?? 0, listed.get(taskId)) ??
+        (await faultBesideSeals(store, taskId, events));
+      if (isSealed && !found) continue;
 
       // It may only have moved on since the list was read.
       const result = await verifyTask(store, taskId, key);
@@ -99,7 +105,8 @@ export function auditChain(store: CouncilStore, key: KeyObject): Promise<Audit> 
     const ledger = await store.ledgerSince(0);
     return (
       (await readOn()) ??
-      ledgerFault(ledger, lessons.slice(0, Math.max(before, ledger.length)), 'of the ledger')
+      ledgerFault(ledger, lessons.slice(0, Math.max(before, ledger.length)), 'of the ledger') ??
+      (await ledgerNumberingFault(store))
     );
   }
 
@@ -165,6 +172,24 @@ function faultAfterSeals(
   return isUnderWay || tellsOf(summary, events)
     ? undefined
     : fault('Its line in the list of tasks was changed.');
+}
+
+/** What no seal can show: a forged ruling in a running task, and the store's own numbering. */
+async function faultBesideSeals(
+  store: CouncilStore,
+  taskId: string,
+  events: readonly DeliberationEvent[],
+): Promise<Fault | undefined> {
+  const forged = await forgedRuling(store, events);
+  if (forged) return fault(`Event ${forged} is a ruling that this installation did not sign.`, forged);
+
+  return (await store.isMisnumbered?.(taskId))
+    ? fault('A row of this task, or the one stored before it, was renumbered or dropped.')
+    : undefined;
+}
+
+async function ledgerNumberingFault(store: CouncilStore): Promise<Fault | undefined> {
+  return (await store.isMisnumbered?.()) ? fault("The ledger's rows were renumbered.") : undefined;
 }
 
 function tellsOf(summary: Summary, events: readonly DeliberationEvent[]): boolean {

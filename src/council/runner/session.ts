@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { messageOf } from '../../base/errors.js';
+import { FormicaryError, messageOf } from '../../base/errors.js';
 import { copyOf } from '../copy.js';
 import { apply, fold } from '../deliberation/apply.js';
 import { type DeliberationEvent, type Opened, requestKey } from '../deliberation/events.js';
@@ -7,6 +7,7 @@ import { intervene, type Wish } from '../deliberation/interventions.js';
 import { type Cap, resumption } from '../deliberation/resumption.js';
 import { type Deliberation, waitingIn } from '../deliberation/state.js';
 import { open, step, type Transition } from '../deliberation/step.js';
+import { forgedRuling, withRulingSigned } from '../evidence/rulings.js';
 import { type Sealer, sealer } from '../evidence/seal.js';
 import { type Append, type CouncilStore, isUnavailable, TITLE_LENGTH } from '../store.js';
 import { perform, RETRY_MS, type Response, type Staff } from './perform.js';
@@ -147,7 +148,8 @@ export class Session {
   }
 
   /** False if another process stored something first, or took the deliberation over; that has then been read. */
-  async #commit({ state, events }: Transition, asOwner = false): Promise<boolean> {
+  async #commit({ state, events: taken }: Transition, asOwner = false): Promise<boolean> {
+    const events = withRulingSigned(this.#store, this.#events, taken);
     const startsRunning = this.#state?.archived ?? true;
 
     if (!(await this.#store.append({ ...this.#appendOf(state, events), asOwner }))) {
@@ -184,6 +186,7 @@ export class Session {
   async #catchUp(): Promise<void> {
     const events = await this.#store.readSince(this.#id, this.#events.length);
     if (events.length === 0) return;
+    if (await forgedRuling(this.#store, [...this.#events, ...events])) throw forgeryIn(this.#id);
 
     // Archiving ends our ownership, even where another process has opened it again since.
     if (events.some(({ type }) => type === 'learned')) this.#owned = false;
@@ -257,6 +260,12 @@ export class Session {
       }
     }
   }
+}
+
+function forgeryIn(taskId: string): FormicaryError {
+  const cause = `Task ${taskId} holds a ruling that this installation did not sign, so it cannot go on.`;
+  const remedy = 'Restore the store from a backup, or submit the task again under another id.';
+  return new FormicaryError('forged_ruling', cause, remedy, { taskId });
 }
 
 function stepAll(from: Deliberation, replies: readonly Response[], at: number): Transition {

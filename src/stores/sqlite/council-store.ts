@@ -4,6 +4,7 @@ import type { Seal } from '../../council/evidence/seal.js';
 import type { LedgerEntry } from '../../council/ledger/entries.js';
 import type { Append, CouncilStore, FeedItem, ListQuery, Summary } from '../../council/store.js';
 import { closeDatabase, type Database, openDatabase, transaction } from './database.js';
+import { GAP_IN_LEDGER, MISNUMBERED_ROW } from './numbering.js';
 import { Owners } from './owners.js';
 import { loadSigningKey } from './signing-key.js';
 
@@ -155,6 +156,10 @@ export class SqliteCouncilStore implements CouncilStore {
 
   async sealsOf(taskId: string): Promise<Seal[]> {
     return this.#documents('SELECT json FROM seals WHERE task_id = ? ORDER BY place', taskId);
+  }
+
+  async isMisnumbered(taskId?: string): Promise<boolean> {
+    return Boolean(this.#sql(taskId ? MISNUMBERED_ROW : GAP_IN_LEDGER).get(taskId ? { taskId } : {})?.found);
   }
 
   signingKey(): KeyObject {
