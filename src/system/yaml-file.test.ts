@@ -29,6 +29,9 @@ test.each([
   ['policy:\n\n  round: 1\n', 'formicary.yaml:3: policy.round is not a known key. Did you mean "rounds"?'],
   ['policy:\n  agents:\n    - id: a\n    - {}\n', 'formicary.yaml:4: policy.agents.1.id is missing.'],
   ['policy:\n  rounds: 1\n  rounds: 2\n', 'formicary.yaml:3: Map keys must be unique.'],
+  [Buffer.from('policy:\n  agents: [{ id: Café }]\n', 'latin1'), 'formicary.yaml:2: this is not UTF-8 text.'],
+  [Buffer.from('\uFEFFpolicy: {}', 'utf16le'), 'formicary.yaml:1: this is not UTF-8 text.'],
+  [Buffer.from('policy: {}', 'utf16le'), 'formicary.yaml:1: this is not UTF-8 text.'],
   ['policy: *nowhere\n', 'Unresolved alias'],
 ])('%j is refused at its line', (text, message) => {
   expect(() => read(text)).toThrow(message);

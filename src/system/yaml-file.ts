@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Document } from 'yaml';
@@ -20,9 +21,15 @@ export function readYamlFile<Schema extends z.ZodType>(file: string, schema: Sch
   }
   if (statSync(file).size > MAX_BYTES) throw refuse(1, 'the file is over 1 MB.', 'Shorten it.');
 
+  const bytes = readFileSync(file);
+  const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
+  if (!isUtf8(bytes) || text.includes('\0')) {
+    const line = text.split('\n').findIndex((each) => each.includes('\uFFFD') || each.includes('\0')) + 1;
+    throw refuse(line, 'this is not UTF-8 text.', 'Save the file as UTF-8.');
+  }
+
   const { LineCounter, parseDocument } = yaml();
   const lines = new LineCounter();
-  const text = new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, '\n');
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
 
   const tagged = findTagged(document);
