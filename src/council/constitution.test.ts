@@ -70,3 +70,29 @@ test('a misspelt field is refused, where it would switch a rule off', async () =
     /There is no position\.costusd\. Did you mean "costUsd"\?$/,
   );
 });
+
+const nestedLoops = Array.from({ length: 10 }).reduce(
+  (inner, _, depth) => `[1,2,3,4,5,6,7,8,9,10].all(v${depth}, ${inner})`,
+  'true',
+);
+
+test.each([nestedLoops, '!task.description.matches("^(a+)+$")'])(
+  'a boundary that would never end is crossed at its deadline',
+  async (rule) => {
+    const input = task('t1', { description: `${'a'.repeat(60)}!` });
+    const decision = await decide([worker('a')], requiring(rule), input);
+
+    expect(decision.reason).toBe('policy_denied');
+    expect(decision.detail).toContain('it takes longer than 250 ms');
+  },
+);
+
+test('a preference that would never end adds nothing, and the next one counts', async () => {
+  const preferences = [
+    { id: 'endless', when: `agent.id == "a" && ${nestedLoops}`, strength: 0.2 },
+    { id: 'plain', when: 'agent.id == "b"', strength: 0.1 },
+  ];
+
+  const decision = await decide([worker('a'), worker('b')], { constitution: { preferences } });
+  expect(leadersOf(decision)).toEqual(['b']);
+});

@@ -2,10 +2,13 @@ import { type ASTNode, Environment } from '@marcbachmann/cel-js';
 import { z } from 'zod';
 import { messageOf, suggest } from '../base/errors.js';
 import type { Position } from './agent.js';
+import { withinCpuTime } from './cpu-time.js';
 import { nameSchema, type Subtask } from './task.js';
 
 const MAX_RULES = 200;
 const MAX_SHIFT = 0.2;
+/** Nested loops, or a pattern that backtracks on an agent's text, would otherwise hold up the whole process. */
+const RULE_DEADLINE_MS = 250;
 
 /** What a rule can read. A figure that is unknown is missing, so a rule that needs it cannot be evaluated. */
 export interface Facts {
@@ -127,7 +130,8 @@ function evaluate(expression: string, facts: Facts): boolean | { fault: string }
     compiled.set(expression, run);
 
     // Through JSON, so that `has()` is false for a figure that is undefined.
-    const result: unknown = run(JSON.parse(JSON.stringify(facts)));
+    const known = JSON.parse(JSON.stringify(facts));
+    const result: unknown = withinCpuTime(RULE_DEADLINE_MS, () => run(known));
     return typeof result === 'boolean' ? result : { fault: 'it is neither true nor false' };
   } catch (error) {
     return { fault: firstLine(error) };
