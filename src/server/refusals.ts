@@ -19,6 +19,7 @@ const CODES_BY_STATUS: [Status, string[]][] = [
     [
       'store_unavailable',
       'store_unusable',
+      'store_damaged',
       'store_mismatch',
       'council_closed',
       'closed',

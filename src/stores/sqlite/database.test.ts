@@ -32,7 +32,7 @@ test('a newer format is refused by name', () => {
 test('a file that is no store is refused with its path', () => {
   const path = join(temporaryFolder({ 'a.db': 'not a database, '.repeat(100) }), 'a.db');
 
-  expect(() => openDatabase({ path, migrations: [first] })).toThrow(`The store ${path} cannot be opened`);
+  expect(() => openDatabase({ path, migrations: [first] })).toThrow(`The store ${path} is damaged`);
 });
 
 test('a copy of the file alone, taken after closing, is whole', () => {
@@ -57,4 +57,17 @@ test('a transaction that throws writes nothing', () => {
 
   expect(() => transaction(database, failing)).toThrow('halfway');
   expect(database.prepare('SELECT * FROM notes').all()).toHaveLength(1);
+});
+
+test('a full disk is named, and the store goes on once there is room', () => {
+  const path = join(temporaryFolder(), 'a.db');
+  const database = openDatabase({ path, migrations: [first] });
+  const grow = () => transaction(database, () => database.exec('INSERT INTO notes VALUES (zeroblob(99999))'));
+
+  database.exec('PRAGMA max_page_count = 4');
+  expect(grow).toThrow(`The store ${path} cannot be written: its disk is full`);
+
+  database.exec('PRAGMA max_page_count = 1000');
+  grow();
+  expect(database.prepare('SELECT count(*) AS notes FROM notes').get()).toEqual({ notes: 2 });
 });

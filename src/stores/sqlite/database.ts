@@ -1,8 +1,71 @@
-import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
+import { renameSync, rmSync } from 'node:fs';
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import { entryIn } from '../../base/collections.js';
 import { FormicaryError, messageOf } from '../../base/errors.js';
 import { ensureFolderOf } from '../../system/locate.js';
+import { damaged, storeFault } from './faults.js';
 
-export type Database = DatabaseSyncInstance;
+const BUSY_TIMEOUT_MS = 30_000;
+const RETRY_MS = 5;
+
+type Statement = Pick<StatementSyncInstance, 'get' | 'all' | 'run'>;
+
+/** A connection whose every failure, such as a full disk or a damaged page, is an error that names the file. */
+export class Database {
+  readonly path: string;
+  readonly #connection: DatabaseSyncInstance;
+  readonly #statements = new Map<string, Statement>();
+
+  constructor(path: string, busyTimeoutMs = BUSY_TIMEOUT_MS) {
+    this.path = path;
+    this.#connection = this.#worded(() => new DatabaseSync(path, { timeout: busyTimeoutMs }));
+  }
+
+  get isOpen(): boolean {
+    return this.#connection.isOpen;
+  }
+
+  get isTransaction(): boolean {
+    return this.#connection.isTransaction;
+  }
+
+  /** Each text is compiled once. */
+  prepare(sql: string): Statement {
+    return entryIn(this.#statements, sql, () => {
+      const statement = this.#worded(() => this.#connection.prepare(sql));
+      return {
+        get: (...values) => this.#worded(() => statement.get(...values)),
+        all: (...values) => this.#worded(() => statement.all(...values)),
+        run: (...values) => this.#worded(() => statement.run(...values)),
+      };
+    });
+  }
+
+  exec(sql: string): void {
+    this.#worded(() => this.#connection.exec(sql));
+  }
+
+  /** The JSON in a column. SQLite keeps no checksums, so this is where damage within a long text shows. */
+  parse<Document>(json: string): Document {
+    try {
+      return JSON.parse(json);
+    } catch {
+      throw damaged(this.path, 'a row is no longer JSON');
+    }
+  }
+
+  close(): void {
+    this.#connection.close();
+  }
+
+  #worded<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      throw storeFault(this.path, error);
+    }
+  }
+}
 
 export interface DatabaseOptions {
   /** A file, or `:memory:`. */
@@ -15,16 +78,14 @@ export interface DatabaseOptions {
   synchronous?: 'normal' | 'full';
 }
 
-const RETRY_MS = 5;
-
 /** Opens a store that several processes may write, and brings its format up to date after a backup. */
 export function openDatabase(options: DatabaseOptions): Database {
-  const { path, busyTimeoutMs = 30_000, synchronous = 'normal' } = options;
+  const { path, busyTimeoutMs = BUSY_TIMEOUT_MS, synchronous = 'normal' } = options;
   let database: Database | undefined;
 
   try {
     if (path !== ':memory:') ensureFolderOf(path);
-    database = new DatabaseSync(path, { timeout: busyTimeoutMs });
+    database = new Database(path, busyTimeoutMs);
     const version = supportedVersion(database, options);
 
     useWriteAheadLog(database, busyTimeoutMs);
@@ -33,12 +94,7 @@ export function openDatabase(options: DatabaseOptions): Database {
     return database;
   } catch (error) {
     database?.close();
-    if (error instanceof FormicaryError) throw error;
-
-    const remedy =
-      'Check its permissions and that nothing holds it locked, or move it aside to start afresh.';
-    const cause = `The store ${path} cannot be opened: ${messageOf(error)}.`;
-    throw new FormicaryError('store_unusable', cause, remedy, { path });
+    throw storeFault(path, error);
   }
 }
 
@@ -51,8 +107,20 @@ export function closeDatabase(database: Database): void {
 
   try {
     database.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+  } catch {
+    // On a full disk the log stays beside the file, and the next process reads it from there.
+  }
+  database.close();
+}
+
+/** Writes the store as it is at one moment to a new file, which appears whole or not at all. Writers need not wait. */
+export function copyDatabase(database: Database, file: string): void {
+  const draft = `${file}.${process.pid}`;
+  try {
+    database.prepare('VACUUM INTO ?').run(draft);
+    renameSync(draft, file);
   } finally {
-    database.close();
+    rmSync(draft, { force: true });
   }
 }
 
@@ -88,14 +156,14 @@ function useWriteAheadLog(database: Database, patienceMs: number): void {
       database.exec('PRAGMA journal_mode = WAL');
       return;
     } catch (error) {
-      if (waited >= patienceMs || !messageOf(error).includes('locked')) throw error;
+      if (waited >= patienceMs || !messageOf(error).includes('is locked')) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
     }
   }
 }
 
 function migrate(database: Database, from: number, options: DatabaseOptions): void {
-  if (from > 0) database.prepare('VACUUM INTO ?').run(`${options.path}.format-${from}.${process.pid}.backup`);
+  if (from > 0) copyDatabase(database, `${options.path}.format-${from}.${process.pid}.backup`);
 
   transaction(database, () => {
     // Another process may have migrated while this one waited for the lock.

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { DatabaseSync } from '@photostructure/sqlite';
 import { messageOf } from '../../base/errors.js';
-import type { Database } from './database.js';
+import { Database } from './database.js';
 
 /**
  * Tells live owners from dead ones. Each holds a lock on a file of its own, which the operating system
@@ -51,13 +50,13 @@ export function tryLock(file: string): { close(): void } | undefined {
   try {
     return lock(file);
   } catch (error) {
-    if (messageOf(error).includes('locked')) return undefined;
+    if (messageOf(error).includes('is locked')) return undefined;
     throw error;
   }
 }
 
 function lock(file: string): Database {
-  const database = new DatabaseSync(file, { timeout: 0 });
+  const database = new Database(file, 0);
   try {
     database.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
     return database;

@@ -12,12 +12,10 @@ const TOKENS = 'SELECT name, role, created_at AS createdAt, expires_at AS expire
 
 export class SqliteTokenStore implements TokenStore {
   readonly #database: Database;
-  readonly #byHash: ReturnType<Database['prepare']>;
 
   constructor(path: string) {
     // A power cut must not bring a revoked token back.
     this.#database = openDatabase({ path, migrations, synchronous: 'full' });
-    this.#byHash = this.#database.prepare(`${TOKENS} WHERE hash = ?`);
   }
 
   async add({ name, role, createdAt, expiresAt }: Token, hash: string): Promise<boolean> {
@@ -26,7 +24,7 @@ export class SqliteTokenStore implements TokenStore {
   }
 
   async find(hash: string): Promise<Token | undefined> {
-    const row = this.#byHash.get(hash);
+    const row = this.#database.prepare(`${TOKENS} WHERE hash = ?`).get(hash);
     return row && tokenOf(row);
   }
 

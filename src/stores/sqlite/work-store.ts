@@ -1,6 +1,5 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { entryIn } from '../../base/collections.js';
 import type { ItemEvent } from '../../work/item.js';
 import type { TranscriptEntry, WorkStore } from '../../work/ports/store.js';
 import { closeDatabase, type Database, openDatabase, transaction } from './database.js';
@@ -18,7 +17,6 @@ export class SqliteWorkStore implements WorkStore {
   readonly #database: Database;
   readonly #locks: string;
   readonly #onEntry: ((id: string, entry: TranscriptEntry) => void) | undefined;
-  readonly #statements = new Map<string, ReturnType<Database['prepare']>>();
 
   /** Beside the file at `path` it keeps `<path>.locks/`. */
   constructor(path: string, onEntry?: (id: string, entry: TranscriptEntry) => void) {
@@ -29,32 +27,36 @@ export class SqliteWorkStore implements WorkStore {
 
   async append(id: string, expectedSeq: number, events: readonly ItemEvent[]): Promise<boolean> {
     return transaction(this.#database, () => {
-      const latest = this.#sql('SELECT max(seq) AS seq FROM events WHERE item = ?').get(id);
+      const latest = this.#database.prepare('SELECT max(seq) AS seq FROM events WHERE item = ?').get(id);
       if ((latest?.seq ?? 0) !== expectedSeq) return false;
 
       for (const [index, event] of events.entries()) {
-        this.#sql('INSERT INTO events VALUES (NULL, ?, ?, ?)').run(
-          id,
-          expectedSeq + index + 1,
-          JSON.stringify(event),
-        );
+        this.#database
+          .prepare('INSERT INTO events VALUES (NULL, ?, ?, ?)')
+          .run(id, expectedSeq + index + 1, JSON.stringify(event));
       }
       return true;
     });
   }
 
   async readSince(position: number) {
-    const rows = this.#sql('SELECT * FROM events WHERE position > ? ORDER BY position').all(position);
-    return rows.map((row) => ({ position: row.position, id: row.item, event: JSON.parse(row.json) }));
+    const rows = this.#database
+      .prepare('SELECT * FROM events WHERE position > ? ORDER BY position')
+      .all(position);
+    return rows.map((row) => ({
+      position: row.position,
+      id: row.item,
+      event: this.#database.parse<ItemEvent>(row.json),
+    }));
   }
 
   async history(id: string): Promise<ItemEvent[]> {
-    const rows = this.#sql('SELECT json FROM events WHERE item = ? ORDER BY seq').all(id);
-    return rows.map(({ json }) => JSON.parse(json));
+    const rows = this.#database.prepare('SELECT json FROM events WHERE item = ? ORDER BY seq').all(id);
+    return rows.map(({ json }) => this.#database.parse(json));
   }
 
   async transcribe(id: string, entry: TranscriptEntry): Promise<void> {
-    this.#sql('INSERT INTO transcript VALUES (NULL, ?, ?)').run(id, JSON.stringify(entry));
+    this.#database.prepare('INSERT INTO transcript VALUES (NULL, ?, ?)').run(id, JSON.stringify(entry));
     this.#onEntry?.(id, entry);
   }
 
@@ -62,16 +64,20 @@ export class SqliteWorkStore implements WorkStore {
     const query =
       'SELECT position, json FROM transcript WHERE item = ? AND position > ? ORDER BY position LIMIT ?';
     const before = 'SELECT position FROM transcript WHERE item = ? ORDER BY position DESC LIMIT 1 OFFSET ?';
-    const after = position < 0 ? (this.#sql(before).get(id, -position)?.position ?? 0) : position;
-    const rows = this.#sql(query).all(id, after, limit);
-    return rows.map((row) => ({ ...JSON.parse(row.json), position: row.position }));
+    const after =
+      position < 0 ? (this.#database.prepare(before).get(id, -position)?.position ?? 0) : position;
+    const rows = this.#database.prepare(query).all(id, after, limit);
+    return rows.map((row) => ({
+      ...this.#database.parse<TranscriptEntry>(row.json),
+      position: row.position,
+    }));
   }
 
   async latestEntry(id: string): Promise<TranscriptEntry | undefined> {
-    const row = this.#sql('SELECT json FROM transcript WHERE item = ? ORDER BY position DESC LIMIT 1').get(
-      id,
-    );
-    return row && JSON.parse(row.json);
+    const row = this.#database
+      .prepare('SELECT json FROM transcript WHERE item = ? ORDER BY position DESC LIMIT 1')
+      .get(id);
+    return row && this.#database.parse(row.json);
   }
 
   lock(name: string): (() => void) | undefined {
@@ -82,9 +88,5 @@ export class SqliteWorkStore implements WorkStore {
 
   async close(): Promise<void> {
     closeDatabase(this.#database);
-  }
-
-  #sql(query: string): ReturnType<Database['prepare']> {
-    return entryIn(this.#statements, query, () => this.#database.prepare(query));
   }
 }
