@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import type { Loop } from '../app/loop.js';
 import type { ServerSettings } from '../app/server-settings.js';
 import type { ProjectWork } from '../app/work/project-work.js';
+import type { ServerStore } from '../stores/sqlite/server-store.js';
 import type { Token } from '../stores/tokens/store.js';
 import type { Project } from '../system/locate.js';
 import type { Route } from './api/route.js';
@@ -22,6 +23,7 @@ export interface Services extends Pick<Loop, 'council' | 'trails'> {
   work: ProjectWork;
   watcher: Watcher;
   backend: Backend;
+  store: ServerStore;
   roster: Roster;
   pulses: PulseAccess;
   gateRuns: GateRuns;

@@ -1,23 +1,45 @@
-import { hash } from 'node:crypto';
+import { FormicaryError } from '../base/errors.js';
+import { DAY_MS } from '../base/time.js';
+import type { ServerStore } from '../stores/sqlite/server-store.js';
 
-const REMEMBERED = 1000;
+const REMEMBERED_MS = 7 * DAY_MS;
 
-/** Answers a request that is sent again under its `Idempotency-Key` as it was answered first, without doing it twice. */
+/** Answers a request that is sent again as it was answered first, without doing it twice, over a restart too. */
 export class Retries {
-  readonly #answers = new Map<string, Promise<unknown>>();
+  readonly #store: ServerStore;
+  readonly #underWay = new Map<string, Promise<unknown>>();
 
-  /** `request` holds all that tells one request from another. One that failed is tried afresh. */
-  once<Answer>(request: unknown[], perform: () => Promise<Answer>): Promise<Answer> {
-    const name = hash('sha256', JSON.stringify(request));
-    const known = this.#answers.get(name);
-    if (known) return known as Promise<Answer>;
+  constructor(store: ServerStore) {
+    this.#store = store;
+  }
 
-    const answer = perform();
-    this.#answers.set(name, answer);
-    answer.catch(() => this.#answers.delete(name));
+  /** `name` tells one request from another. One that was refused is tried afresh. */
+  once(name: string, perform: () => Promise<unknown>): Promise<unknown> {
+    const answer =
+      this.#underWay.get(name) ?? this.#recallOr(name, perform).finally(() => this.#underWay.delete(name));
 
-    const [oldest = ''] = this.#answers.keys();
-    if (this.#answers.size > REMEMBERED) this.#answers.delete(oldest);
+    this.#underWay.set(name, answer);
     return answer;
   }
+
+  async #recallOr(name: string, perform: () => Promise<unknown>): Promise<unknown> {
+    const now = Date.now();
+    this.#store.forgetRequestsBefore(now - REMEMBERED_MS);
+    if (!this.#store.beginRequest(name, now)) return this.#store.answerTo(name) ?? refuseToGuess();
+
+    const answer = await perform().catch((error: unknown) => {
+      this.#store.forgetRequest(name);
+      throw error;
+    });
+    this.#store.finishRequest(name, answer);
+    return answer;
+  }
+}
+
+function refuseToGuess(): never {
+  throw new FormicaryError(
+    'outcome_unknown',
+    'The server stopped while it had this request, and may have carried it out.',
+    'Look whether it did. If not, send it under a new key.',
+  );
 }

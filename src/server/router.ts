@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import { eitherOf, FormicaryError, messageOf } from '../base/errors.js';
@@ -38,8 +39,17 @@ export async function perform<Name extends RouteName>(name: Name, input: unknown
 export function apiRouter(services: Services): Hono<Env> {
   const app = new Hono<Env>();
   const table = Object.entries(routes) as [RouteName, Route][];
-  const retries = new Retries();
+  const retries = new Retries(services.store);
   const honoPath = (path: string) => path.replace(PATH_FIELD, ':$1');
+
+  function performOnce(name: RouteName, input: object, call: Call, key: string) {
+    const request = hash('sha256', JSON.stringify([call.caller.name, name, key, input]));
+
+    // The council joins a task by its id, which holds on every server and after any crash.
+    if (name === 'submit' || name === 'ask')
+      return perform(name, { id: `t-${request.slice(0, 12)}`, ...input }, call);
+    return retries.once(request, () => perform(name, input, call));
+  }
 
   for (const [name, route] of table) {
     app.on(route.method, honoPath(route.path), async (c) => {
@@ -48,10 +58,10 @@ export function apiRouter(services: Services): Hono<Env> {
 
       const fields = route.method === 'POST' ? await bodyOf(c) : queryOf(c, route);
       const input = { ...fields, ...c.req.param() };
-      const act = () => perform(name, input, callOf(c, services));
+      const call = callOf(c, services);
 
       const key = route.method === 'POST' && route.role !== 'viewer' && c.req.header('idempotency-key');
-      const answer = await (key ? retries.once([c.get('caller').name, name, key, input], act) : act());
+      const answer = await (key ? performOnce(name, input, call, key) : perform(name, input, call));
       return answer instanceof Response ? answer : c.json(answer as object);
     });
   }

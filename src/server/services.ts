@@ -1,9 +1,11 @@
+import { join } from 'node:path';
 import type { Logger } from 'pino';
 import manifest from '../../package.json' with { type: 'json' };
 import { type Loop, openLoop } from '../app/loop.js';
 import type { ServerSettings } from '../app/server-settings.js';
 import { readSettings } from '../app/settings.js';
 import { openWork } from '../app/work/project-work.js';
+import { ServerStore } from '../stores/sqlite/server-store.js';
 import type { Project } from '../system/locate.js';
 import { type NodeReport, openBackend } from './backend.js';
 import type { Services } from './context.js';
@@ -65,7 +67,8 @@ export async function openServices(
 
   const backend = await keep(() => openBackend(project, report));
   const work = await keep(() => openWork(project, { isAgent: false, onNote: (text) => log.info(text) }));
-  const watcher = await keep(() => new Watcher(work, { parallel: settings.limits.runningItems, log }));
+  const store = await keep(() => new ServerStore(join(project.dataDir, 'server.db')));
+  const watcher = await keep(() => new Watcher(work, store, { parallel: settings.limits.runningItems, log }));
 
   const feed = new Feed(council, settings.limits.streams);
   const roster = new Roster(agents, members, council);
@@ -87,6 +90,7 @@ export async function openServices(
     work,
     watcher,
     backend,
+    store,
     roster,
     pulses,
     gateRuns,

@@ -6,6 +6,7 @@ import { rolesOf } from '../app/work/roles.js';
 import { runWork } from '../app/work/run.js';
 import { FormicaryError, messageOf } from '../base/errors.js';
 import { dollars } from '../council/narrate.js';
+import type { ServerStore } from '../stores/sqlite/server-store.js';
 import { Budget } from '../work/budget.js';
 import type { WatcherState } from './api/work-routes.js';
 import { drainingError } from './intake.js';
@@ -13,34 +14,34 @@ import { drainingError } from './intake.js';
 const CATCH_UP_EVERY_MS = 15_000;
 const WAITS_TOLD = 20;
 
-/** One cap, from when it is set until the agents are stopped. What was spent under it stays counted when it is raised. */
-interface Cap {
-  budget: Budget;
-  since: number;
+interface CapOrder {
+  maxUsd: number;
+  revision?: number;
   by?: string;
 }
 
 /**
- * Runs `formicary work --watch` within the server. The cap ends with the process, so a server that starts again
- * spends nothing until it is asked to.
+ * Runs `formicary work --watch` within the server. The cap and what is spent under it are stored until an operator
+ * stops the agents, so a server that starts again has only what was left, and spends it only when asked to.
  */
 export class Watcher {
   readonly #work: ProjectWork;
+  readonly #store: ServerStore;
   readonly #log: Logger;
   readonly #parallel: number;
   readonly #leaders: string[];
   readonly #closing = new AbortController();
   readonly #underWay = new Set<Promise<unknown>>();
 
-  #cap: Cap | undefined;
-  #run: { stop: AbortController; ended: Promise<void> } | undefined;
+  #run: { budget: Budget; stop: AbortController; ended: Promise<void> } | undefined;
   #told: Pick<WatcherState, 'problem' | 'waiting' | 'isAtCap'> = { waiting: [], isAtCap: false };
   /** It starts from the clock, so that a revision from before a restart is stale too. */
   #revision = Date.now();
   #caughtUpAt = Number.NEGATIVE_INFINITY;
 
-  constructor(work: ProjectWork, { parallel, log }: { parallel: number; log: Logger }) {
+  constructor(work: ProjectWork, store: ServerStore, { parallel, log }: { parallel: number; log: Logger }) {
     this.#work = work;
+    this.#store = store;
     this.#log = log;
     this.#parallel = parallel;
     this.#leaders = rolesOf(readSettings(work.project)).members.flatMap(({ id, leads }) =>
@@ -49,57 +50,49 @@ export class Watcher {
   }
 
   async state(): Promise<WatcherState> {
-    const cap = this.#cap;
+    const version = await this.#work.items.version();
 
     return {
       isRunning: this.#run !== undefined,
-      cap: cap && { maxUsd: cap.budget.capUsd, spentUsd: cap.budget.spentUsd, since: cap.since, by: cap.by },
+      cap: this.#store.cap(),
       revision: this.#revision,
       ...this.#told,
       leaders: this.#leaders,
-      version: await this.#work.items.version(),
+      version,
     };
   }
 
   /** Starts the agents if they are not at work. */
-  setCap({
-    maxUsd,
-    revision = this.#revision,
-    by,
-  }: {
-    maxUsd: number;
-    revision?: number;
-    by?: string;
-  }): void {
+  setCap({ maxUsd, revision = this.#revision, by }: CapOrder): void {
+    const run = this.#run;
+
     if (this.#closing.signal.aborted) throw drainingError();
-    if (revision !== this.#revision || this.#run?.stop.signal.aborted) {
+    if (revision !== this.#revision || run?.stop.signal.aborted) {
       throw new FormicaryError(
         'stale_revision',
         'The cap has changed since you saw it.',
         'Look at it again.',
       );
     }
-
-    const { budget = new Budget(maxUsd), since = Date.now() } = this.#cap ?? {};
-    if (maxUsd < budget.capUsd) {
-      const cause = `The cap is ${dollars(budget.capUsd)}, and running agents may have been promised all of it.`;
+    if (run && maxUsd < run.budget.capUsd) {
+      const cause = `The cap is ${dollars(run.budget.capUsd)}, and running agents may have been promised all of it.`;
       throw new FormicaryError('wrong_state', cause, 'To lower it, stop the agents and start them again.');
     }
 
-    budget.capUsd = maxUsd;
-    this.#cap = { budget, since, by };
+    this.#store.setCap(maxUsd, Date.now(), by);
     this.#revision += 1;
     this.#log.info({ maxUsd, by }, 'the cap is set');
-    this.#run ??= this.#start(budget);
+
+    if (run) run.budget.capUsd = maxUsd;
+    else this.#run = this.#start(this.#storedBudget(maxUsd));
   }
 
-  /** Resolves when the agents have ended, and their edits are kept. */
+  /** Ends the cap. It resolves when the agents have ended, and their edits are kept. */
   async stop(): Promise<void> {
     this.#revision += 1;
-    this.#run?.stop.abort();
-    await this.#run?.ended;
+    await this.#stopAgents();
 
-    this.#cap = undefined;
+    this.#store.endCap();
     this.#told = { waiting: [], isAtCap: false };
   }
 
@@ -128,7 +121,21 @@ export class Watcher {
 
   async close(): Promise<void> {
     this.#closing.abort();
-    await Promise.allSettled([this.stop(), ...this.#underWay]);
+    await Promise.allSettled([this.#stopAgents(), ...this.#underWay]);
+  }
+
+  async #stopAgents(): Promise<void> {
+    this.#run?.stop.abort();
+    await this.#run?.ended;
+  }
+
+  /** Each cent is stored as it is spent, so that a crash forgets none. */
+  #storedBudget(maxUsd: number): Budget {
+    const { spentUsd = 0, isCostKnown = true } = this.#store.cap() ?? {};
+    const budget = Object.assign(new Budget(maxUsd), { spentUsd, isCostKnown });
+
+    budget.onSpent = () => this.#store.setSpending(budget);
+    return budget;
   }
 
   #start(budget: Budget) {
@@ -151,7 +158,11 @@ export class Watcher {
       this.#log.warn({ err: error }, 'the watcher has ended');
       this.#told = { problem: problemOf(error), waiting: [], isAtCap: false };
     };
-    return { stop, ended: running.then(() => undefined, explain).finally(() => (this.#run = undefined)) };
+    return {
+      budget,
+      stop,
+      ended: running.then(() => undefined, explain).finally(() => (this.#run = undefined)),
+    };
   }
 }
 

@@ -8,6 +8,8 @@ export class Budget {
   capUsd: number;
   spentUsd = 0;
   isCostKnown = true;
+  /** Called when either of those two may have changed. */
+  onSpent?: () => void;
   /** The largest share that an agent has used up without finishing. One no larger would be spent in vain. */
   #tooLittleUsd = 0;
   readonly #shares = new Set<Share>();
@@ -94,10 +96,12 @@ export class Share {
         this.leftUsd -= totalUsd - spent;
         spent = totalUsd;
         hold(limitUsd - spent);
+        this.#budget.onSpent?.();
       },
       end: (isCostKnown) => {
         this.#budget.isCostKnown &&= isCostKnown;
         hold(0);
+        this.#budget.onSpent?.();
       },
     };
   }

@@ -18,7 +18,7 @@ async function servedWork(titles) {
 }
 
 it('spends nothing without a cap, stops at it, and goes on when an operator raises it', async () => {
-  const { operator, viewer, until, folder, tokens, close } = await servedWork(['One', 'Two']);
+  const { operator, viewer, until } = await servedWork(['One', 'Two']);
   const idle = await viewer.watcher();
   expect(idle).toMatchObject({ isRunning: false, leaders: ['ada', 'bob'] });
 
@@ -37,13 +37,28 @@ it('spends nothing without a cap, stops at it, and goes on when an operator rais
   await operator.setCap({ maxUsd: 0.25, revision });
   await until('in review', 'in review');
   expect((await viewer.watcher()).cap.spentUsd).toBeCloseTo(0.2);
+});
 
+it('keeps the cap, what was spent and the answers to orders over a restart', async () => {
+  const { operator, until, folder, tokens, close } = await servedWork(['One']);
+  const add = (api) => api.addItem({ text: 'Two' }, { idempotencyKey: 'k1' });
+
+  const { revision } = await operator.setCap({ maxUsd: 0.15 });
+  await until('in review');
+  const added = await add(operator);
   await close();
+
   const again = createClient({ url: (await serveFolder(folder)).url, token: tokens.operator });
-  expect(await again.watcher()).not.toHaveProperty('cap');
-  await expect(again.setCap({ maxUsd: 9, revision: revision + 1 })).rejects.toMatchObject({
-    code: 'stale_revision',
-  });
+  expect(await add(again)).toEqual(added);
+  expect((await again.board()).items).toHaveLength(2);
+  expect(await again.watcher()).toMatchObject({ isRunning: false, cap: { maxUsd: 0.15, spentUsd: 0.1 } });
+  await expect(again.setCap({ maxUsd: 9, revision })).rejects.toMatchObject({ code: 'stale_revision' });
+
+  // As `serve --max-usd` does at each start.
+  await again.setCap({ maxUsd: 0.15 });
+  await expect.poll(again.watcher, patiently).toMatchObject({ isAtCap: true, cap: { spentUsd: 0.1 } });
+
+  expect((await again.stopWatcher()).cap).toBeUndefined();
 });
 
 it('takes a new item through a question and a reply to main, once each, and only as it was seen', async () => {

@@ -31,7 +31,7 @@ export const define: Define = (command) => {
     .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
     .option(
       '--max-usd <dollars>',
-      'have the agents take backlog items at once, under this cap',
+      'have the agents take backlog items under this cap, which counts what was spent before a restart',
       numberIn(0.01),
     )
     .option('--new-link', 'print a new sign-in link, and revoke the one printed before')

@@ -38,9 +38,17 @@ const watcher = z
   .object({
     isRunning: z.boolean().describe('Whether this server sets agents to items.'),
     cap: z
-      .object({ maxUsd: z.number(), spentUsd: z.number(), since: time, by: z.string().optional() })
+      .object({
+        maxUsd: z.number(),
+        spentUsd: z.number(),
+        isCostKnown: z
+          .boolean()
+          .describe('False once an agent has not said what it spent. No more is started then.'),
+        since: time,
+        by: z.string().optional(),
+      })
       .optional()
-      .describe('Missing until one is set, and after a stop or a restart.'),
+      .describe('Missing until one is set, and after a stop. It outlasts a restart.'),
     revision: z.int().describe('Changes with the cap. Name it when you set the next.'),
     problem: z.string().optional().describe('Why it has ended by itself.'),
     waiting: z

@@ -26,6 +26,7 @@ export function Spending({ watcher, items }: WorkState) {
         <p class="row">
           {cap ? (
             <span>
+              {!cap.isCostKnown && 'At least '}
               <b class="amount">{dollars(cap.spentUsd)}</b> spent of a cap of {dollars(cap.maxUsd)}
             </span>
           ) : (
@@ -68,7 +69,7 @@ export function Spending({ watcher, items }: WorkState) {
           </button>
           {cap && (
             <button type="button" onClick={() => show(<Stop />)}>
-              <Icon name="pause" /> Stop
+              <Icon name="pause" /> {isRunning ? 'Stop' : 'End the cap'}
             </button>
           )}
         </div>
@@ -128,7 +129,7 @@ function SetCap({ watcher: { cap, isRunning, revision } }: { watcher: Watcher })
         <input
           name="cap"
           type="number"
-          min={cap?.maxUsd ?? 0.01}
+          min={isRunning ? cap?.maxUsd : 0.01}
           step="any"
           defaultValue={cap?.maxUsd}
           required
