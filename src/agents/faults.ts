@@ -1,4 +1,5 @@
 import { messageOf } from '../base/errors.js';
+import { dollars } from '../base/phrases.js';
 import { AgentFailure, type BidRequest, type FailureDetails, type ProviderFault } from '../council/agent.js';
 
 /** Why a turn came to nothing. */
@@ -22,7 +23,7 @@ export function providerFailure(reason: string, fault: ProviderFault): Failure {
 
 export function limitReached(name: string, limitUsd: number): Failure {
   return {
-    reason: `${name} was stopped: going on could pass its limit of ${usd(limitUsd)}.`,
+    reason: `${name} was stopped: going on could pass its limit of ${dollars(limitUsd)}.`,
     reachedLimit: true,
   };
 }
@@ -32,15 +33,11 @@ export function requireRoom(name: string, costUsd: number | undefined, { limitUs
   // The limit is what subtractions left, so it may be short by a rounding error.
   if (limitUsd === undefined || (costUsd === undefined ? limitUsd > 0 : costUsd <= limitUsd + 1e-9)) return;
 
-  const need = costUsd === undefined ? '' : `it needs ${usd(costUsd)}, and `;
-  throw new AgentFailure(`${name} was not started: ${need}its limit is ${usd(limitUsd)}.`, {
+  const need = costUsd === undefined ? '' : `it needs ${dollars(costUsd)}, and `;
+  throw new AgentFailure(`${name} was not started: ${need}its limit is ${dollars(limitUsd)}.`, {
     reachedLimit: true,
     costUsd: 0,
   });
-}
-
-function usd(amount: number): string {
-  return `$${amount > 0 && amount < 0.01 ? amount.toPrecision(2) : amount.toFixed(2)}`;
 }
 
 /** A failure that the operator can mend, and that says nothing of the agent's skill. */

@@ -9,7 +9,7 @@ export { openPulse, type Pulse } from '../pulse/pulse.js';
 export type { Agenda } from '../pulse/rhythm/agenda.js';
 export type { Digest } from '../pulse/rhythm/digest.js';
 export type { Phase } from '../pulse/settings.js';
-export type { Item, Listing } from '../pulse/work/board.js';
 export type { ClaimResult } from '../pulse/work/claims.js';
+export type { Item, Listing } from '../pulse/work/item.js';
 export type { Claim } from '../pulse/work/leases.js';
 export type { PulseOptions } from '../pulse/workspace.js';

@@ -4,7 +4,7 @@ import type { PrepareCopy } from '../pulse/gates/gate.js';
 import type { Pulse } from '../pulse/pulse.js';
 import { MEETINGS } from '../pulse/rhythm/agenda.js';
 import { PHASES } from '../pulse/settings.js';
-import { matching } from '../pulse/work/board.js';
+import { matching } from '../pulse/work/item.js';
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   description: string;

@@ -1,11 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-
 import { CONTEXT_FOLDER, isFolder, Tree } from './artifacts/tree.js';
-import type { Board, Item } from './work/board.js';
+import type { Board } from './work/board.js';
 import { claimsAtWork, claimsOf, overlapsWith, readyItems } from './work/claims.js';
+import type { Item } from './work/item.js';
 import type { Claim } from './work/leases.js';
 import { readBoard, SHORT } from './work/record.js';
+import { writtenStatus } from './work/written-status.js';
 import { hasContext, inMainWorktree, openWorkspace, rootAbove, type Workspace } from './workspace.js';
 
 export type EditVerdict = { kind: 'allow' } | { kind: 'warn' | 'refuse'; reason: string };
@@ -89,7 +90,7 @@ async function workspaceAround(folder: string): Promise<Workspace | undefined> {
 function isAnsweringReview({ place }: Workspace, board: Board): boolean {
   return [...board.leases.lastPlace].some(([id, claimedAt]) => {
     const entry = claimedAt === place && board.find(id);
-    return entry && board.writtenStatus(entry) === 'in review';
+    return entry && writtenStatus(entry) === 'in review';
   });
 }
 

@@ -1,6 +1,8 @@
-import { openDelegate } from '../../pulse/delegation/delegate.js';
+import { isWork } from '../../pulse/artifacts/ids.js';
+import { isFinal, mayStart, rankOf, type Status } from '../../pulse/artifacts/statuses.js';
+import { type DelegatedItem, openDelegate } from '../../pulse/delegation/delegate.js';
 import type { Project } from '../../system/locate.js';
-import type { Backlog } from '../../work/ports/backlog.js';
+import type { Backlog, BacklogItem } from '../../work/ports/backlog.js';
 
 const ISSUE = /^https?:\/\/\S+\/issues\/\d+$/;
 
@@ -28,12 +30,33 @@ export async function openBacklog(
     uncovered: (id, root) => pulse.uncovered(id, root),
     claim: (id) => pulse.claim(id),
     tell: (id, standing) => pulse.tell(id, standing),
-
-    async items() {
-      const items = await pulse.items();
-      return items.map(({ source = '', ...item }) =>
-        ISSUE.test(source) ? { ...item, issueUrl: source } : item,
-      );
-    },
+    items: async () => (await pulse.items()).map(backlogItemOf),
   };
+}
+
+function backlogItemOf(item: DelegatedItem): BacklogItem {
+  const { id, title, priority, files, waitingFor, whyNot, wasDropped, claim, isOurs, landing, source } = item;
+
+  return {
+    id,
+    title,
+    priority,
+    rank: rankOf(priority),
+    files,
+    waitingFor,
+    status: stageOf(item.status),
+    isWork: isWork(id),
+    whyNot,
+    wasDropped,
+    claim: claim && { by: claim.by, isOurs },
+    landed: landing?.sha,
+    reverted: landing?.revert && { commit: landing.revert.sha, message: landing.revert.message.trim() },
+    issueUrl: ISSUE.exec(source ?? '')?.[0],
+  };
+}
+
+function stageOf(status: Status): BacklogItem['status'] {
+  if (status === 'in progress' || status === 'in review' || status === 'done') return status;
+  if (isFinal(status)) return 'closed';
+  return mayStart(status) ? 'open' : 'on hold';
 }

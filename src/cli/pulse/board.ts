@@ -1,5 +1,5 @@
 import { isFinal, rankOf } from '../../pulse/artifacts/statuses.js';
-import type { Item } from '../../pulse/work/board.js';
+import type { Item } from '../../pulse/work/item.js';
 import { describeHalt } from '../../pulse/work/reports.js';
 import type { Define } from '../command.js';
 import { inert, report, table } from '../output.js';

@@ -1,7 +1,7 @@
 import { type TeamDigest, teamDigest } from '../../app/digest.js';
 import { because, counted, dollars } from '../../base/phrases.js';
 import { minuteOf } from '../../base/time.js';
-import type { Item } from '../../pulse/work/board.js';
+import type { Item } from '../../pulse/work/item.js';
 import { describeHalt } from '../../pulse/work/reports.js';
 import { type Define, numberIn } from '../command.js';
 import { common, type Options, openFresh, postable, posterFor, show } from './session.js';

@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { ITEM_TYPES } from '../../pulse/artifacts/ids.js';
 import { statusToList } from '../../pulse/artifacts/statuses.js';
 import type { Pulse } from '../../pulse/pulse.js';
-import { type Listing, matching } from '../../pulse/work/board.js';
+import { type Listing, matching } from '../../pulse/work/item.js';
 import type { Define } from '../command.js';
 import { inert, print, report, table } from '../output.js';
 import { common, type Options, openToList, pointAtImports } from './session.js';

@@ -1,4 +1,4 @@
-import type { Item } from '../../pulse/work/board.js';
+import type { Item } from '../../pulse/work/item.js';
 import type { Define } from '../command.js';
 import { common, type Options, openFresh, show } from './session.js';
 import { section } from './wording.js';

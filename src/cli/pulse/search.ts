@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { ITEM_TYPES } from '../../pulse/artifacts/ids.js';
 import { statusToList } from '../../pulse/artifacts/statuses.js';
-import { matching } from '../../pulse/work/board.js';
+import { matching } from '../../pulse/work/item.js';
 import type { Found } from '../../pulse/work/search.js';
 import type { Define } from '../command.js';
 import { oneLine, report, table } from '../output.js';

@@ -1,6 +1,6 @@
 import { paragraphs } from '../../base/phrases.js';
 import { minuteOf } from '../../base/time.js';
-import type { Shown } from '../../pulse/pulse.js';
+import type { Shown } from '../../pulse/pulse-view.js';
 import { describeHalt } from '../../pulse/work/reports.js';
 import type { Define } from '../command.js';
 import { common, type Options, openFresh, show } from './session.js';

@@ -57,6 +57,11 @@ export function typeOf(id: string): string {
   return TYPES[id.slice(0, id.indexOf('-'))] ?? 'item';
 }
 
+/** An epic or a decision record is listed, and is never worked on. */
+export function isWork(id: string): boolean {
+  return typeOf(id) !== 'epic' && typeOf(id) !== 'adr';
+}
+
 /** The id that `text` starts with. A column that is named for ids may use any prefix. */
 export function leadingId(text: string, { anyPrefix = false } = {}): string | undefined {
   const written = withHyphens(text);

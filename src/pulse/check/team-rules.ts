@@ -4,7 +4,9 @@ import { isFinal } from '../artifacts/statuses.js';
 import { syncStateFile } from '../artifacts/sync-state.js';
 import { commitsOf, pathsOfWork, TRAILER } from '../main/commits.js';
 import type { PulseSettings } from '../settings.js';
-import type { Board, Item } from '../work/board.js';
+import type { Board } from '../work/board.js';
+import type { Item } from '../work/item.js';
+import { writtenStatus } from '../work/written-status.js';
 import type { Workspace } from '../workspace.js';
 import { error, type Finding, warning } from './finding.js';
 
@@ -33,7 +35,7 @@ export function slowReviews(board: Board, { reviewHours }: PulseSettings): (Item
 function claimFindings(board: Board): Finding[] {
   const openItem = (id: string) => {
     const entry = board.find(id);
-    return entry && !isFinal(board.writtenStatus(entry)) ? [board.listing(entry)] : [];
+    return entry && !isFinal(writtenStatus(entry)) ? [board.listing(entry)] : [];
   };
 
   const conflicts = board.leases.lost.flatMap(({ id, by, to }) =>

@@ -8,6 +8,7 @@ import { linesOutsideCode } from '../markdown/outline.js';
 import type { Board } from '../work/board.js';
 import { displacedFiles, groupedById } from '../work/collisions.js';
 import { bodyOf, sourceIn } from '../work/item-text.js';
+import { writtenStatus } from '../work/written-status.js';
 import { error, type Finding, warning } from './finding.js';
 
 /** What is wrong in the files themselves. */
@@ -150,10 +151,8 @@ function missingFiles(board: Board): Finding[] {
   ]);
   const added = new Set(board.events.flatMap((event) => (event.kind === 'add' ? [event.id] : [])));
 
-  return board.entries
-    .filter(
-      (entry) => entry.row && !entry.document && board.find(entry.id) === entry && !described.has(entry.id),
-    )
+  return board.distinct
+    .filter((entry) => entry.row && !entry.document && !described.has(entry.id))
     .map((entry) => board.listing(entry))
     .filter(({ id, status }) => !added.has(id) || status === 'done')
     .map((item) =>
@@ -221,9 +220,7 @@ function staleTotals({ tree }: Board): Finding[] {
 /** Finished work relied on what was decided at the time. */
 function supersededDecisions(board: Board): Finding[] {
   const decisions = new Decisions(board.tree);
-  const open = board.entries.filter(
-    (entry) => typeOf(entry.id) !== 'adr' && !isFinal(board.writtenStatus(entry)),
-  );
+  const open = board.entries.filter((entry) => typeOf(entry.id) !== 'adr' && !isFinal(writtenStatus(entry)));
   const linesIn = (document: Document | undefined) =>
     document ? linesOutsideCode(document.outline).map((line) => ({ ...line, file: document.file })) : [];
 

@@ -1,38 +1,35 @@
 import { FormicaryError } from '../../base/errors.js';
 import { validate } from '../../base/validate.js';
 import { criteriaOf } from '../artifacts/criteria.js';
-import { isFinal, mayStart, rankOf, type Status } from '../artifacts/statuses.js';
+import { isWork } from '../artifacts/ids.js';
+import { isFinal, mayStart } from '../artifacts/statuses.js';
 import { uncovered } from '../gates/coverage.js';
 import { inputs } from '../inputs.js';
 import type { EventOf, PulseEvent, Review } from '../journal/events.js';
+import type { Landing } from '../main/landings.js';
 import { changeOf } from '../main/patches.js';
-import { bodyText, hasPlaceholders } from '../setup/templates.js';
+import { hasPlaceholders } from '../setup/templates.js';
 import type { Board } from '../work/board.js';
 import { create, taskOf } from '../work/create.js';
 import type { Entry } from '../work/entries.js';
+import type { Item } from '../work/item.js';
+import { bodyText } from '../work/item-text.js';
 import { readBoard, record, requireBacklog, SHORT } from '../work/record.js';
 import { describeHalt } from '../work/reports.js';
 import { writeJournalToFiles } from '../work/sync.js';
+import { writtenStatus } from '../work/written-status.js';
 import { openWorkspace, type PulseOptions, requirePerson, type Workspace } from '../workspace.js';
 import { briefOf } from './brief.js';
 import { type Standing, taking, telling } from './standings.js';
 
-export interface DelegatedItem {
-  id: string;
-  title: string;
-  priority?: string;
-  rank: number;
-  files: string[];
-  waitingFor: string[];
-  status: 'open' | 'in progress' | 'in review' | 'on hold' | 'done' | 'closed';
-  isWork: boolean;
+export interface DelegatedItem extends Item {
+  /** Why it must not be started, though its status allows that. */
   whyNot?: string;
+  /** Its change was given up, and nobody has claimed it since. */
   wasDropped: boolean;
-  claim?: { by: string; isOurs: boolean };
-  landed?: string;
-  reverted?: { commit: string; message: string };
-  /** The address or path of what it was made from. */
-  source?: string;
+  /** Whether this delegate holds its claim. */
+  isOurs: boolean;
+  landing?: Landing;
 }
 
 type Delivered = { state: 'in review'; account: string } & Omit<Review, 'change'>;
@@ -83,17 +80,17 @@ class Delegate {
     if (board.tree.first('backlog')) requireBacklog(board.tree);
 
     const elsewhere = this.#specsElsewhere(board);
-    return board.entries
-      .filter((entry) => board.find(entry.id) === entry)
-      .map((entry) => this.#itemOf(board, entry, elsewhere));
+    return board.distinct.map((entry) => this.#itemOf(board, entry, elsewhere));
   }
 
   async resolve(mention: string): Promise<string> {
     return (await readBoard(this.#own, SHORT)).get(mention).id;
   }
 
-  /** Adds a task in the person's name. */
-  /** The same words again name the same item while it is unfinished, so a command that is run again adds nothing. */
+  /**
+   * Adds a task in the person's name. The same words name the same item while it is unfinished, so a command that
+   * is run again adds nothing.
+   */
   async add(text: string): Promise<string> {
     requirePerson(this.#person, 'add work');
 
@@ -103,7 +100,7 @@ class Delegate {
       event.kind === 'add' && event.facts.title === task.title && event.body === bodyText(task);
 
     const earlier = board.find(board.events.findLast(isSame)?.id ?? '');
-    if (earlier && !isFinal(board.writtenStatus(earlier))) return earlier.id;
+    if (earlier && !isFinal(writtenStatus(earlier))) return earlier.id;
 
     const { id } = await create(this.#person, task);
     await this.#writeIgnoredFiles();
@@ -163,28 +160,20 @@ class Delegate {
   }
 
   #itemOf(board: Board, entry: Entry, elsewhere: ReadonlySet<string>): DelegatedItem {
-    const { id, type, title, priority, files, waitingFor, status, claim, halt, source } = board.item(entry);
-    const landing = board.landings.get(id);
-    const isOurs = board.leases.byItem.get(id)?.place === this.#own.place;
-    const isWork = type !== 'adr' && type !== 'epic';
+    const item = board.item(entry);
+    const { id, status, claim, halt } = item;
+    const wasOurs = board.leases.byItem.get(id)?.place === this.#own.place;
 
     // A question outlasts its claim, and nobody should pay to have it asked again.
-    const awaitsPerson = halt && halt.state !== 'paused' && !isOurs ? describeHalt(halt) : undefined;
+    const awaitsPerson = halt && halt.state !== 'paused' && !wasOurs ? describeHalt(halt) : undefined;
     return {
-      id,
-      title,
-      priority,
-      rank: rankOf(priority),
-      files: isOurs ? board.listedFiles(entry) : files,
-      waitingFor,
-      status: stageOf(status),
-      isWork,
-      whyNot: isWork && mayStart(status) ? (awaitsPerson ?? whyNotStart(board, entry, elsewhere)) : undefined,
+      ...item,
+      files: wasOurs ? board.listedFiles(entry) : item.files,
+      whyNot:
+        isWork(id) && mayStart(status) ? (awaitsPerson ?? whyNotStart(board, entry, elsewhere)) : undefined,
       wasDropped: board.reports.get(id)?.wasDropped ?? false,
-      claim: claim && { by: claim.by, isOurs: isOurs && claim.since !== undefined },
-      landed: landing?.sha,
-      reverted: landing?.revert && { commit: landing.revert.sha, message: landing.revert.message.trim() },
-      source,
+      isOurs: wasOurs && claim?.since !== undefined,
+      landing: board.landings.get(id),
     };
   }
 
@@ -216,10 +205,4 @@ function whyNotStart(
   return hasPlaceholders(text) && criteriaOf(document).length === 0
     ? 'its spec is still the template'
     : undefined;
-}
-
-function stageOf(status: Status): DelegatedItem['status'] {
-  if (status === 'in progress' || status === 'in review' || status === 'done') return status;
-  if (isFinal(status)) return 'closed';
-  return mayStart(status) ? 'open' : 'on hold';
 }

@@ -7,6 +7,7 @@ import type { Board } from '../work/board.js';
 import { overlapsWith } from '../work/claims.js';
 import type { Entry } from '../work/entries.js';
 import type { Halt } from '../work/reports.js';
+import { writtenStatus } from '../work/written-status.js';
 import type { Workspace } from '../workspace.js';
 
 /** What a delegate tells the team of an item. */
@@ -19,7 +20,7 @@ export type Standing =
 /** The changes that give an item to the delegate at `place`, or why it cannot have it. */
 export function taking({ place, settings }: Workspace, board: Board, entry: Entry): Change[] | string {
   const { id, claim, files, halt } = board.item(entry);
-  const status = board.writtenStatus(entry);
+  const status = writtenStatus(entry);
   const isOurs = board.leases.byItem.get(id)?.place === place;
 
   if (claim && !(isOurs && claim.since)) return `${claim.by} has claimed it`;
@@ -45,7 +46,7 @@ export function taking({ place, settings }: Workspace, board: Board, entry: Entr
 /** The changes that record a standing. None if it is known already, or if the item has passed to someone else. */
 export function telling({ place }: Workspace, board: Board, entry: Entry, standing: Standing): Change[] {
   const { id } = entry;
-  const status = board.writtenStatus(entry);
+  const status = writtenStatus(entry);
   const report = board.reports.get(id);
   const isOurs = board.leases.byItem.get(id)?.place === place;
   const release: Change[] = isOurs ? [{ kind: 'release', id, force: false, place }] : [];
@@ -75,7 +76,7 @@ export function telling({ place }: Workspace, board: Board, entry: Entry, standi
 }
 
 function reopening(board: Board, entry: Entry): Change[] {
-  const reopens = board.writtenStatus(entry) === 'in review' || board.reopenedByRevert.has(entry.id);
+  const reopens = writtenStatus(entry) === 'in review' || board.fromMain.reopened.has(entry.id);
   return reopens ? [board.statusChange(entry, 'ready')] : [];
 }
 

@@ -7,6 +7,7 @@ import type { Board } from '../work/board.js';
 import { type ItemType, mintId } from '../work/mint.js';
 import { checkedFacts, type Planning } from '../work/planning.js';
 import { type Recorded, record } from '../work/record.js';
+import { writtenStatus } from '../work/written-status.js';
 import { requirePerson, type Workspace } from '../workspace.js';
 import { type Assessment, assessorOf } from './assess.js';
 import { withItemsForIdeas } from './dependents.js';
@@ -88,7 +89,7 @@ export function acceptAll(
       accepted.set(id, { id, verdict, item });
 
       if (row) {
-        const isProposed = ['proposed', 'pending'].includes(board.writtenStatus(board.get(id)));
+        const isProposed = ['proposed', 'pending'].includes(writtenStatus(board.get(id)));
         changes.push(
           { kind: 'decide', id, verdict, reason },
           { kind: 'set', id, facts: { ...facts, ...(isProposed && { status: 'ready' }) }, wasOpen: true },

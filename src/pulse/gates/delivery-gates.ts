@@ -1,6 +1,6 @@
 import { criteriaOf } from '../artifacts/criteria.js';
 import { statementsUnder } from '../artifacts/direction.js';
-import { idsIn, typeOf } from '../artifacts/ids.js';
+import { idsIn, isWork, typeOf } from '../artifacts/ids.js';
 import { isFinal, isInForce } from '../artifacts/statuses.js';
 import { check } from '../check/check.js';
 import { type CommandResult, runCommands } from '../check/commands.js';
@@ -41,8 +41,8 @@ export async function testingGate(input: GateInput): Promise<Condition[]> {
   const { workspace, board, entry } = input;
   const { git, root, settings } = workspace;
   const isStarted = (each: Entry) => {
-    const { type, status } = board.listing(each);
-    return type !== 'epic' && type !== 'adr' && (status === 'in progress' || status === 'in review');
+    const { id, status } = board.listing(each);
+    return isWork(id) && (status === 'in progress' || status === 'in review');
   };
   const entries = entry ? [entry] : board.entries.filter(isStarted);
 

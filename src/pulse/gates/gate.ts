@@ -11,6 +11,7 @@ import type { Board } from '../work/board.js';
 import { ownClaims } from '../work/claims.js';
 import type { Entry } from '../work/entries.js';
 import { type Recorded, readBoard, record } from '../work/record.js';
+import { writtenStatus } from '../work/written-status.js';
 import { requirePerson, type Workspace } from '../workspace.js';
 import { type Condition, type GateInput, SIGNED } from './condition.js';
 import { codingGate, releaseGate, securityGate, testingGate } from './delivery-gates.js';
@@ -227,7 +228,7 @@ function fingerprintOf(board: Board, phase: Phase, entry: Entry | undefined): st
     return fingerprint(singleLine(documents.map(proseOf).join('\n')));
   }
 
-  const finished = board.entries.filter((each) => board.writtenStatus(each) === 'done');
+  const finished = board.entries.filter((each) => writtenStatus(each) === 'done');
   return fingerprint(
     finished
       .map(({ id }) => id)

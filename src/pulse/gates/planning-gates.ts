@@ -6,6 +6,7 @@ import { idsIn, resolverOf, typeOf } from '../artifacts/ids.js';
 import { isFinal, isInForce } from '../artifacts/statuses.js';
 import { headingsAbove } from '../markdown/outline.js';
 import type { Entry } from '../work/entries.js';
+import { writtenStatus } from '../work/written-status.js';
 import { type Condition, type GateInput, noTemplateText, type Problem, unless } from './condition.js';
 
 const ANALYSIS_PARTS: Record<string, RegExp> = {
@@ -173,9 +174,7 @@ function optionsIn(record: Document): number {
 }
 
 function featuresAt({ board, entry }: GateInput): Entry[] {
-  const open = board.entries.filter(
-    (each) => typeOf(each.id) === 'feature' && !isFinal(board.writtenStatus(each)),
-  );
+  const open = board.entries.filter((each) => typeOf(each.id) === 'feature' && !isFinal(writtenStatus(each)));
   if (!entry) return open;
   return typeOf(entry.id) === 'epic' ? open.filter((each) => board.item(each).epic === entry.id) : [entry];
 }

@@ -7,6 +7,7 @@ import { Git } from '../../system/git.js';
 import { pathsOfWork } from '../main/commits.js';
 import type { Board } from '../work/board.js';
 import type { Entry } from '../work/entries.js';
+import { writtenStatus } from '../work/written-status.js';
 import type { Workspace } from '../workspace.js';
 
 /** The code that a gate judges. */
@@ -25,7 +26,7 @@ export async function subjectOf(
   const { git, main } = workspace;
   if (!git) return {};
 
-  const isInReview = entry && board.writtenStatus(entry) === 'in review';
+  const isInReview = entry && writtenStatus(entry) === 'in review';
   const review = isInReview ? board.reports.get(entry.id)?.review : undefined;
   const commitAt = (name: string) => git.ask('rev-parse', '--verify', '--quiet', `${name}^{commit}`);
 

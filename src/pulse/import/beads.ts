@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { paragraphs } from '../../base/phrases.js';
 import { mayStart, type Status, statusOf } from '../artifacts/statuses.js';
-import { closed } from '../setup/templates.js';
+import { closed } from '../work/item-text.js';
 import { heldBack, type Incoming, type Reading } from './incoming.js';
 
 const text = z.string().nullish();

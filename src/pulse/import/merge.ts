@@ -2,6 +2,7 @@
  * Decides what an import changes. Each field is held against what the source said last time: it follows the
  * source only where the source has changed and nobody here has.
  */
+
 import { entryIn } from '../../base/collections.js';
 import { shortened } from '../../base/phrases.js';
 import type { Facts } from '../artifacts/backlog-edits.js';
@@ -10,10 +11,10 @@ import { isFinal, mayStart, rankOf, UNRANKED } from '../artifacts/statuses.js';
 import { withItemsForIdeas } from '../filter/dependents.js';
 import type { Change } from '../journal/events.js';
 import { listIn, singleLine } from '../markdown/inline.js';
-import { bodyText } from '../setup/templates.js';
 import type { Board } from '../work/board.js';
-import { bodyPrint } from '../work/item-text.js';
+import { bodyPrint, bodyText } from '../work/item-text.js';
 import { minterOf } from '../work/mint.js';
+import { writtenStatus } from '../work/written-status.js';
 import { type Counterpart, counterpartsOn } from './counterparts.js';
 import type { Incoming, Notice, Reading } from './incoming.js';
 
@@ -268,7 +269,7 @@ function factsHere(board: Board, here: Present, last: Facts): Facts {
     return { title: here.idea.text, status: here.idea.status === 'open' ? last.status : 'dropped' };
 
   const { title, priority, epic, dependsOn, files } = board.item(here.entry);
-  const status = board.writtenStatus(here.entry);
+  const status = writtenStatus(here.entry);
   return {
     title,
     status: mayStart(status) ? 'ready' : status,

@@ -7,7 +7,7 @@ import type { Log } from './checkpoint.js';
 import { decode, encode, type PulseEvent } from './events.js';
 import type { AppendOptions, Decide, Journal, ReadOptions } from './journal.js';
 import { JournalRefs, type Tips } from './refs.js';
-import { NETWORK, type Remote } from './remote.js';
+import { FETCH, NETWORK, type Remote } from './remote.js';
 import { settle } from './settle.js';
 
 const MAX_ATTEMPTS = 200;
@@ -16,14 +16,7 @@ const MAX_REFUSALS = 6;
 const MAX_FETCHES = 3;
 
 /** Fetching into no ref lets many processes of one clone fetch at once. */
-const INTO_NO_REF = [
-  '--quiet',
-  '--no-tags',
-  '--no-write-fetch-head',
-  '--no-auto-gc',
-  '--no-recurse-submodules',
-  '--refmap=',
-];
+const INTO_NO_REF = '--refmap=';
 
 const AUTHOR = {
   GIT_AUTHOR_NAME: 'pulse',
@@ -162,10 +155,7 @@ export class GitJournal implements Journal {
 
     // A remote that has just answered is not taken for offline at one stumble, which would let two claims win.
     for (let attempt = 0; attempt < MAX_FETCHES; attempt++) {
-      const { ok } = await this.#git.attempt(
-        ['fetch', ...INTO_NO_REF, remote.name, this.#refs.local],
-        NETWORK,
-      );
+      const { ok } = await this.#git.attempt([...FETCH, INTO_NO_REF, remote.name, this.#refs.local], NETWORK);
       if (!ok) continue;
 
       await this.#refs.moveShared(lastSeen, tip);

@@ -6,6 +6,16 @@ import type { Git } from '../../system/git.js';
 
 export const NETWORK = { timeoutMs: 20_000 };
 
+/** A fetch that does nothing but what its refspec says. */
+export const FETCH = [
+  'fetch',
+  '--quiet',
+  '--no-tags',
+  '--no-write-fetch-head',
+  '--no-auto-gc',
+  '--no-recurse-submodules',
+];
+
 /** A smaller difference may be the time that the answer took. */
 const SAME_TIME_MS = 2 * MINUTE_MS;
 

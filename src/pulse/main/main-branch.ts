@@ -1,17 +1,9 @@
 import { FormicaryError } from '../../base/errors.js';
 import { MINUTE_MS } from '../../base/time.js';
 import type { Git } from '../../system/git.js';
-import type { Remote } from '../journal/remote.js';
+import { FETCH, type Remote } from '../journal/remote.js';
 import type { PulseSettings } from '../settings.js';
 
-const FETCH = [
-  'fetch',
-  '--quiet',
-  '--no-tags',
-  '--no-write-fetch-head',
-  '--no-auto-gc',
-  '--no-recurse-submodules',
-];
 const LONG_FETCH = { timeoutMs: 10 * MINUTE_MS };
 
 export const SHALLOW =

@@ -7,8 +7,8 @@ import { isFinal } from '../artifacts/statuses.js';
 import { ideasOf } from '../filter/ideas.js';
 import { emptyReading, type Incoming, type Reading } from '../import/incoming.js';
 import { singleLine } from '../markdown/inline.js';
-import { closed } from '../setup/templates.js';
 import type { Board } from '../work/board.js';
+import { closed } from '../work/item-text.js';
 
 const MAX_ITEMS = 200;
 /** Of the items and ideas that the agent is shown, so that a large backlog does not use up its cap. */

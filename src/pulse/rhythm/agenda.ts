@@ -1,12 +1,14 @@
 import { dayOf, daysBefore } from '../../base/time.js';
 import { type Goal, goalsIn, outcomesIn } from '../artifacts/direction.js';
+import { isWork } from '../artifacts/ids.js';
 import { isFinal } from '../artifacts/statuses.js';
 import { slowReviews } from '../check/team-rules.js';
 import { type AssessedIdea, assessorOf, triage } from '../filter/assess.js';
 import { ideasOf } from '../filter/ideas.js';
 import type { PulseSettings } from '../settings.js';
-import type { Board, Listing } from '../work/board.js';
+import type { Board } from '../work/board.js';
 import { readyItems } from '../work/claims.js';
+import type { Listing } from '../work/item.js';
 import { describeHalt } from '../work/reports.js';
 import { finishedSince, statusesSince } from './digest.js';
 import { type Hat, hatsAt } from './hats.js';
@@ -164,7 +166,7 @@ function ideaPoint({ id, text, repeats, exclusions, goals, outcomes }: AssessedI
 }
 
 function openWork(board: Board) {
-  return board.items().filter(({ type, status }) => type !== 'adr' && type !== 'epic' && !isFinal(status));
+  return board.items().filter(({ id, status }) => isWork(id) && !isFinal(status));
 }
 
 function named({ id, title }: Listing): string {

@@ -9,7 +9,8 @@ import { type IdeaAnswer, ideasOf } from '../filter/ideas.js';
 import { arrivalsSince, type Commit } from '../main/commits.js';
 import { plain } from '../markdown/inline.js';
 import type { Phase } from '../settings.js';
-import type { Board, Item } from '../work/board.js';
+import type { Board } from '../work/board.js';
+import type { Item } from '../work/item.js';
 import { isSamePerson } from '../work/leases.js';
 import type { Workspace } from '../workspace.js';
 

@@ -5,6 +5,7 @@ import type { Board } from '../work/board.js';
 import { claimsOfCheckout, renew } from '../work/claims.js';
 import { isSamePerson } from '../work/leases.js';
 import { readBoard, SHORT } from '../work/record.js';
+import { writtenStatus } from '../work/written-status.js';
 import type { Workspace } from '../workspace.js';
 
 const MENTION = 'Refs';
@@ -56,7 +57,7 @@ async function itemsAtWork(workspace: Workspace, board: Board): Promise<string[]
   const unmerged = main ? await commitsOf(workspace.git, `${main}..HEAD`, '--') : [];
   const inReview = unmerged
     .flatMap(({ finishes }) => finishes.flatMap((id) => board.find(id) ?? []))
-    .filter((entry) => board.writtenStatus(entry) === 'in review');
+    .filter((entry) => writtenStatus(entry) === 'in review');
   return [...new Set(inReview.map(({ id }) => id))];
 }
 

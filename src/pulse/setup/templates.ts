@@ -1,9 +1,7 @@
-import { paragraphs } from '../../base/phrases.js';
 import { EMPTY_TABLE } from '../artifacts/backlog-edits.js';
 import type { DocumentKind } from '../artifacts/document.js';
 import { typeOf } from '../artifacts/ids.js';
 import { literal } from '../markdown/inline.js';
-import { outlineOf } from '../markdown/outline.js';
 
 const FENCE = '```';
 
@@ -193,42 +191,6 @@ const PLACEHOLDERS = specText('FEATURE-1', '', undefined).match(/\{\{.*?\}\}/g) 
 /** Whether a spec still holds something that our template asks to fill in. Other braces are the author's own. */
 export function hasPlaceholders(text: string): boolean {
   return text.includes('{{') && PLACEHOLDERS.some((placeholder) => text.includes(placeholder));
-}
-
-export interface ItemText {
-  /** Markdown, of any number of lines. */
-  description?: string;
-  criteria?: string[];
-  /** The address or path of what it was made from. */
-  source?: string;
-}
-
-/** An item's file below its title. */
-export function bodyText({ description = '', criteria = [], source }: ItemText): string {
-  const text = description
-    .replace(/^\uFEFF/, '')
-    .replace(/\r\n?/g, '\n')
-    .replaceAll('\0', '')
-    .trim();
-
-  return paragraphs(
-    source && `**Source:** ${literal(source)}`,
-    text && `## Description\n\n${closed(text)}`,
-    criteria.length
-      ? `## Acceptance criteria\n\n${criteria.map((each) => `- [ ] ${literal(each)}`).join('\n')}`
-      : '',
-  );
-}
-
-export function itemText(id: string, title: string, body: string): string {
-  return `${paragraphs(`# ${id}: ${literal(title)}`, body)}\n`;
-}
-
-/** A code fence or a comment that is left open would swallow what follows it. */
-export function closed(text: string): string {
-  const { openFence, prose } = outlineOf(`.\n\n${text}\n\n.`);
-  if (openFence) return `${text}\n${/`{3,}|~{3,}/.exec(text.split('\n')[openFence - 3] ?? '')?.[0]}`;
-  return prose.at(-1)?.text === '.' ? text : `${text} -->`;
 }
 
 export function decisionText(id: string, title: string, date: string): string {

@@ -1,9 +1,9 @@
 import { FormicaryError } from '../../base/errors.js';
 import { nearest } from '../../base/spelling.js';
 import { backlogRows, cellOf } from '../artifacts/backlog.js';
-import { type Fact, NAMES } from '../artifacts/document.js';
+import type { Fact } from '../artifacts/document.js';
 import { idsIn, leadingId, resolverOf, spelled, typeOf } from '../artifacts/ids.js';
-import { isFinal, isInForce, mayStart, type Status, statusOf } from '../artifacts/statuses.js';
+import { isFinal, isInForce, mayStart } from '../artifacts/statuses.js';
 import type { SyncState } from '../artifacts/sync-state.js';
 import type { Tree } from '../artifacts/tree.js';
 import { type Log, stateOf } from '../journal/checkpoint.js';
@@ -13,53 +13,10 @@ import type { History } from '../main/history.js';
 import { type Landing, landingsIn } from '../main/landings.js';
 import { listIn } from '../markdown/inline.js';
 import { acceptedIn, type Entry, entriesOf, unsyncedOf } from './entries.js';
+import type { Item, Listing } from './item.js';
 import type { Claim, Leases } from './leases.js';
-import type { Halt, Report } from './reports.js';
-
-/** A backlog item or a decision record. */
-export interface Listing {
-  id: string;
-  /** epic, feature, fix, improvement, bug, task, adr or item. */
-  type: string;
-  title: string;
-  status: Status;
-  /** Where it is listed, relative to the root. An item that awaits `sync` points at the backlog's first line. */
-  file: string;
-  line: number;
-}
-
-export interface Item extends Listing {
-  priority?: string;
-  outcome?: string;
-  epic?: string;
-  dependsOn: string[];
-  /** Those of `dependsOn` that are not finished. */
-  waitingFor: string[];
-  /** Paths or globs that the work is expected to touch. */
-  files: string[];
-  /** The item's own file. */
-  spec?: string;
-  claim?: Claim;
-  /** Why the work on it has stopped for now. */
-  halt?: Halt;
-  inReviewSince?: string;
-  /** Of the change that was last put in review. */
-  branch?: string;
-  pullRequest?: string;
-  /** The address or path of what it was made from. */
-  source?: string;
-  /** Whether a change to it is still missing from the backlog file. */
-  unsynced: boolean;
-}
-
-export function matching<Listed extends { type: string; status: string }>(
-  listed: Listed[],
-  wanted: { type?: string; status?: string },
-): Listed[] {
-  return listed.filter(
-    ({ type, status }) => (wanted.type ?? type) === type && (wanted.status ?? status) === status,
-  );
-}
+import type { Report } from './reports.js';
+import { applyChanges, applyLandings, type FromMain, writtenStatus } from './written-status.js';
 
 export interface Sources {
   tree: Tree;
@@ -82,10 +39,7 @@ export class Board {
   readonly entries: Entry[];
   readonly reports: ReadonlyMap<string, Report>;
   readonly landings: ReadonlyMap<string, Landing>;
-  /** The items that only main says are done. */
-  readonly finishedByLanding = new Set<string>();
-  /** The items that only main says are open again, each with the status that is written for it. */
-  readonly reopenedByRevert = new Map<string, Status>();
+  readonly fromMain: FromMain;
 
   readonly #byId = new Map<string, Entry>();
   readonly #resolve: (mention: string) => string | undefined;
@@ -108,12 +62,17 @@ export class Board {
     for (const entry of this.entries.toReversed()) this.#byId.set(entry.id, entry);
     this.#resolve = resolverOf(this.#byId.keys());
 
-    this.#applyChanges();
+    applyChanges(this.#byId, this.unsynced);
     this.landings = landingsIn(history, events, {
       resolve: (mention) => this.#resolve(mention) ?? mention,
       titleOf: (id) => this.#byId.get(id)?.changes.title ?? this.#byId.get(id)?.row?.title ?? '',
     });
-    this.#applyLandings();
+    this.fromMain = applyLandings(this.#byId, this.landings, events);
+  }
+
+  /** The entries, without the later rows of an id that has several. */
+  get distinct(): Entry[] {
+    return this.entries.filter((entry) => this.#byId.get(entry.id) === entry);
   }
 
   find(mention: string): Entry | undefined {
@@ -168,20 +127,12 @@ export class Board {
     ];
   }
 
-  /** The status that is, or will be, written down. A claim does not change it. */
-  writtenStatus({ id, row, document, changes }: Entry): Status {
-    if (changes.status) return statusOf(changes.status);
-
-    const isDecision = typeOf(id) === 'adr' && document?.field(...NAMES.status);
-    return (isDecision ? undefined : row?.status) ?? document?.status ?? 'unknown';
-  }
-
   /** The event that sets a status. It overrules what main has said of the item so far. */
   statusChange(entry: Entry, status: string): Extract<Change, { kind: 'set' }> {
     const { id } = entry;
     const landing = this.landings.get(id);
     const wasOpen =
-      this.finishedByLanding.has(id) || !isFinal(this.reopenedByRevert.get(id) ?? this.writtenStatus(entry));
+      this.fromMain.finished.has(id) || !isFinal(this.fromMain.reopened.get(id) ?? writtenStatus(entry));
 
     return {
       kind: 'set',
@@ -194,7 +145,7 @@ export class Board {
   }
 
   claimOf(entry: Entry): Claim | undefined {
-    if (isFinal(this.writtenStatus(entry))) return undefined;
+    if (isFinal(writtenStatus(entry))) return undefined;
 
     const lease = this.leases.byItem.get(entry.id);
     if (lease && Date.parse(lease.expiresAt) > this.now) {
@@ -210,7 +161,7 @@ export class Board {
 
   listing(entry: Entry): Listing {
     const { id, row, document, backlog, changes } = entry;
-    const status = this.writtenStatus(entry);
+    const status = writtenStatus(entry);
     const isDecision = typeOf(id) === 'adr';
 
     return {
@@ -280,41 +231,7 @@ export class Board {
     const entry = this.#byId.get(id);
     if (!entry) return typeOf(id) === 'epic';
 
-    const status = this.writtenStatus(entry);
+    const status = writtenStatus(entry);
     return isFinal(status) || (typeOf(id) === 'adr' && isInForce(status));
-  }
-
-  #applyChanges(): void {
-    for (const event of this.unsynced) {
-      const entry = event.kind === 'set' && this.#byId.get(event.id);
-      if (!entry) continue;
-
-      // Someone who has since closed the item by hand knew more than this event does.
-      const wasClosedByHand =
-        event.wasOpen && !entry.changes.status && isFinal(entry.row?.status ?? 'unknown');
-      const { status: _, ...others } = event.facts;
-      Object.assign(entry.changes, wasClosedByHand ? others : event.facts);
-    }
-  }
-
-  #applyLandings(): void {
-    const sets = this.events.filter((event) => event.kind === 'set');
-    const spent = new Set(
-      sets.flatMap(({ id, landed, reverted }) => [`${id} ${landed}`, `${id} ${reverted}`]),
-    );
-
-    for (const [id, { sha, revert }] of this.landings) {
-      const entry = this.#byId.get(id);
-      if (!entry?.backlog || typeOf(id) === 'adr' || spent.has(`${id} ${revert?.sha ?? sha}`)) continue;
-
-      const status = this.writtenStatus(entry);
-      if (revert && (status === 'done' || status === 'in review')) {
-        entry.changes.status = 'ready';
-        this.reopenedByRevert.set(id, status);
-      } else if (!revert && !isFinal(status)) {
-        entry.changes.status = 'done';
-        this.finishedByLanding.add(id);
-      }
-    }
   }
 }

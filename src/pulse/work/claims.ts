@@ -1,17 +1,19 @@
 import { FormicaryError } from '../../base/errors.js';
 import { mayOverlap } from '../../base/globs.js';
 import { HOUR_MS } from '../../base/time.js';
-import { idsIn } from '../artifacts/ids.js';
+import { idsIn, isWork } from '../artifacts/ids.js';
 import { isFinal, mayStart, rankOf, type Status } from '../artifacts/statuses.js';
 import type { Change, Review } from '../journal/events.js';
 import { TRAILER } from '../main/commits.js';
 import type { Tips } from '../main/main-branch.js';
 import { changeOf } from '../main/patches.js';
 import { requirePerson, type Workspace } from '../workspace.js';
-import type { Board, Item } from './board.js';
+import type { Board } from './board.js';
 import type { Entry } from './entries.js';
+import type { Item } from './item.js';
 import { type Claim, isSamePerson } from './leases.js';
 import { type Recorded, readBoard, record, SHORT } from './record.js';
+import { writtenStatus } from './written-status.js';
 
 export interface Overlap {
   id: string;
@@ -46,13 +48,10 @@ export type DoneResult =
 
 /** Accepted work that nobody holds and that waits for nothing, most urgent first. */
 export function readyItems(board: Board): Item[] {
-  return board.entries
-    .filter((entry) => board.find(entry.id) === entry && mayStart(board.writtenStatus(entry)))
+  return board.distinct
+    .filter((entry) => isWork(entry.id) && board.isAccepted(entry.id) && mayStart(writtenStatus(entry)))
     .map((entry) => board.item(entry))
-    .filter(
-      ({ type, claim, waitingFor }) => type !== 'adr' && type !== 'epic' && !claim && waitingFor.length === 0,
-    )
-    .filter(({ id }) => board.isAccepted(id))
+    .filter(({ claim, waitingFor }) => !claim && waitingFor.length === 0)
     .sort((a, b) => rankOf(a.priority) - rankOf(b.priority));
 }
 
@@ -200,7 +199,7 @@ export async function asHolder(workspace: Workspace, mention: string): Promise<W
 }
 
 export function claimsOf(board: Board): Claim[] {
-  return board.entries.flatMap((entry) => (board.find(entry.id) === entry && board.claimOf(entry)) || []);
+  return board.distinct.flatMap((entry) => board.claimOf(entry) ?? []);
 }
 
 /** The live claims that were made in this checkout, or under this actor's name. */

@@ -8,9 +8,10 @@ import { TRAILER } from '../main/commits.js';
 import { type Line, linesOf, linesUnder } from '../markdown/outline.js';
 import { testCommand } from '../read-settings.js';
 import type { PulseSettings } from '../settings.js';
-import type { Board, Item } from './board.js';
+import type { Board } from './board.js';
 import { overlapsWith } from './claims.js';
 import type { Entry } from './entries.js';
+import type { Item } from './item.js';
 
 export interface ItemContext {
   id: string;

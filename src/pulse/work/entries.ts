@@ -8,8 +8,8 @@ import type { Tree } from '../artifacts/tree.js';
 import { eventsAfter, type Log } from '../journal/checkpoint.js';
 import type { PulseEvent } from '../journal/events.js';
 import { isMint } from '../journal/settle.js';
-import { BACKLOG_PATH, EMPTY_BACKLOG, itemText } from '../setup/templates.js';
-import { rewritten } from './item-text.js';
+import { BACKLOG_PATH, EMPTY_BACKLOG } from '../setup/templates.js';
+import { itemText, rewritten } from './item-text.js';
 
 /** An item with everything that says something about it. */
 export interface Entry {

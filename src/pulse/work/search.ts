@@ -2,8 +2,9 @@ import { shortened } from '../../base/phrases.js';
 import { stemOf, wordsOf } from '../../base/similarity.js';
 import { ideasOf } from '../filter/ideas.js';
 import { statement } from '../markdown/inline.js';
-import type { Board, Listing } from './board.js';
+import type { Board } from './board.js';
 import { textOf } from './context.js';
+import type { Listing } from './item.js';
 
 /** An item, a decision record or an idea that holds every word of a query. */
 export interface Found extends Omit<Listing, 'status'> {

@@ -11,6 +11,7 @@ import type { Board } from './board.js';
 import { heldByAnother } from './claims.js';
 import { checkedFacts } from './planning.js';
 import { type Recorded, readBoard, record } from './record.js';
+import { writtenStatus } from './written-status.js';
 
 export interface Changed {
   id: string;
@@ -43,7 +44,7 @@ export async function setField(
   if (!fact && !inFile) throw noSuchField(id, field, document);
 
   const value = fact ? checkedValue(board, fact, wanted) : wanted;
-  const reopens = fact === 'status' && isFinal(board.writtenStatus(entry)) && !isFinal(statusOf(value));
+  const reopens = fact === 'status' && isFinal(writtenStatus(entry)) && !isFinal(statusOf(value));
   if (reopens || fact === 'priority')
     requirePerson(workspace, reopens ? 'reopen an item' : 'change a priority');
 
@@ -66,7 +67,7 @@ function recordFacts(workspace: Workspace, id: string, facts: Facts): Promise<{ 
 
     const changes: Change[] = [
       facts.status === undefined
-        ? { kind: 'set', id, facts, wasOpen: !isFinal(board.writtenStatus(entry)) }
+        ? { kind: 'set', id, facts, wasOpen: !isFinal(writtenStatus(entry)) }
         : board.statusChange(entry, facts.status),
     ];
 

@@ -90,8 +90,10 @@ export function writeJournalToFiles({ contextRoot, journal, now }: Workspace): P
 
 /** Puts what main says into the journal, so that it is said once and a later edit can reopen the item. */
 function landedChanges(board: Board): Change[] {
-  const reopened = [...board.reopenedByRevert.keys()].map((id) => board.statusChange(board.get(id), 'ready'));
-  const finished = [...board.finishedByLanding].flatMap((id): Change[] => [
+  const reopened = [...board.fromMain.reopened.keys()].map((id) =>
+    board.statusChange(board.get(id), 'ready'),
+  );
+  const finished = [...board.fromMain.finished].flatMap((id): Change[] => [
     board.statusChange(board.get(id), 'done'),
     ...(board.leases.byItem.has(id) ? [{ kind: 'release', id, force: true } as const] : []),
   ]);

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { because } from '../../../src/base/phrases.js';
 import type { Digest as Happenings } from '../../../src/pulse/rhythm/digest.js';
 import type { Hat } from '../../../src/pulse/rhythm/hats.js';
-import type { Item } from '../../../src/pulse/work/board.js';
+import type { Item } from '../../../src/pulse/work/item.js';
 import { useSession } from '../data/session.js';
 import { useLoad } from '../data/use-load.js';
 import { AgentName } from '../parts/agent.js';

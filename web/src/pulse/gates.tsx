@@ -3,7 +3,7 @@ import { shortened } from '../../../src/base/phrases.js';
 import type { Condition } from '../../../src/pulse/gates/condition.js';
 import type { GateResult } from '../../../src/pulse/gates/gate.js';
 import type { Phase } from '../../../src/pulse/settings.js';
-import type { Item } from '../../../src/pulse/work/board.js';
+import type { Item } from '../../../src/pulse/work/item.js';
 import type { GateRun } from '../../../src/server/gate-runs.js';
 import { useSession } from '../data/session.js';
 import { useAction } from '../data/use-action.js';

@@ -1,7 +1,7 @@
 import { useMemo, useState } from 'preact/hooks';
 import { matcherOf } from '../../../src/base/search.js';
 import type { Output } from '../../../src/entries/client.js';
-import type { Item } from '../../../src/pulse/work/board.js';
+import type { Item } from '../../../src/pulse/work/item.js';
 import { hasCode } from '../data/errors.js';
 import { useSession } from '../data/session.js';
 import { useAction } from '../data/use-action.js';
