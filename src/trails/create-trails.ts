@@ -16,6 +16,8 @@ import { enrich, pin, register, retire, setPaused, unpin } from './control/steer
 import { inTime } from './deadline.js';
 import { type Embedder, Vectors } from './embedder.js';
 import * as inputs from './inputs.js';
+import * as lessons from './lessons/lessons.js';
+import { dismissalSchema, learningSchema } from './lessons/observations.js';
 import { giveVerdict, resolveIdleTasks } from './lifecycle/buffer.js';
 import { conversationIn } from './lifecycle/conversation.js';
 import { Queues } from './queues.js';
@@ -164,6 +166,14 @@ export function createTrails(parts: Parts): Trails {
     log: method(inputs.logRequestSchema, 'the options', (scope, { limit }) => latestTasks(scope, limit)),
     report: (where) => inScope(where, reportOn),
 
+    lessons: {
+      learn: method(learningSchema, 'the reports', lessons.learn),
+      list: (where) => inScope(where, lessons.list),
+      dismiss: method(dismissalSchema, 'the lesson', lessons.dismiss),
+      restore: method(dismissalSchema, 'the lesson', lessons.restore),
+    },
+
+    pins: (where) => inScope(where, (scope) => scope.pins()),
     pin: method(inputs.pinSchema, 'the pin', (scope, { scope: _, ...wanted }) => pin(scope, wanted)),
     unpin: method(inputs.unpinningSchema, 'the pin', (scope, { name }) => unpin(scope, name)),
     pause: () => inScope({}, (scope) => setPaused(scope, true)),

@@ -1,5 +1,6 @@
 import type { HintStatus, Turn } from './answers.js';
 import type { Outcome, Pin, RegisteredCapability } from './inputs.js';
+import type { LessonFact } from './lessons/observations.js';
 
 export interface StoredCall {
   capability: string;
@@ -46,6 +47,7 @@ export type TaskEvent =
   | { type: 'invoked'; capability: string; callId?: string; args?: string[] }
   | { type: 'returned'; capability: string; ok: boolean; callId?: string; args?: string[] }
   | { type: 'delivered'; tokens?: number }
+  | { type: 'cut-off' }
   | { type: 'iterated' }
   | { type: 'continued' };
 
@@ -57,6 +59,7 @@ export type Fact =
   | RunFact
   | TaskEvent
   | HintFact
+  | LessonFact
   | { type: 'turn'; turn: Turn }
   | { type: 'text'; text: string }
   | { type: 'vector'; vector: number[] };
@@ -72,6 +75,8 @@ export const streams = {
   runs: (scope?: string) => `runs/${part(scope)}`,
   texts: (scope?: string) => `texts/${part(scope)}`,
   hints: (scope?: string) => `hints/${part(scope)}`,
+  lessons: (scope?: string) => `lessons/${part(scope)}`,
+  dismissals: (scope?: string) => `dismissals/${part(scope)}`,
   vectors: (scope?: string, embedder?: string) => `vectors/${part(scope)}/${part(embedder)}`,
   descriptionVectors: (embedder: string) => `description-vectors/${part(embedder)}`,
   /** The events of a conversation's open task. They give way to its run when it resolves. */

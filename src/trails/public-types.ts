@@ -12,6 +12,8 @@ export type {
   RegisteredCapability,
   Run,
 } from './inputs.js';
+export type { Lesson } from './lessons/draw.js';
+export type { Lessons } from './lessons/lessons.js';
 export type { SettingsInput as TrailsSettings } from './settings.js';
 export type { TrailStore } from './store.js';
 export type { Advice, Conversation, LiveHint, Narrowing, Trails, Turn, VerdictResult } from './trails.js';

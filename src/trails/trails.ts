@@ -13,6 +13,7 @@ import type {
   NarrowingRequest,
   Outcome,
   OutcomeReport,
+  Pin,
   PinRequest,
   Prompt,
   Question,
@@ -20,6 +21,7 @@ import type {
   Run,
   Scoped,
 } from './inputs.js';
+import type { Lessons } from './lessons/lessons.js';
 
 export type * from './answers.js';
 export type { Call, Capability, CapabilityKind, Outcome, Run } from './inputs.js';
@@ -66,6 +68,11 @@ export interface Trails {
   log(options?: Scoped & { limit?: number }): Promise<LoggedTask[]>;
   report(where?: Scoped): Promise<Report>;
 
+  /** What coding agents learn about shell commands, in place of routes. */
+  lessons: Lessons;
+
+  /** The pins that are set. */
+  pins(where?: Scoped): Promise<Pin[]>;
   /** Sets the advice for tasks near `whenToUse`. A pin never decays. */
   pin(pin: PinRequest): Promise<void>;
   /** False if there was no such pin. */
@@ -104,6 +111,8 @@ export interface Conversation {
   returned(event: { capability: string; ok: boolean; callId?: string; args?: unknown }): Promise<void>;
   /** The answer reached the user. `tokens` are those spent since the last delivery. */
   delivered(event?: { tokens?: number }): Promise<void>;
+  /** The model's provider failed before the answer. Unless the task goes on, it teaches nothing. */
+  cutOff(): Promise<void>;
   /** An explicit verdict on this conversation's latest task, open or resolved. */
   verdict(outcome: Outcome): Promise<VerdictResult>;
   /** An unanswered task is abandoned, and an answered one counts as idle. */

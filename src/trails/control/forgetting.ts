@@ -1,6 +1,7 @@
 import { DAY_MS } from '../../base/time.js';
 import { streams } from '../facts.js';
 import type { Forgetting } from '../inputs.js';
+import { mentionsOf } from '../lessons/lessons.js';
 import type { Scope } from '../scope.js';
 import type { Selection } from '../store.js';
 import { latestTasks } from './history.js';
@@ -22,11 +23,11 @@ export async function forget(scope: Scope, what: Forgetting): Promise<{ tasks: n
     ...open,
     ...(await streamsOfTasks(scope)),
     streams.texts(name),
-    ...('all' in what ? [streams.pins(name)] : []),
+    ...('all' in what ? [streams.pins(name), streams.dismissals(name)] : []),
   ];
 
   const tasks = new Set<string | undefined>();
-  for (const stream of [...open, streams.runs(name)]) {
+  for (const stream of [...open, streams.runs(name), streams.lessons(name)]) {
     for (const { task } of await around.store.read({ stream, ...filter })) if (task) tasks.add(task);
   }
 
@@ -44,12 +45,14 @@ async function forgetCapability(scope: Scope, id: string): Promise<{ tasks: numb
   const open = await around.store.streams(streams.open(name));
   const names = [...open, ...(await streamsOfTasks(scope)), streams.texts(name)];
 
+  const erase = [
+    ...tasks.flatMap((task) => names.map((stream) => ({ stream, task: task.id }))),
+    ...(await mentionsOf(scope, id)),
+  ];
+
   await retire(scope, [id]);
-  await rewrite(
-    scope,
-    tasks.flatMap((task) => names.map((stream) => ({ stream, task: task.id }))),
-  );
-  return { tasks: tasks.length };
+  await rewrite(scope, erase);
+  return { tasks: new Set(erase.map(({ task }) => task)).size };
 }
 
 /** Applies the retention settings, at most once an hour. */
@@ -79,7 +82,7 @@ async function streamsOfTasks({ name, around: { store } }: Scope): Promise<strin
     ...(await store.streams(streams.vectors(name))),
     ...(await store.streams(streams.turns(name))),
   ];
-  return [streams.runs(name), streams.hints(name), ...families];
+  return [streams.runs(name), streams.hints(name), streams.lessons(name), ...families];
 }
 
 async function rewrite({ name, around }: Scope, erase: readonly Selection[]): Promise<void> {

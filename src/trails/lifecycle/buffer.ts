@@ -56,6 +56,9 @@ function isIdle({ around: { settings, now } }: Scope, task: OpenTask): boolean {
 
 /** The task's events give way to its run, in one write. */
 export function resolving(scope: Scope, stream: string, task: OpenTask, resolution: Resolution) {
+  // Half a route is neither a success nor the fault of the calls in it.
+  if (task.isCutOff && resolution.basis !== 'verdict') return { erase: [{ stream }], append: [] };
+
   const run = runOf(task, resolution, task.lastEventAt);
   return { erase: [{ stream }], append: [runEntry(scope, run, { user: task.user })] };
 }

@@ -58,6 +58,7 @@ export function conversationIn(
       ),
     delivered: (event = {}) =>
       inOrder(() => tasks.note({ type: 'delivered', ...validate(deliveredSchema, event, 'the delivery') })),
+    cutOff: () => inOrder(() => tasks.note({ type: 'cut-off' })),
     verdict: (outcome) => inOrder(() => tasks.verdict(validate(z.enum(OUTCOMES), outcome, 'the outcome'))),
     end: () => inOrder(() => tasks.end()),
     turns: () => inOrder(() => tasks.turns()),

@@ -22,6 +22,8 @@ export interface OpenTask {
   tokens: number | undefined;
   isIterated: boolean;
   isAnswered: boolean;
+  /** The model's provider failed, and nothing has happened since. */
+  isCutOff: boolean;
   lastEventAt: number;
   /** Of the last event that is folded in. */
   seq: number;
@@ -55,6 +57,7 @@ function startedBy({ fact, task, user, at, seq }: StoredEntry): OpenTask | undef
     tokens: undefined,
     isIterated: false,
     isAnswered: false,
+    isCutOff: false,
     lastEventAt: at,
     seq,
   };
@@ -62,6 +65,7 @@ function startedBy({ fact, task, user, at, seq }: StoredEntry): OpenTask | undef
 
 function apply(task: OpenTask, { fact, at, seq }: StoredEntry): void {
   task.seq = seq;
+  task.isCutOff = fact.type === 'cut-off';
   task.lastEventAt = Math.max(task.lastEventAt, at);
 
   switch (fact.type) {
