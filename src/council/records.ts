@@ -5,12 +5,15 @@ import { validate } from '../base/validate.js';
 import { fold } from './deliberation/apply.js';
 import { type Decision, decisionOf, type Escalation } from './deliberation/decision.js';
 import type { DeliberationEvent } from './deliberation/events.js';
-import { type Audit, auditChain, verifyTask } from './evidence/audit.js';
+import { type Audit, auditChain } from './evidence/audit.js';
 import { type ExportFormat, exportFormats, renderEvidence } from './evidence/formats.js';
+import { prunedIn, refusePruned } from './evidence/pruned.js';
 import type { Seal } from './evidence/seal.js';
 import { EVIDENCE_FORMAT, type Verification } from './evidence/verify.js';
+import { verifyTask } from './evidence/verify-task.js';
 import type { AttemptEntry } from './ledger/entries.js';
-import { type Ledger, ledgerOf, type Reputation } from './ledger/ledger.js';
+import type { Ledger, Reputation } from './ledger/ledger.js';
+import { LedgerReader } from './ledger/reader.js';
 import { type Replay, replay, type WhatIf, whatIfSchema } from './replay.js';
 import { type CouncilStore, type FeedItem, isUnavailable, type ListQuery, type Summary } from './store.js';
 
@@ -31,14 +34,12 @@ interface WaitingTask {
 export class Records {
   readonly #store: CouncilStore;
   readonly #now: () => number;
-  readonly #teammates: () => readonly AttemptEntry[];
-  #ledger: Ledger | undefined;
-  #ledgerSeq = 0;
+  readonly #ledger: LedgerReader;
 
   constructor(store: CouncilStore, now: () => number, teammates: () => readonly AttemptEntry[] = () => []) {
     this.#store = store;
     this.#now = now;
-    this.#teammates = teammates;
+    this.#ledger = new LedgerReader(store, now, teammates);
   }
 
   /** Newest first. */
@@ -49,12 +50,24 @@ export class Records {
   async trace(taskId: string): Promise<DeliberationEvent[]> {
     const events = await this.#store.readSince(taskId, 0);
     if (events.length === 0) throw unknownTask(taskId);
+
+    refusePruned(taskId, events);
     return events;
   }
 
   /** The events of all tasks after `position`, oldest first. Reading on from the last one leaves no gap. */
-  feedSince(position: number, limit = 500): Promise<FeedItem[]> {
-    return this.#store.feedSince(position, limit);
+  async feedSince(position: number, limit = 500): Promise<FeedItem[]> {
+    const items: FeedItem[] = [];
+
+    for (let after = position; items.length < limit; ) {
+      const wanted = limit - items.length;
+      const page = await this.#store.feedSince(after, wanted);
+
+      items.push(...page.filter(({ event }) => !prunedIn([event])));
+      if (page.length < wanted) break;
+      after = page.at(-1)?.position ?? after;
+    }
+    return items;
   }
 
   /** The position of the latest event. */
@@ -103,7 +116,7 @@ export class Records {
     return (await this.currentLedger()).reputations(this.#now());
   }
 
-  /** The score after each entry in the ledger. */
+  /** The score after each of the agent's latest 500 entries in the ledger. */
   async scoreTrend(agent: string, capability?: string): Promise<{ at: number; score: number }[]> {
     return (await this.currentLedger()).trend(agent, capability);
   }
@@ -122,7 +135,7 @@ export class Records {
     validate(z.enum(exportFormats), format, 'the format');
 
     const seal = await this.#latestSeal(taskId);
-    const events = (await this.#store.readSince(taskId, 0)).slice(0, seal.leaves.length);
+    const events = (await this.trace(taskId)).slice(0, seal.leaves.length);
     return renderEvidence({ format: EVIDENCE_FORMAT, seal, events }, format);
   }
 
@@ -141,21 +154,8 @@ export class Records {
     return auditChain(this.#store, createPublicKey(this.#store.signingKey()));
   }
 
-  protected async currentLedger(): Promise<Ledger> {
-    const from = this.#ledgerSeq;
-    const entries = await this.#store.ledgerSince(from);
-
-    if (!this.#ledger) {
-      this.#ledger = ledgerOf(entries, this.#teammates(), this.#now());
-      this.#ledgerSeq = entries.length;
-    }
-
-    // Another caller may have caught up while this one was reading.
-    for (const entry of entries.slice(this.#ledgerSeq - from)) {
-      this.#ledger.add(entry);
-      this.#ledgerSeq += 1;
-    }
-    return this.#ledger;
+  protected currentLedger(): Promise<Ledger> {
+    return this.#ledger.current();
   }
 
   async #latestSeal(taskId: string): Promise<Seal> {

@@ -62,18 +62,30 @@ export interface CouncilStore {
 
   /** Newest first. */
   list(query: ListQuery): Promise<Summary[]>;
+  /** Those of `taskIds` that are in the list, in any order. */
+  summariesOf(taskIds: readonly string[]): Promise<Summary[]>;
   /** Oldest first. */
   feedSince(position: number, limit: number): Promise<FeedItem[]>;
   feedEnd(): Promise<number>;
-  ledgerSince(seq: number): Promise<LedgerEntry[]>;
+
+  /** Oldest first. Entries are numbered from 1, without gaps. */
+  ledgerSince(seq: number, limit?: number): Promise<LedgerEntry[]>;
+  /** The number of the latest entry. */
+  ledgerEnd(): Promise<number>;
+  /** Oldest first. It reads no other task's entries. */
+  ledgerOf(taskIds: readonly string[]): Promise<{ seq: number; entry: LedgerEntry }[]>;
+  /** The text that any process saved last. It is a cache of the ledger's fold. */
+  ledgerSnapshot(): Promise<string | undefined>;
+  saveLedgerSnapshot(snapshot: string): Promise<void>;
+
   sealsSince(index: number, limit: number): Promise<Seal[]>;
   latestSeal(taskId: string): Promise<Seal | undefined>;
   /** Oldest first. */
   sealsOf(taskId: string): Promise<Seal[]>;
-  /** Whether a number by which the store orders the task's rows, or with no task the ledger's, was changed. */
-  isMisnumbered?(taskId?: string): Promise<boolean>;
+  /** Whether a number by which the store orders the task's rows was changed. */
+  isMisnumbered?(taskId: string): Promise<boolean>;
 
-  /** The installation's Ed25519 key, made on first use. */
+  /** The installation's Ed25519 key, made on first use. Once there is a seal, a missing key is an error. */
   signingKey(): KeyObject;
   close(): Promise<void>;
 }

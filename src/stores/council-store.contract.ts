@@ -79,6 +79,31 @@ export function councilStoreContract(newPlace) {
     expect(one.signingKey().equals(two.signingKey())).toBe(true);
   });
 
+  test('the ledger is read in pages and by task, and tasks by id', async () => {
+    const [one, two] = await openTwo();
+    const odd = 'a\\"b 世界';
+    const entries = [{ taskId: odd, text: '\u0000 "taskId":"b"' }, { taskId: 'b' }, { taskId: odd }];
+    expect(await two.ledgerEnd()).toBe(0);
+    await write(one, odd, 0, ['1'], { ...committed, entries });
+    await write(one, 'b', 0, ['1']);
+
+    expect(await two.ledgerEnd()).toBe(3);
+    expect(await two.ledgerSince(1, 1)).toEqual([entries[1]]);
+    expect(await two.ledgerOf([odd, 'missing', odd])).toEqual([
+      { seq: 1, entry: entries[0] },
+      { seq: 3, entry: entries[2] },
+    ]);
+    expect(await two.summariesOf([odd, 'missing'])).toMatchObject([{ id: odd, status: 'committed' }]);
+  });
+
+  test("the ledger's latest snapshot is there for every process", async () => {
+    const [one, two] = await openTwo();
+    expect(await two.ledgerSnapshot()).toBeUndefined();
+
+    for (const snapshot of ['first', 'second']) await one.saveLedgerSnapshot(snapshot);
+    expect(await two.ledgerSnapshot()).toBe('second');
+  });
+
   test('a running deliberation is claimed only once its owner has gone, and an archived one never', async () => {
     const [owner, other] = await openTwo();
     await write(owner, 'running', 0, ['1']);

@@ -25,6 +25,7 @@ const UNTOUCHED: Omit<Item, 'id'> = {
   superseded: 0,
   isClaimed: false,
   wantsPullRequest: false,
+  tasks: [],
   openTasks: [],
   untaught: [],
   told: 0,
@@ -62,6 +63,7 @@ function changeBy(item: Item, event: ItemEvent): Partial<Item> {
         round: event,
         isClaimed: true,
         heard: item.messages.length,
+        tasks: [...new Set([...item.tasks, event.taskId])],
         openTasks: [...new Set([...item.openTasks, event.taskId])],
       };
 

@@ -35,7 +35,10 @@ async function perform(ports: Ports, item: Item, effect: Effect): Promise<Input>
 
     case 'teach': {
       const { taskId, quality, by, note } = effect;
-      await withCouncil(ports, (council) => council.reportOutcome({ taskId, quality, by, note }));
+      await withCouncil(ports, async (council) => {
+        // A change may be reverted after its task was pruned.
+        if (await decisionOn(council, taskId)) await council.reportOutcome({ taskId, quality, by, note });
+      });
       return { type: 'taught', taskId, quality };
     }
 

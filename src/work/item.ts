@@ -215,6 +215,8 @@ export interface Item {
   /** What was last pushed. It outlasts the pull request. */
   pushed?: string;
 
+  /** Every task that it has had in the council. */
+  tasks: readonly string[];
   /** The council's tasks that may still be running, or waiting for a person. */
   openTasks: readonly string[];
   /** The verdicts of people that the council has yet to hear. */

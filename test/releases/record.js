@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { openCouncil } from 'formicary/council';
 import { openTrails } from 'formicary/trails';
 import manifest from '../../package.json' with { type: 'json' };
+import { FIXTURE_KEY } from './key.js';
 
 const target = fileURLToPath(new URL(`fixtures/${manifest.version}`, import.meta.url));
 const bin = fileURLToPath(new URL('../../dist/bin.js', import.meta.url));
@@ -42,6 +43,8 @@ async function recordCouncil() {
         : { output: `Done: ${task.description}`, costUsd: 1 },
   });
 
+  mkdirSync(data, { recursive: true });
+  writeFileSync(join(data, 'council.db.key'), FIXTURE_KEY);
   const council = await openCouncil({
     path: join(data, 'council.db'),
     agents: [agent('lead', 0.9), agent('rival', 0.8), agent('voter')],

@@ -1,5 +1,5 @@
 // What each release stored, as record.js wrote it, opens whole in this one.
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execaSync } from 'execa';
@@ -10,6 +10,7 @@ import { openTrails } from '../../src/entries/trails.js';
 import { formicary } from '../support/command.js';
 import { bystander, councilOf, worker } from '../support/council.js';
 import { temporaryFolder } from '../support/folders.js';
+import { FIXTURE_KEY } from './key.js';
 
 const fixtures = fileURLToPath(new URL('fixtures', import.meta.url));
 const now = () => Date.UTC(2026, 11, 1);
@@ -19,6 +20,7 @@ describe.each(readdirSync(fixtures))('the stores of %s', (release) => {
   const copy = () => {
     const folder = temporaryFolder();
     cpSync(join(fixtures, release), folder, { recursive: true });
+    writeFileSync(join(folder, 'council.db.key'), FIXTURE_KEY);
     return folder;
   };
   const trailsAt = async (path) => {
@@ -43,6 +45,7 @@ describe.each(readdirSync(fixtures))('the stores of %s', (release) => {
     }
     expect((await council.approve({ taskId: 'escalated' })).status).toBe('committed');
     expect(await council.resume()).toMatchObject([{ id: 'running', status: 'committed' }]);
+    expect(await council.audit()).toMatchObject({ ok: true, seals: 5 });
   });
 
   test.each(['evidence.json', 'evidence.csv'])('%s verifies', (name) => {

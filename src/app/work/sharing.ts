@@ -108,13 +108,13 @@ async function whereShared(
 
 async function ownRecord({ project, items }: ProjectWork, { place }: Sources): Promise<CloneRecord> {
   const all = await items.all();
-  const ids = new Set(all.map(({ id }) => id));
+  const tasks = all.flatMap((item) => item.tasks);
   const attempts = new Map<string, AttemptEntry>();
 
   const store = all.length > 0 ? await openCouncilStore(project) : undefined;
-  for (const entry of (await store?.ledgerSince(0).finally(() => store.close())) ?? []) {
-    // The one subtask of an item's task bears the item's id. A later truth keeps the time of the work.
-    if (entry.kind === 'outcome' && ids.has(entry.subtaskId))
+  for (const { entry } of (await store?.ledgerOf(tasks).finally(() => store.close())) ?? []) {
+    // A later truth keeps the time of the work.
+    if (entry.kind === 'outcome')
       attempts.set(keyOf(entry), { ...entry, at: attempts.get(keyOf(entry))?.at ?? entry.at });
   }
 

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { withRecords } from '../../app/stores.js';
 import { FormicaryError } from '../../base/errors.js';
 import { counted } from '../../base/phrases.js';
+import { minuteOf } from '../../base/time.js';
 import type { Audit } from '../../council/evidence/audit.js';
 import { verifyExport } from '../../council/evidence/formats.js';
 import type { Verification } from '../../council/evidence/verify.js';
@@ -62,7 +63,10 @@ function describe(result: Verification | Audit): string {
       : 'Nothing is sealed yet.';
   }
 
-  const { events, taskId, root, unsealed } = result;
+  const { events, taskId, root, unsealed, prunedAt } = result;
+  if (prunedAt !== undefined)
+    return `Verified: the seals of task ${taskId}, under root ${root}. Its events were pruned at ${minuteOf(prunedAt)}.`;
+
   const rest = unsealed
     ? ` It is running again, and no seal covers its ${counted(unsealed, 'later event')}.`
     : '';

@@ -15,9 +15,12 @@ export interface EvidenceFile {
   events: DeliberationEvent[];
 }
 
-/** `event` counts from 1. `unsealed` counts a running task's later events, for which the seal does not vouch. */
+/**
+ * `event` counts from 1. `unsealed` counts a running task's later events, for which the seal does not vouch. With
+ * `prunedAt`, the events are gone, and the seals and the ledger's entries were verified.
+ */
 export type Verification =
-  | { ok: true; taskId: string; root: string; events: number; unsealed?: number }
+  | { ok: true; taskId: string; root: string; events: number; unsealed?: number; prunedAt?: number }
   | { ok: false; problem: string; event?: number };
 
 const hex = (bytes: number) =>
@@ -49,6 +52,10 @@ export function verifyEvidence(evidence: unknown, publicKey: string): Verificati
 }
 
 export function verifySeal(seal: Seal, events: readonly unknown[], key: KeyObject): Verification {
+  return verifyLeaves(seal, events.map(hashOf), key);
+}
+
+export function verifyLeaves(seal: Seal, hashes: readonly string[], key: KeyObject): Verification {
   if (seal.key !== fingerprint(key)) {
     return {
       ok: false,
@@ -58,7 +65,6 @@ export function verifySeal(seal: Seal, events: readonly unknown[], key: KeyObjec
   if (!isSignedBy(seal, key))
     return { ok: false, problem: 'The seal was changed: its signature does not hold.' };
 
-  const hashes = events.map(hashOf);
   const length = Math.max(hashes.length, seal.leaves.length);
   const fault = Array.from({ length }).findIndex((_, index) => hashes[index] !== seal.leaves[index]);
 
@@ -70,7 +76,7 @@ export function verifySeal(seal: Seal, events: readonly unknown[], key: KeyObjec
       event,
     };
   }
-  if (fault < 0) return { ok: true, taskId: seal.taskId, root: seal.root, events: events.length };
+  if (fault < 0) return { ok: true, taskId: seal.taskId, root: seal.root, events: hashes.length };
 
   const problem = `Event ${fault + 1} ${describeFault(hashes.slice(fault), seal.leaves.slice(fault))}.`;
   return { ok: false, problem, event: fault + 1 };

@@ -51,3 +51,8 @@ export const EVEN_ODDS = 0.5;
 export function keyOf({ kind, agent, taskId, subtaskId, attempt }: LedgerEntry): string {
   return [kind, agent, taskId, subtaskId, attempt].join('\n');
 }
+
+/** A verdict is given once, so only these can take an earlier entry's place. */
+export function maySupersede(entry: LedgerEntry): boolean {
+  return entry.kind === 'dissent' || (entry.kind === 'outcome' && entry.source === 'truth');
+}

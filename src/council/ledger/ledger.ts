@@ -1,7 +1,9 @@
+import { entryIn, sumOf } from '../../base/collections.js';
 import { nameKey } from '../names.js';
 import { type AttemptEntry, keyOf, type LedgerEntry } from './entries.js';
-import { Rests } from './rests.js';
+import { type Rest, Rests } from './rests.js';
 import { type CalibrationBin, Tally } from './tally.js';
+import { Track } from './track.js';
 import { type TrackRecord, trackRecords } from './track-record.js';
 
 const DISSENTS_BEFORE_REVIEW = 3;
@@ -28,39 +30,11 @@ export interface Reputation {
   restsUntil?: number;
 }
 
-/** One view's entries in the order they were first made, with their fold. */
-class Track {
-  readonly #entries = new Map<string, LedgerEntry>();
-  #tally: Tally | undefined;
-
-  add(entry: LedgerEntry): void {
-    const key = keyOf(entry);
-
-    // A moving average cannot take back a value, so a superseded entry means folding again.
-    const superseded = this.#entries.get(key);
-    if (superseded) this.#tally = undefined;
-
-    // It keeps the time of the work, or a late report would make an idle agent look active.
-    this.#entries.set(key, superseded ? { ...entry, at: superseded.at } : entry);
-    this.#tally?.add(entry);
-  }
-
-  get tally(): Tally {
-    if (this.#tally) return this.#tally;
-
-    const tally = new Tally();
-    for (const entry of this.#entries.values()) tally.add(entry);
-    this.#tally = tally;
-    return tally;
-  }
-
-  trend(): { at: number; score: number }[] {
-    const tally = new Tally();
-    return [...this.#entries.values()].map((entry) => {
-      tally.add(entry);
-      return { at: entry.at, score: tally.score(entry.at) };
-    });
-  }
+/** Plain data. An entry is in two tracks, so each names it by its place in `entries`. */
+export interface LedgerSnapshot {
+  entries: LedgerEntry[];
+  tracks: { agent: string; capability?: string; settled: Tally; recent: number[] }[];
+  rests: [string, Rest][];
 }
 
 interface Account {
@@ -74,24 +48,77 @@ const EMPTY = new Track();
 /** Reputation, as a fold over the ledger's entries that lives in memory. */
 export class Ledger {
   readonly #accounts = new Map<string, Account>();
-  readonly #rests = new Rests();
+  readonly #rests: Rests;
 
-  add(entry: LedgerEntry): void {
+  constructor(rests = new Rests()) {
+    this.#rests = rests;
+  }
+
+  static from({ entries, tracks, rests }: LedgerSnapshot): Ledger {
+    const ledger = new Ledger(new Rests(rests));
+    const keyed = entries.map((entry): [string, LedgerEntry] => [keyOf(entry), entry]);
+
+    for (const { agent, capability, settled, recent } of tracks) {
+      const account = ledger.#accountOf(agent);
+      const track = new Track(
+        Tally.from(settled),
+        recent.map((place) => keyed[place] as [string, LedgerEntry]),
+      );
+
+      if (capability === undefined) account.overall = track;
+      else account.byCapability.set(capability, track);
+    }
+    return ledger;
+  }
+
+  snapshot(): LedgerSnapshot {
+    const entries: LedgerEntry[] = [];
+    const places = new Map<string, number>();
+    const save = (agent: string, capability: string | undefined, track: Track) => {
+      const recent = [...track.recent].map(([key, entry]) =>
+        entryIn(places, key, () => entries.push(entry) - 1),
+      );
+      return { agent, capability, settled: track.settled, recent };
+    };
+
+    const tracks = [...this.#accounts.values()].flatMap(({ agent, overall, byCapability }) => [
+      save(agent, undefined, overall),
+      ...[...byCapability].map(([capability, track]) => save(agent, capability, track)),
+    ]);
+    return { entries, tracks, rests: this.#rests.all() };
+  }
+
+  /** How many entries it holds whole. */
+  get size(): number {
+    const tracks = [...this.#accounts.values()].flatMap(({ byCapability }) => [...byCapability.values()]);
+    return sumOf(tracks, ({ recent }) => recent.size);
+  }
+
+  /** Whether the entry that this one supersedes, if there is one, must be given to `add`. */
+  mayHaveSettled(entry: LedgerEntry): boolean {
+    const key = keyOf(entry);
+    return this.#tracksOf(entry).some((track) => track.mayHaveSettled(key));
+  }
+
+  add(entry: LedgerEntry, earlier?: LedgerEntry): void {
     this.#rests.add(entry);
     if (entry.kind === 'fault') return;
 
-    const { agent } = entry;
-    const account = this.#accounts.get(nameKey(agent)) ?? {
-      agent,
-      overall: new Track(),
-      byCapability: new Map(),
-    };
-    const local = account.byCapability.get(nameKey(entry.capability)) ?? new Track();
+    const key = keyOf(entry);
+    for (const track of this.#tracksOf(entry)) track.add(key, entry, earlier);
+  }
 
-    this.#accounts.set(nameKey(agent), account);
-    account.byCapability.set(nameKey(entry.capability), local);
-    account.overall.add(entry);
-    local.add(entry);
+  /** A copy that also holds other installations' outcomes, in the order of their times. */
+  joinedWith(outcomes: readonly AttemptEntry[]): Ledger {
+    const joined = Ledger.from(this.snapshot());
+    const byTrack = new Map<Track, AttemptEntry[]>();
+
+    for (const entry of outcomes.toSorted((a, b) => a.at - b.at)) {
+      joined.#rests.add(entry);
+      for (const track of joined.#tracksOf(entry)) entryIn(byTrack, track, () => []).push(entry);
+    }
+    for (const [track, entries] of byTrack) track.mergeIn(entries);
+    return joined;
   }
 
   /** In the order of `agents`, who are also the team that each is compared with. */
@@ -108,7 +135,6 @@ export class Ledger {
   reputation(agent: string, capability: string | undefined, now: number): Reputation {
     const { tally } = this.#track(agent, capability);
     const { attempts, successes, vindicatedDissents, overconfidence, expectedCalibrationError, paid } = tally;
-    const bins = [...tally.bins].sort(([a], [b]) => a - b).map(([, bin]) => bin);
 
     return {
       agent,
@@ -122,7 +148,7 @@ export class Ledger {
       overconfidence,
       brier: tally.squaredError.value,
       expectedCalibrationError,
-      calibrationCurve: bins.map(({ count, confidence, quality }) => ({
+      calibrationCurve: Object.values(tally.bins).map(({ count, confidence, quality }) => ({
         count,
         confidence: confidence / count,
         quality: quality / count,
@@ -155,32 +181,23 @@ export class Ledger {
       .map(([capability]) => capability);
   }
 
+  #accountOf(agent: string): Account {
+    return entryIn(this.#accounts, nameKey(agent), () => ({
+      agent,
+      overall: new Track(),
+      byCapability: new Map(),
+    }));
+  }
+
+  #tracksOf({ agent, capability }: LedgerEntry): Track[] {
+    const { overall, byCapability } = this.#accountOf(agent);
+    return [overall, entryIn(byCapability, nameKey(capability), () => new Track())];
+  }
+
   #track(agent: string, capability?: string): Track {
     const account = this.#accounts.get(nameKey(agent));
     return (
       (capability === undefined ? account?.overall : account?.byCapability.get(nameKey(capability))) ?? EMPTY
     );
   }
-}
-
-/** Our entries and our teammates' in the order of their times. An attempt that we have too is counted as we have it. */
-export function ledgerOf(
-  own: readonly LedgerEntry[],
-  teammates: readonly AttemptEntry[],
-  now: number,
-): Ledger {
-  const ours = new Set(teammates.length > 0 ? own.map(keyOf) : []);
-  const theirs = teammates
-    .filter((entry) => !ours.has(keyOf(entry)))
-    // A clock that runs ahead must not keep a record fresh.
-    .map((entry) => ({ ...entry, at: Math.min(entry.at, now) }))
-    .sort((a, b) => b.at - a.at);
-
-  const ledger = new Ledger();
-  for (const entry of own) {
-    while ((theirs.at(-1)?.at ?? Infinity) < entry.at) ledger.add(theirs.pop() as AttemptEntry);
-    ledger.add(entry);
-  }
-  for (const entry of theirs.reverse()) ledger.add(entry);
-  return ledger;
 }

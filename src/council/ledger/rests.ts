@@ -5,9 +5,23 @@ import type { LedgerEntry } from './entries.js';
 const FIRST_REST_MS = MINUTE_MS;
 const LONGEST_REST_MS = HOUR_MS;
 
+export interface Rest {
+  since: number;
+  until: number;
+  refusals: number;
+}
+
 /** Which agents their providers have refused. A rest lasts until the reset, or doubles with each refusal in a row. */
 export class Rests {
-  readonly #byAgent = new Map<string, { since: number; until: number; refusals: number }>();
+  readonly #byAgent: Map<string, Rest>;
+
+  constructor(rests: [string, Rest][] = []) {
+    this.#byAgent = new Map(rests);
+  }
+
+  all(): [string, Rest][] {
+    return [...this.#byAgent];
+  }
 
   add(entry: LedgerEntry): void {
     const agent = nameKey(entry.agent);

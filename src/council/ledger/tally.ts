@@ -1,4 +1,5 @@
 import { DAY_MS } from '../../base/time.js';
+import { copyOf } from '../copy.js';
 import { type AttemptEntry, EVEN_ODDS, GOOD_ENOUGH, type LedgerEntry } from './entries.js';
 
 const NEUTRAL = 0.5;
@@ -59,18 +60,41 @@ export class Tally {
   readonly overrunUsd = new RecentMean();
   readonly tokens = new RecentMean();
   /** Sums over the outcomes that had a stated confidence, by its tenth. */
-  readonly bins = new Map<number, CalibrationBin>();
+  readonly bins: Record<number, CalibrationBin> = {};
+  /** As of `lastAt`. */
+  lastScore = NEUTRAL;
 
-  #score = NEUTRAL;
+  /** A copy of a tally, or of one that has been through JSON. */
+  static from(source: Tally): Tally {
+    const tally = new Tally();
+
+    for (const [name, value] of Object.entries(copyOf(source))) {
+      const blank: unknown = Reflect.get(tally, name);
+      Reflect.set(tally, name, blank instanceof RecentMean ? Object.assign(blank, value) : value);
+    }
+    return tally;
+  }
 
   add(entry: LedgerEntry): void {
+    this.#count(entry, 1);
+
     if (entry.kind === 'outcome') {
       this.#move(entry.quality, SMOOTHING, entry.at);
-      this.#count(entry);
+      this.#average(entry);
     } else if (entry.kind === 'dissent' && entry.vindicated) {
       this.#move(1, SMOOTHING * DISSENT_WEIGHT, entry.at);
-      this.vindicatedDissents += 1;
     }
+  }
+
+  /**
+   * Puts `entry` in the place of one that was added long ago. The counts become exact, and the moving averages have
+   * all but forgotten it. Only the leak has not, since good work does not move it.
+   */
+  correct(earlier: LedgerEntry, entry: LedgerEntry): void {
+    this.#count(earlier, -1);
+    this.#count(entry, 1);
+    if (entry.kind === 'outcome' && earlier.kind === 'outcome' && earlier.quality === 1)
+      this.#noteLeak(entry);
   }
 
   /** What is left of the record at `now`: all of it for 30 idle days, then half every 30 more. */
@@ -80,7 +104,7 @@ export class Tally {
   }
 
   score(now: number): number {
-    return NEUTRAL + (this.#score - NEUTRAL) * this.freshness(now);
+    return NEUTRAL + (this.lastScore - NEUTRAL) * this.freshness(now);
   }
 
   /** Mean confidence less mean quality: above zero is overconfidence. */
@@ -95,7 +119,7 @@ export class Tally {
   #meanOverBins(gap: (bin: CalibrationBin) => number): number | undefined {
     let total = 0;
     let count = 0;
-    for (const bin of this.bins.values()) {
+    for (const bin of Object.values(this.bins)) {
       total += gap(bin);
       count += bin.count;
     }
@@ -103,17 +127,40 @@ export class Tally {
   }
 
   #move(quality: number, share: number, at: number): void {
-    this.#score = (1 - share) * this.score(at) + share * quality;
+    this.lastScore = (1 - share) * this.score(at) + share * quality;
     this.lastAt = Math.max(at, this.lastAt ?? at);
   }
 
-  #count(entry: AttemptEntry): void {
+  /** With a `sign` of -1, takes the entry out of the counts and sums. */
+  #count(entry: LedgerEntry, sign: 1 | -1): void {
+    if (entry.kind === 'dissent' && entry.vindicated) this.vindicatedDissents += sign;
+    if (entry.kind !== 'outcome') return;
+
+    const { quality, confidence, costUsd } = entry;
+    this.attempts += sign;
+    if (quality >= GOOD_ENOUGH) this.successes += sign;
+
+    if (costUsd !== undefined) {
+      this.paid.attempts += sign;
+      this.paid.usd += sign * costUsd;
+    }
+    if (confidence !== undefined) {
+      const tenth = Math.min(BINS - 1, Math.floor(confidence * BINS));
+      const bin = this.bins[tenth] ?? { count: 0, confidence: 0, quality: 0 };
+
+      this.bins[tenth] = {
+        count: bin.count + sign,
+        confidence: bin.confidence + sign * confidence,
+        quality: bin.quality + sign * quality,
+      };
+    }
+  }
+
+  #average(entry: AttemptEntry): void {
     const { quality, confidence, attempt, round = attempt, costUsd, quotedUsd, tokens, endorsed } = entry;
-    const succeeded = quality >= GOOD_ENOUGH;
-    this.attempts += 1;
-    if (succeeded) this.successes += 1;
+
     // Only with a success, or two agents could raise each other for free.
-    if (succeeded && endorsed) this.#score = Math.min(1, this.#score + ENDORSEMENT);
+    if (quality >= GOOD_ENOUGH && endorsed) this.lastScore = Math.min(1, this.lastScore + ENDORSEMENT);
 
     if (round === 1) {
       this.quality.add(quality);
@@ -121,29 +168,17 @@ export class Tally {
     } else {
       this.retryQuality.add(quality);
     }
-
-    const wasAccepted = entry.source === 'verdict' ? succeeded : entry.wasAccepted;
-    if (wasAccepted !== undefined && quality < 1) this.leak.add(Number(wasAccepted), 1 - quality);
+    this.#noteLeak(entry);
 
     if (tokens !== undefined) this.tokens.add(tokens);
-    if (costUsd !== undefined) {
-      this.costUsd.add(costUsd);
-      this.paid.attempts += 1;
-      this.paid.usd += costUsd;
-    }
+    if (costUsd !== undefined) this.costUsd.add(costUsd);
     if (costUsd !== undefined && quotedUsd !== undefined) this.overrunUsd.add(costUsd - quotedUsd);
-    if (confidence !== undefined) this.#calibrate(confidence, quality);
+    if (confidence !== undefined) this.squaredError.add((confidence - quality) ** 2);
   }
 
-  #calibrate(confidence: number, quality: number): void {
-    const tenth = Math.min(BINS - 1, Math.floor(confidence * BINS));
-    const bin = this.bins.get(tenth) ?? { count: 0, confidence: 0, quality: 0 };
-
-    this.bins.set(tenth, {
-      count: bin.count + 1,
-      confidence: bin.confidence + confidence,
-      quality: bin.quality + quality,
-    });
-    this.squaredError.add((confidence - quality) ** 2);
+  #noteLeak(entry: AttemptEntry): void {
+    const { source, quality } = entry;
+    const wasAccepted = source === 'verdict' ? quality >= GOOD_ENOUGH : entry.wasAccepted;
+    if (wasAccepted !== undefined && quality < 1) this.leak.add(Number(wasAccepted), 1 - quality);
   }
 }

@@ -92,7 +92,7 @@ function trackRecord({ agent, overall, local }: Tallies, team: Team, now: number
 
   // Of an agent that states no confidence and seldom goes first, retries are all that is known. They then speak
   // through its bias, and so must count for less in its chance on a retry.
-  const isSilent = overall.bins.size === 0;
+  const isSilent = Object.keys(overall.bins).length === 0;
   const retryShare = isSilent ? team.retryOdds : 0;
   const retryPrior = isSilent ? SILENT_RETRY_PRIOR : RETRY_PRIOR;
 

@@ -7,6 +7,7 @@ import { intervene, type Wish } from '../deliberation/interventions.js';
 import { type Cap, resumption } from '../deliberation/resumption.js';
 import { type Deliberation, waitingIn } from '../deliberation/state.js';
 import { open, step, type Transition } from '../deliberation/step.js';
+import { refusePruned } from '../evidence/pruned.js';
 import { forgedRuling, withRulingSigned } from '../evidence/rulings.js';
 import { type Sealer, sealer } from '../evidence/seal.js';
 import { type Append, type CouncilStore, isUnavailable, TITLE_LENGTH } from '../store.js';
@@ -186,6 +187,8 @@ export class Session {
   async #catchUp(): Promise<void> {
     const events = await this.#store.readSince(this.#id, this.#events.length);
     if (events.length === 0) return;
+
+    refusePruned(this.#id, events);
     if (await forgedRuling(this.#store, [...this.#events, ...events])) throw forgeryIn(this.#id);
 
     // Archiving ends our ownership, even where another process has opened it again since.

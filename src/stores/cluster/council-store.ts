@@ -102,6 +102,10 @@ export class ClusterCouncilStore implements CouncilStore {
     return this.#read((archive) => archive.list(query));
   }
 
+  summariesOf(taskIds: readonly string[]): Promise<Summary[]> {
+    return this.#read((archive) => archive.summariesOf(taskIds.map(escaped)));
+  }
+
   feedSince(position: number, limit: number): Promise<FeedItem[]> {
     return this.#read((archive) => archive.feedSince(position, limit));
   }
@@ -110,8 +114,24 @@ export class ClusterCouncilStore implements CouncilStore {
     return this.#read((archive) => archive.feedEnd());
   }
 
-  ledgerSince(seq: number): Promise<LedgerEntry[]> {
-    return this.#read((archive) => archive.ledgerSince(seq));
+  ledgerSince(seq: number, limit?: number): Promise<LedgerEntry[]> {
+    return this.#read((archive) => archive.ledgerSince(seq, limit));
+  }
+
+  ledgerEnd(): Promise<number> {
+    return this.#read((archive) => archive.ledgerEnd());
+  }
+
+  ledgerOf(taskIds: readonly string[]): Promise<{ seq: number; entry: LedgerEntry }[]> {
+    return this.#read((archive) => archive.ledgerOf(taskIds));
+  }
+
+  ledgerSnapshot(): Promise<string | undefined> {
+    return this.#read((archive) => archive.ledgerSnapshot());
+  }
+
+  saveLedgerSnapshot(snapshot: string): Promise<void> {
+    return this.#cluster.archive.saveLedgerSnapshot(snapshot);
   }
 
   sealsSince(index: number, limit: number): Promise<Seal[]> {

@@ -6,6 +6,9 @@ import { Batches } from '../cluster/batches.js';
 import { unescaped } from '../cluster/names.js';
 import type { Format, Query } from './database.js';
 
+/** The id as JSON spells it, which a pattern can find in any entry. An index is made of it, so it never changes. */
+const TASK_OF_ENTRY = String.raw`substring(json FROM '"taskId":("(?:[^"\\]|\\.)*")')`;
+
 /** Documents are `text`, since `jsonb` refuses NUL and rewrites numbers, and a seal covers them as they are. */
 export const councilFormat: Format = {
   name: 'council',
@@ -27,6 +30,10 @@ export const councilFormat: Format = {
      CREATE TABLE formicary.seals (place bigint PRIMARY KEY, task_id text COLLATE "C" NOT NULL, json text NOT NULL);
      CREATE INDEX ON formicary.seals (task_id, place);
      CREATE TABLE formicary.parcels (id text PRIMARY KEY, json text NOT NULL, at timestamptz NOT NULL DEFAULT now());`,
+    `CREATE INDEX ON formicary.ledger ((${TASK_OF_ENTRY}));
+     CREATE TABLE formicary.ledger_snapshot (
+       is_the_one boolean PRIMARY KEY DEFAULT true CHECK (is_the_one), text text NOT NULL
+     );`,
   ],
 };
 
@@ -72,13 +79,6 @@ export class Archive {
     ),
   );
 
-  /** Every deliberation reads the end of the ledger, so one query serves all that wait. */
-  readonly #ledger = new Batches({ size: 10_000, atOnce: 1 }, async (seqs: number[]) => {
-    const from = Math.min(...seqs);
-    const entries = await this.#documents<LedgerEntry>('ledger WHERE seq > $1 ORDER BY seq', from);
-    return seqs.map((seq) => (seq === from ? entries : entries.slice(seq - from)));
-  });
-
   constructor(query: Query) {
     this.#query = query;
   }
@@ -121,6 +121,14 @@ export class Archive {
     return rows.map(({ number, summary }) => ({ ...JSON.parse(summary), number }));
   }
 
+  async summariesOf(tasks: readonly string[]): Promise<Summary[]> {
+    const rows = await this.#query<{ number: number; summary: string }>(
+      'SELECT number, summary FROM formicary.tasks WHERE id = ANY($1)',
+      [tasks],
+    );
+    return rows.map(({ number, summary }) => ({ ...JSON.parse(summary), number }));
+  }
+
   async feedSince(position: number, limit: number): Promise<FeedItem[]> {
     const rows = await this.#query<{ position: number; task_id: string; json: string }>(
       'SELECT position, task_id, json FROM formicary.events WHERE position > $1 ORDER BY position LIMIT $2',
@@ -140,8 +148,33 @@ export class Archive {
     return last?.end ?? 0;
   }
 
-  ledgerSince(seq: number): Promise<LedgerEntry[]> {
-    return this.#ledger.add(seq);
+  ledgerSince(seq: number, limit?: number): Promise<LedgerEntry[]> {
+    return this.#documents('ledger WHERE seq > $1 ORDER BY seq LIMIT $2', seq, limit);
+  }
+
+  async ledgerEnd(): Promise<number> {
+    const [last] = await this.#query<{ end: number | null }>('SELECT max(seq) AS end FROM formicary.ledger');
+    return last?.end ?? 0;
+  }
+
+  async ledgerOf(taskIds: readonly string[]): Promise<{ seq: number; entry: LedgerEntry }[]> {
+    const rows = await this.#query<{ seq: number; json: string }>(
+      `SELECT seq, json FROM formicary.ledger WHERE ${TASK_OF_ENTRY} = ANY($1) ORDER BY seq`,
+      [taskIds.map((id) => JSON.stringify(id))],
+    );
+    return rows.map(({ seq, json }) => ({ seq, entry: JSON.parse(json) }));
+  }
+
+  async ledgerSnapshot(): Promise<string | undefined> {
+    return (await this.#query<{ text: string }>('SELECT text FROM formicary.ledger_snapshot'))[0]?.text;
+  }
+
+  async saveLedgerSnapshot(snapshot: string): Promise<void> {
+    await this.#query(
+      `INSERT INTO formicary.ledger_snapshot (text) VALUES ($1)
+       ON CONFLICT (is_the_one) DO UPDATE SET text = excluded.text`,
+      [snapshot],
+    );
   }
 
   sealsSince(index: number, limit: number): Promise<Seal[]> {

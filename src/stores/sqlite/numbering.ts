@@ -9,6 +9,3 @@ export const MISNUMBERED_ROW = `SELECT
       OR position - json_array_length(json) <>
         (SELECT coalesce(max(position), 0) FROM steps WHERE position < step.position))
   ) OR EXISTS (SELECT 1 FROM seals WHERE task_id = :taskId AND place <> json ->> 'index') AS found`;
-
-/** Readers of the ledger count its entries to know where they are, so a gap would make them read some twice. */
-export const GAP_IN_LEDGER = 'SELECT min(seq) <> 1 OR max(seq) <> count(*) AS found FROM ledger';
