@@ -1,4 +1,4 @@
-import { type AgentSettings, presetNameOf } from '../agents/settings.js';
+import { type AgentSettings, programOf } from '../agents/settings.js';
 import type { Agent } from '../council/agent.js';
 import type { AttemptSummary, Decision } from '../council/deliberation/decision.js';
 import { GOOD_ENOUGH } from '../council/ledger/entries.js';
@@ -55,7 +55,7 @@ export class Guidance {
 
   #hostOf(agent: string): Host | undefined {
     const settings = this.#agents.find(({ id }) => id === agent);
-    const preset = settings && presetNameOf(settings);
+    const preset = settings && programOf(settings)?.preset;
     return preset && hosts[preset];
   }
 

@@ -44,6 +44,8 @@ export interface Workspace {
   journal: Journal;
   /** The remote that carries the journal. */
   remote: Remote | undefined;
+  /** Where the remote tells no time: the file in which this clone notes when it first saw each claim. */
+  sightingsFile?: string;
   main: MainBranch;
   /** Whether the context is read as main has it, where the checkout is behind. */
   followsMain?: boolean;
@@ -94,6 +96,7 @@ export async function openWorkspace(options: PulseOptions): Promise<Workspace> {
     contextGit,
     journal: home ? gitJournal(home, remote, offline) : fileJournal(project),
     remote,
+    sightingsFile: home && remote && !remote.tellsTime ? join(cacheOf(home), 'sightings.json') : undefined,
     main: new MainBranch(repository?.git, settings, { isShallow: repository?.isShallow ?? false, offline }),
     parsed: new Map(),
     actor: name?.trim() || userInfo().username,
@@ -193,12 +196,18 @@ function remoteOf(
   throw new FormicaryError('remote_missing', cause, 'Add it with git remote add.');
 }
 
-function gitJournal(
-  { git, gitFolder, prefix }: Repository,
-  remote: Remote | undefined,
-  offline: boolean,
-): Journal {
-  // Each tree of a repository that holds several has a journal of its own.
-  const namespace = prefix ? `refs/pulse/in/${fingerprint(prefix)}` : 'refs/pulse';
-  return new GitJournal(git, { gitFolder, namespace, remote, offline });
+function gitJournal(repository: Repository, remote: Remote | undefined, offline: boolean): Journal {
+  const { git, gitFolder } = repository;
+  const namespace = `refs/${journalNameOf(repository)}`;
+  return new GitJournal(git, { gitFolder, namespace, cache: cacheOf(repository), remote, offline });
+}
+
+/** The folder for what a clone notes about its journal. It may be deleted. */
+function cacheOf(repository: Repository): string {
+  return join(repository.gitFolder, journalNameOf(repository));
+}
+
+/** Each tree of a repository that holds several has a journal of its own. */
+function journalNameOf({ prefix }: Repository): string {
+  return prefix ? `pulse/in/${fingerprint(prefix)}` : 'pulse';
 }

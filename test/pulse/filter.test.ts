@@ -84,6 +84,23 @@ test('an idea is no work until a person accepts it, once', async () => {
   await expect(person.accept('IDEA-001')).rejects.toThrow(/already accepted/);
 });
 
+test("an agent's task is an idea that is found by its text, and gives its item the criteria and files", async () => {
+  const folder = await repository(FILES);
+  const [person, agent] = [await at(folder), await at(folder, { agent: true })];
+  const task = { description: 'Use semicolons.', criteria: ['Excel opens it'], files: ['src/csv.js'] };
+
+  await agent.create({ type: 'task', title: 'Write CSV', priority: 'P0', ...task });
+  expect(await person.search('semicolons')).toMatchObject([{ id: 'IDEA-001', title: 'Write CSV' }]);
+
+  const { item } = await person.accept('IDEA-001');
+  expect(await person.show(item)).toMatchObject({
+    title: 'Write CSV',
+    priority: undefined,
+    criteria: [{ text: 'Excel opens it' }],
+    files: ['src/csv.js'],
+  });
+});
+
 test('a deferred idea returns to triage on its day, and keeps each decision', async () => {
   const folder = temporaryFolder(FILES);
   const pulse = await at(folder);

@@ -98,6 +98,44 @@ test('a clock that is fast takes no live claim, and one that is slow makes none 
   expect((await (await at(here)).claim('BL-002')).kind).toBe('held');
 });
 
+/** Two clones whose remote is reached as over SSH. In place of ssh, a shell runs git's own command. */
+async function overSsh() {
+  const { here, there, remote } = await twoClones(TWO);
+  for (const clone of [here, there]) {
+    git(clone, 'remote', 'set-url', 'origin', `git@forge.invalid:${remote}`);
+    git(clone, 'config', 'ssh.variant', 'simple');
+    git(clone, 'config', 'core.sshCommand', 'run() { sh -c "$2"; }; run');
+  }
+  const by = (dir, as) => (hours) => at(dir, { as, now: () => Date.now() + hours * HOUR });
+  return { ana: by(here, 'ana'), ben: by(there, 'ben') };
+}
+
+test.each([
+  ['fast', 0, 9],
+  ['slow', -9, 0],
+])(
+  'over SSH, a %s clock frees no claim before it was seen unrenewed for its length',
+  async (_, ours, theirs) => {
+    const { ana, ben } = await overSsh();
+    const claimAfter = async (hours) => (await ben(theirs + hours)).claim('BL-001');
+    expect(await (await ana(ours)).claim('BL-001')).toMatchObject({ kind: 'won', confirmed: true });
+
+    expect(await claimAfter(0)).toMatchObject({ kind: 'held', by: 'ana' });
+    expect((await (await ben(theirs)).ready()).map(({ id }) => id)).toEqual(['BL-002']);
+
+    await (await ana(ours + 6)).renew('BL-001');
+    expect((await claimAfter(9)).kind).toBe('held');
+    expect(await claimAfter(17.1)).toMatchObject({ kind: 'won', expired: { by: 'ana' } });
+  },
+);
+
+test('over SSH, a claim that ran out days ago is free at first sight', async () => {
+  const { ana, ben } = await overSsh();
+  await (await ana(0)).claim('BL-001');
+
+  expect((await (await ben(8 + 73)).claim('BL-001')).kind).toBe('won');
+});
+
 test("an HTTP remote's clock is read from its answer", async () => {
   const date = new Date(Date.now() + 3 * HOUR).toUTCString();
   const url = await serve((response) => response.writeHead(200, { date }).end());

@@ -4,6 +4,7 @@ import { GENERAL } from '../../council/names.js';
 import { EXTENSION, OPTIONAL_METHODS } from './extension.js';
 
 export interface CardOptions {
+  /** What its card says that it does. */
   description?: string;
   /** The agent's own version. */
   version?: string;

@@ -12,9 +12,9 @@ import { agentRoutes, type RouteOptions } from './routes.js';
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i;
 
 export interface ServeOptions extends RouteOptions {
-  /** A free one, by default. */
+  /** The port to listen on. Default: a free one. */
   port?: number;
-  /** 127.0.0.1 by default. */
+  /** The address to listen on. Default: 127.0.0.1. */
   host?: string;
   /** In place of `tokenEnv`, on loopback only: every user and program of this machine may call it. */
   anonymous?: boolean;
@@ -39,7 +39,10 @@ const optionsSchema = z.strictObject({
   version: z.string().optional(),
 });
 
-/** Serves an agent over A2A 1.0 and 0.3, to councils and to plain A2A callers. */
+/**
+ * Serves an agent over A2A 1.0 and 0.3, to councils and to plain A2A callers. `execute` runs once for each of the last
+ * 10,000 idempotency keys, which are kept in memory. All holders of the token see the same tasks.
+ */
 export async function serveAgent(agent: Agent, options: ServeOptions = {}): Promise<ServedAgent> {
   validate(agentSchema, agent, 'the agent');
   const { port, host, anonymous, ...rest } = validate(optionsSchema, options, 'the options');

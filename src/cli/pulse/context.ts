@@ -4,7 +4,7 @@ import { common, type Options, openFresh, show } from './session.js';
 
 export const define: Define = (command) => {
   common(command, 'context FEATURE-001-002 --budget 2000')
-    .argument('<id>')
+    .argument('<id>', 'an item')
     .option('--budget <tokens>', 'the most tokens to use (default: 4000)', numberIn(50))
     .action(async (id: string, options: Options & { budget?: number }) => {
       const context = await (await openFresh(options)).context(id, { budget: options.budget });

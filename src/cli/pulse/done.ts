@@ -5,7 +5,7 @@ import { describeClaim } from './wording.js';
 
 export const define: Define = (command) => {
   postable(common(command, 'done FEATURE-001-002'), 'reviews')
-    .argument('<id>')
+    .argument('<id>', 'an item')
     .action(async (id: string, options: Options) => {
       const pulse = await open(options);
       const post = posterFor(pulse, options, 'reviews');

@@ -7,7 +7,7 @@ import { describeGate } from './wording.js';
 
 export const define: Define = (command) => {
   common(command, 'gate coding --item FEATURE-001-002', 'gate analysis --sign')
-    .addArgument(new Argument('<phase>').choices(PHASES))
+    .addArgument(new Argument('<phase>', 'the phase whose gate it is').choices(PHASES))
     .option('--item <id>', 'the item at the gate (default for coding and testing: your claim)')
     .option('--sign', 'sign it as a person, if all else holds')
     .action(async (phase: Phase, options: Options & { item?: string; sign?: boolean }) => {

@@ -6,7 +6,7 @@ import { type Define, examples } from '../command.js';
 
 export const define: Define = (command) => {
   examples(command, 'formicary pulse git-hook commit-msg "$@"')
-    .addArgument(new Argument('<hook>').choices(['commit-msg', 'post-commit']))
+    .addArgument(new Argument('<hook>', 'the hook that git runs').choices(['commit-msg', 'post-commit']))
     .argument('[arguments...]', 'what git passes to the hook')
     .action(async (hook: string, [messageFile]: string[]) => {
       const workspace = await openWorkspace({});

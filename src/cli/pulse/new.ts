@@ -23,7 +23,7 @@ export const define: Define = (command) => {
       'new adr "Keep photos in object storage"',
     ),
   )
-    .addArgument(new Argument('<type>').choices(['task', 'epic', 'feature', 'adr', 'bug']))
+    .addArgument(new Argument('<type>', 'what to add').choices(['task', 'epic', 'feature', 'adr', 'bug']))
     .argument('[title]', "default: the description's first line")
     .option('--description <text>', 'what is to be done, in Markdown; - reads standard input')
     .addOption(new Option('--description-file <file>', 'the same, from a file').conflicts('description'))

@@ -5,7 +5,7 @@ import { describeClaim } from './wording.js';
 
 export const define: Define = (command) => {
   common(command, 'release FEATURE-001-002')
-    .argument('<id>')
+    .argument('<id>', 'an item')
     .option('--force', "release someone else's claim")
     .action(async (id: string, options: Options & { force?: boolean }) => {
       const result = await (await open(options)).release(id, { force: options.force });

@@ -5,7 +5,7 @@ import { describeClaim } from './wording.js';
 
 export const define: Define = (command) => {
   common(command, 'renew FEATURE-001-002')
-    .argument('<id>')
+    .argument('<id>', 'an item')
     .action(async (id: string, options: Options) => {
       const result = await (await open(options)).renew(id);
 

@@ -5,7 +5,7 @@ import { common, type Options, openFresh, show } from './session.js';
 
 export const define: Define = (command) => {
   common(command, 'set FEATURE-001-002 status blocked', 'set ADR-003 status=accepted')
-    .argument('<id>')
+    .argument('<id>', 'an item')
     .argument(
       '<field>',
       "status, title, priority, outcome, epic, depends-on, files, or a key of the item's file",

@@ -80,11 +80,13 @@ export function idsIn(text: string): string[] {
   return [...new Set(ids)];
 }
 
-/** Replaces each mention of exactly `from`, shorthand included. */
-export function withIdReplaced(text: string, from: string, to: string): string {
+/** Replaces each mention of exactly one of the keys, shorthand included. An id that was put in is not replaced again. */
+export function withIdsReplaced(text: string, moves: ReadonlyMap<string, string>): string {
   return text.replace(MENTION, (mention, id: string, shorthand: string) => {
     const ids = writtenOut(spelled(id), shorthand);
-    return ids.includes(from) ? ids.map((each) => (each === from ? to : each)).join(', ') : mention;
+    return ids.some((each) => moves.has(each))
+      ? ids.map((each) => moves.get(each) ?? each).join(', ')
+      : mention;
   });
 }
 

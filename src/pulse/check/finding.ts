@@ -2,6 +2,7 @@ export type Rule =
   | 'broken-file'
   | 'unread-row'
   | 'duplicate-id'
+  | 'imported-twice'
   | 'broken-reference'
   | 'dependency-cycle'
   | 'missing-file'

@@ -1,3 +1,4 @@
+import { entryIn } from '../../base/collections.js';
 import { backlogRows, cellOf, unreadRows } from '../artifacts/backlog.js';
 import { Decisions, proseOf } from '../artifacts/decisions.js';
 import { type Document, NAMES } from '../artifacts/document.js';
@@ -17,6 +18,7 @@ export function treeFindings(board: Board): Finding[] {
     brokenFiles,
     rowsNotRead,
     duplicateIds,
+    importedTwice,
     brokenReferences,
     dependencyCycles,
     missingFiles,
@@ -79,6 +81,21 @@ function duplicateIds(board: Board): Finding[] {
     ),
   );
   return [...offline, ...inRows, ...inFiles];
+}
+
+/** Clones that share no journal can each import a record, and then merge their files. */
+function importedTwice(board: Board): Finding[] {
+  const firsts = new Map<string, string>();
+
+  return board.distinct.flatMap((entry) => {
+    const source = sourceIn(bodyOf(entry.document?.text ?? ''));
+    const item = board.listing(entry);
+    if (!source || item.status === 'dropped') return [];
+
+    const first = entryIn(firsts, `${source}\n${item.title}`, () => item.id);
+    const message = `${item.id} and ${first} both come from ${source}. Drop one with formicary pulse set ${item.id} status dropped.`;
+    return first === item.id ? [] : [error('imported-twice', item.id, item, message)];
+  });
 }
 
 /** Logs, ideas and statuses are records of their day, and may name what has gone. Imported text names its source's ids. */

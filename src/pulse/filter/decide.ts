@@ -39,13 +39,21 @@ export interface DecidedIdea {
   item?: string;
 }
 
-export function postIdea(workspace: Workspace, text: string): Promise<Recorded<PostedIdea>> {
+export function postIdea(
+  workspace: Workspace,
+  text: string,
+  proposal?: { body: string } & Pick<Planning, 'dependsOn' | 'files'>,
+): Promise<Recorded<PostedIdea>> {
   return record(workspace, (board) => {
     const id = nextId('IDEA-001', board.knownIds());
     const assessment = assessorOf(board)(text);
     const flagged = assessment.repeats.length + assessment.exclusions.length > 0;
+    const details = proposal && { body: proposal.body, facts: checkedFacts(board, proposal) };
 
-    return { changes: [{ kind: 'idea', id, text }], result: { id, text, flagged, ...assessment } };
+    return {
+      changes: [{ kind: 'idea', id, text, ...details }],
+      result: { id, text, flagged, ...assessment },
+    };
   });
 }
 

@@ -1,4 +1,5 @@
 /** What each record of a source has become here, and what the source said when it was last imported. */
+
 import type { Facts } from '../artifacts/backlog-edits.js';
 import { type Idea, ideasOf } from '../filter/ideas.js';
 import { proposalsOf } from '../filter/proposals.js';
@@ -6,6 +7,7 @@ import type { EventOf } from '../journal/events.js';
 import type { Board } from '../work/board.js';
 import type { Entry } from '../work/entries.js';
 import { bodyOf, sourceIn } from '../work/item-text.js';
+import { writtenStatus } from '../work/written-status.js';
 import type { Incoming } from './incoming.js';
 
 export type Counterpart = { id: string; last?: EventOf<'import'> } & (
@@ -22,10 +24,14 @@ export function counterpartsOn(board: Board) {
     board.events.flatMap((event) => (event.kind === 'import' ? [[event.key, event]] : [])),
   );
 
+  // Of two items with one source, the one that was not dropped comes last, and so counts.
+  const isDropped = (entry: Entry) => Number(writtenStatus(entry) === 'dropped');
+  const entries = board.entries.toSorted((a, b) => isDropped(b) - isDropped(a));
+
   // The files outlast the journal in a fork, and follow an item that was given another id.
   const bySource = new Map([
     ...[...proposals].map(([id, { body }]) => [sourceIn(body), id] as const),
-    ...board.entries.map(({ id, document }) => [sourceIn(bodyOf(document?.text ?? '')), id] as const),
+    ...entries.map(({ id, document }) => [sourceIn(bodyOf(document?.text ?? '')), id] as const),
   ]);
 
   /** An accepted idea lives on as its item. */

@@ -3,8 +3,8 @@ import { bodyPrint } from '../work/item-text.js';
 import { type Recorded, readBoard, record } from '../work/record.js';
 import { requirePerson, type Workspace } from '../workspace.js';
 import { counterpartsOn } from './counterparts.js';
-import type { Incoming, Reading } from './incoming.js';
-import { bodyFor, type Imported, merge, titleFor } from './merge.js';
+import { bodyFor, type Incoming, type Reading, titleFor } from './incoming.js';
+import { type Imported, merge } from './merge.js';
 
 /** Brings what was read into the backlog, as one step among all clones. */
 export async function importReading(

@@ -1,4 +1,9 @@
+import { shortened } from '../../base/phrases.js';
 import type { Status } from '../artifacts/statuses.js';
+import { singleLine } from '../markdown/inline.js';
+import { bodyText } from '../work/item-text.js';
+
+const TITLE_LENGTH = 300;
 
 /** A record of another tool, or of a plan, in the backlog's terms. */
 export interface Incoming {
@@ -23,6 +28,14 @@ export interface Incoming {
   parent?: string;
   /** For text that a stranger or an agent wrote: why it must not instruct an agent. It may ask the network. */
   whyNotTrusted?: () => Promise<string | undefined>;
+}
+
+export const titleFor = ({ title }: Incoming) => shortened(singleLine(title), TITLE_LENGTH);
+
+export function bodyFor(incoming: Incoming): string {
+  const { title, text, source } = incoming;
+  const isCut = titleFor(incoming) !== singleLine(title);
+  return bodyText({ description: isCut ? `${title}\n\n${text}` : text, source });
 }
 
 export interface Notice {

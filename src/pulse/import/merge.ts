@@ -1,30 +1,19 @@
-/**
- * Decides what an import changes. Each field is held against what the source said last time: it follows the
- * source only where the source has changed and nobody here has.
- */
+/** Decides what an import changes: which records are new, their ids, and their facts in the backlog's words. */
 
 import { entryIn } from '../../base/collections.js';
-import { shortened } from '../../base/phrases.js';
-import type { Facts } from '../artifacts/backlog-edits.js';
 import { typeOf } from '../artifacts/ids.js';
 import { isFinal, mayStart, rankOf, UNRANKED } from '../artifacts/statuses.js';
 import { withItemsForIdeas } from '../filter/dependents.js';
 import type { Change } from '../journal/events.js';
-import { listIn, singleLine } from '../markdown/inline.js';
+import { singleLine } from '../markdown/inline.js';
 import type { Board } from '../work/board.js';
-import { bodyPrint, bodyText } from '../work/item-text.js';
+import { bodyPrint } from '../work/item-text.js';
 import { minterOf } from '../work/mint.js';
-import { writtenStatus } from '../work/written-status.js';
 import { type Counterpart, counterpartsOn } from './counterparts.js';
-import type { Incoming, Notice, Reading } from './incoming.js';
+import { bodyFor, type Incoming, type Notice, type Reading, titleFor } from './incoming.js';
+import { CLOSED, filled, type Said, update } from './update.js';
 
-const FIELDS = ['title', 'status', 'priority', 'epic', 'dependsOn', 'files'] as const;
 const FIRST_IDS = { task: 'TASK-001', epic: 'EPIC-001', idea: 'IDEA-001' };
-const TITLE_LENGTH = 300;
-const CLOSED = 'It was closed at its source.';
-
-type Field = (typeof FIELDS)[number];
-type Said = Record<Field, string>;
 
 export interface Imported {
   /** New items and ideas. */
@@ -46,14 +35,6 @@ interface Arrival {
   id: string;
   isNew: boolean;
   doubt: string | undefined;
-}
-
-export const titleFor = ({ title }: Incoming) => shortened(singleLine(title), TITLE_LENGTH);
-
-export function bodyFor(incoming: Incoming): string {
-  const { title, text, source } = incoming;
-  const isCut = titleFor(incoming) !== singleLine(title);
-  return bodyText({ description: isCut ? `${title}\n\n${text}` : text, source });
 }
 
 /** `doubts` has an entry for each record whose `whyNotTrusted` was asked. */
@@ -84,7 +65,18 @@ export function merge(
     if (doubt) result.warnings.push({ place: incoming.place, message: doubt });
 
     const facts = factsOf(incoming);
-    if (here && !isNew) return update(board, arrival, here, facts, counterparts.currentId, result);
+    if (here && !isNew) {
+      const { changes, taken, kept } = update(
+        board,
+        { incoming, here, doubt },
+        facts,
+        counterparts.currentId,
+      );
+      if (taken.length) result.updated.push({ id, fields: taken });
+      if (kept.length) result.kept.push({ id, fields: kept });
+      if (!taken.length && !kept.length) result.unchanged++;
+      return changes;
+    }
 
     const status = typeOf(id) === 'idea' ? 'idea' : facts.status;
     result.added.push({ id, title: facts.title, status, source: incoming.source });
@@ -213,103 +205,4 @@ function add({ incoming, here, id }: Arrival, said: Said): Change[] {
     { kind: 'decide', id: here.id, verdict: 'accepted', reason: 'It was accepted at its source.', item: id },
     imported,
   ];
-}
-
-function update(
-  board: Board,
-  { incoming, id, doubt }: Arrival,
-  here: Counterpart,
-  said: Said,
-  currentId: (id: string) => string,
-  result: Imported,
-): Change[] {
-  const body = bodyFor(incoming);
-  const last = { ...(here.last?.facts ?? said), text: here.last?.body ?? bodyPrint(body) };
-  const theirs = { ...said, text: bodyPrint(body) };
-  const ours = here.kind === 'removed' ? {} : { ...factsHere(board, here, last), text: bodyPrint(here.body) };
-
-  // An idea's planning waits until it is an item. Text that is doubted or closed waits too.
-  const isHeld = doubt !== undefined || incoming.becomes === 'nothing';
-  const followed =
-    here.kind === 'idea' ? (['title', 'status', 'text'] as const) : ([...FIELDS, 'text'] as const);
-  const fields = followed.filter((field) => field === 'status' || !isHeld || (here.kind === 'idea' && doubt));
-
-  const form = (field: string, facts: Record<string, string | undefined>) =>
-    field === 'dependsOn'
-      ? listIn(facts[field] ?? '')
-          .map(currentId)
-          .sort()
-          .join()
-      : (facts[field] ?? '');
-  const changed = fields.filter((field) => form(field, theirs) !== form(field, last));
-  const differing = changed.filter((field) => form(field, theirs) !== form(field, ours));
-  const taken = differing.filter(
-    (field) => here.kind !== 'removed' && form(field, ours) === form(field, last),
-  );
-  const kept = differing.filter((field) => !taken.includes(field));
-
-  if (taken.length) result.updated.push({ id, fields: taken });
-  if (kept.length) result.kept.push({ id, fields: kept });
-  if (!differing.length) result.unchanged++;
-  if (!changed.length && here.last) return [];
-
-  const pick = (names: readonly (Field | 'text')[]) =>
-    Object.fromEntries(names.map((name) => [name, theirs[name]]));
-  const { text, ...remembered } = { ...last, ...pick(changed) };
-  return [
-    ...(here.kind === 'removed' ? [] : taking(board, here, pick(taken), body)),
-    { kind: 'import', id, key: incoming.key, facts: filled(remembered), body: text },
-  ];
-}
-
-type Present = Exclude<Counterpart, { kind: 'removed' }>;
-
-function factsHere(board: Board, here: Present, last: Facts): Facts {
-  if (here.kind === 'idea')
-    return { title: here.idea.text, status: here.idea.status === 'open' ? last.status : 'dropped' };
-
-  const { title, priority, epic, dependsOn, files } = board.item(here.entry);
-  const status = writtenStatus(here.entry);
-  return {
-    title,
-    status: mayStart(status) ? 'ready' : status,
-    priority,
-    epic,
-    dependsOn: dependsOn.join(),
-    files: files.join(', '),
-  };
-}
-
-/** The events that give an item or an idea these values of its source. */
-function taking(
-  board: Board,
-  here: Present,
-  { text, status, ...facts }: Facts & { text?: string },
-  body: string,
-): Change[] {
-  const { id } = here;
-  const changes: Change[] = [];
-
-  if (text || facts.title) {
-    changes.push({
-      kind: 'rewrite',
-      id,
-      title: facts.title,
-      body: text ? body : here.body,
-      was: bodyPrint(here.body),
-    });
-  }
-  if (here.kind === 'idea') {
-    if (status === 'done' || status === 'dropped')
-      changes.push({ kind: 'decide', id, verdict: 'rejected', reason: CLOSED });
-    return changes;
-  }
-
-  if (status) changes.push(board.statusChange(here.entry, status));
-  if (Object.keys(facts).length) changes.push({ kind: 'set', id, facts, wasOpen: true });
-  return changes;
-}
-
-function filled(facts: Facts): Facts {
-  return Object.fromEntries(Object.entries(facts).filter(([, value]) => value));
 }

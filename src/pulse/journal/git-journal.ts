@@ -29,6 +29,8 @@ interface Options {
   /** The folder of the repository that its worktrees share. */
   gitFolder: string;
   namespace: string;
+  /** The folder for its checkpoint. */
+  cache: string;
   remote?: Remote;
   offline: boolean;
 }
@@ -48,12 +50,12 @@ export class GitJournal implements Journal {
   #lastTurn: Promise<unknown> = Promise.resolve();
   #emptyTree?: string;
 
-  constructor(git: Git, { gitFolder, namespace, remote, offline }: Options) {
+  constructor(git: Git, { gitFolder, namespace, cache, remote, offline }: Options) {
     this.#git = git;
     this.#remote = remote;
     this.#offline = offline;
     this.#refs = new JournalRefs(git, gitFolder, namespace);
-    this.#chain = new Chain(git, join(gitFolder, namespace.replace('refs/', ''), 'checkpoint'));
+    this.#chain = new Chain(git, join(cache, 'checkpoint'));
   }
 
   async read({ short = false }: ReadOptions = {}): Promise<Log> {
@@ -167,7 +169,12 @@ export class GitJournal implements Journal {
   /** Pushes what only this clone knows, and then `added`. */
   async #publish(remote: Remote, tips: Tips, log: Log, added: readonly PulseEvent[]): Promise<Push> {
     const events = [...log.events.filter(({ unconfirmed }) => unconfirmed), ...added];
-    if (events.length === 0) return { kind: 'pushed' };
+    if (events.length === 0) {
+      // What was recorded here has all met its like on the remote, and must not be settled again.
+      if ((await this.#chain.between(tips.shared, tips.local)).length > 0)
+        await this.#refs.moveLocal(tips.local, tips.shared);
+      return { kind: 'pushed' };
+    }
 
     const ref = this.#refs.local;
     const commit = await this.#commit(tips.shared, events);

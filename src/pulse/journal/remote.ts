@@ -46,6 +46,16 @@ export class Remote {
     this.#alsoListed = alsoListed;
   }
 
+  /** An HTTP server dates its answer, and a shared folder dates its files. SSH tells no time. */
+  get tellsTime(): boolean {
+    return /^https?:/.test(this.#url) || this.#folder !== undefined;
+  }
+
+  get #folder(): string | undefined {
+    const path = this.#url.replace(/^file:\/\//, '');
+    return /^[^/]{2,}:/.test(path) ? undefined : resolve(this.#git.folder, path);
+  }
+
   /** The commit of `ref`: empty if there is none, and undefined if the remote does not answer. */
   async tipOf(ref: string): Promise<string | undefined> {
     const { ok, stdout, stderr } = await this.#git.attempt(
@@ -73,15 +83,13 @@ export class Remote {
     return this.refs.get(ref) ?? '';
   }
 
-  /** An HTTP server dates its answer, and a shared folder dates its files. SSH tells no time. */
   #timeOfAnswer(trace: string): number | undefined {
     const date = /<= Recv header: date: (.+)/i.exec(trace)?.[1];
     if (date) return Date.parse(date);
 
-    const path = this.#url.replace(/^file:\/\//, '');
-    if (/^[^/]{2,}:/.test(path)) return undefined;
+    if (!this.#folder) return undefined;
     try {
-      const probe = mkdtempSync(join(resolve(this.#git.folder, path), '.pulse-clock-'));
+      const probe = mkdtempSync(join(this.#folder, '.pulse-clock-'));
       const { mtimeMs } = statSync(probe);
       rmdirSync(probe);
       return mtimeMs;

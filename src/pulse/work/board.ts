@@ -24,6 +24,8 @@ export interface Sources {
   log: Log;
   history: History;
   now: number;
+  /** Gives claims later ends than their own, by item, where the clocks cannot be compared. */
+  expiriesOf?(leases: Leases): ReadonlyMap<string, string>;
 }
 
 /** The files, with the journal and the main branch applied. Building one does no I/O but reading files. */
@@ -44,8 +46,9 @@ export class Board {
   readonly #byId = new Map<string, Entry>();
   readonly #resolve: (mention: string) => string | undefined;
   readonly #accepted: Set<string>;
+  readonly #expiries: ReadonlyMap<string, string> | undefined;
 
-  constructor({ tree, syncState, log, history, now }: Sources) {
+  constructor({ tree, syncState, log, history, now, expiriesOf }: Sources) {
     const { events } = log;
     const { leases, reports } = stateOf(log);
 
@@ -56,6 +59,7 @@ export class Board {
     this.now = now;
     this.leases = leases;
     this.reports = reports;
+    this.#expiries = expiriesOf?.(leases);
     this.#accepted = new Set([...syncState.accepted, ...acceptedIn(events)]);
 
     this.entries = entriesOf(tree, this.unsynced, events);
@@ -148,9 +152,10 @@ export class Board {
     if (isFinal(writtenStatus(entry))) return undefined;
 
     const lease = this.leases.byItem.get(entry.id);
-    if (lease && Date.parse(lease.expiresAt) > this.now) {
+    if (lease) {
       const { place: _, leaseMs: __, ...claim } = lease;
-      return claim;
+      const expiresAt = this.#expiries?.get(entry.id) ?? lease.expiresAt;
+      if (Date.parse(expiresAt) > this.now) return { ...claim, expiresAt };
     }
 
     const written = entry.changes.claim ?? (entry.row && cellOf(entry.row, 'claim'));

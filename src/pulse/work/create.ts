@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { FormicaryError } from '../../base/errors.js';
-import { shortened } from '../../base/phrases.js';
+import { because, shortened } from '../../base/phrases.js';
 import { dayOf } from '../../base/time.js';
 import { createFile } from '../artifacts/files.js';
 import { type PostedIdea, postIdea } from '../filter/decide.js';
@@ -29,12 +29,16 @@ export async function create(
   workspace: Workspace,
   { type, title, note, description, criteria = [], source, ...planning }: NewItem,
 ): Promise<Recorded<Created>> {
+  const given = bodyText({ description, criteria, source });
+
   if (workspace.isAgent && type !== 'adr') {
-    const details = singleLine([note, description, ...criteria].filter(Boolean).join('; '));
-    return { kind: 'proposed', ...(await postIdea(workspace, details ? `${title}: ${details}` : title)) };
+    // The idea keeps the text and the criteria for its item. The priority is a person's to give.
+    const proposal = given
+      ? { body: given, dependsOn: planning.dependsOn, files: planning.files }
+      : undefined;
+    return { kind: 'proposed', ...(await postIdea(workspace, because(title, note), proposal)) };
   }
 
-  const given = bodyText({ description, criteria, source });
   if (given && type === 'adr')
     throw new FormicaryError(
       'invalid_input',

@@ -11,6 +11,8 @@ import type { Tips } from '../main/main-branch.js';
 import { newerFiles } from '../main/newer-files.js';
 import type { Workspace } from '../workspace.js';
 import { Board } from './board.js';
+import type { Leases } from './leases.js';
+import { safeExpiries } from './sightings.js';
 
 /** False where the remote was not reached, so that only this clone knows. */
 export type Recorded<Result> = Result & { confirmed: boolean };
@@ -25,14 +27,18 @@ export async function readBoard(workspace: Workspace, options?: ReadOptions): Pr
 }
 
 async function boardOf(workspace: Workspace, tips: Tips, log: Log): Promise<Board> {
-  const { main, contextRoot, followsMain, git, contextGit, parsed } = workspace;
+  const { main, contextRoot, followsMain, git, contextGit, parsed, sightingsFile, place } = workspace;
   const [history, overlay] = await Promise.all([
     readHistory(main, tips, log.events),
     followsMain && git === contextGit ? newerFiles(main, tips, contextRoot) : undefined,
   ]);
   const tree = new Tree(contextRoot, overlay, parsed);
+  const now = workspace.now();
+  const expiriesOf = sightingsFile
+    ? (leases: Leases) => safeExpiries(sightingsFile, leases, { place, now })
+    : undefined;
 
-  return new Board({ tree, syncState: readSyncState(tree), log, history, now: workspace.now() });
+  return new Board({ tree, syncState: readSyncState(tree), log, history, now, expiriesOf });
 }
 
 /**

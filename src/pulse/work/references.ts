@@ -2,7 +2,7 @@ import { basename, join, relative } from 'node:path';
 import type { Git } from '../../system/git.js';
 import { Document } from '../artifacts/document.js';
 import { editFile } from '../artifacts/files.js';
-import { withIdReplaced } from '../artifacts/ids.js';
+import { withIdsReplaced } from '../artifacts/ids.js';
 import type { Tree } from '../artifacts/tree.js';
 import { type Line, linesOf, linesOutsideCode, outlineOf } from '../markdown/outline.js';
 import { withLinesChanged } from '../markdown/splice.js';
@@ -27,7 +27,7 @@ export async function rewriteReferences(
   const keptName = collision.keeper && basename(collision.keeper.file);
   const rewrite = (text: string) => {
     const relinked = oldName && target.file ? text.replaceAll(oldName, basename(target.file)) : text;
-    return withIdReplaced(relinked, collision.id, target.to);
+    return withIdsReplaced(relinked, new Map([[collision.id, target.to]]));
   };
 
   const rewritten: Place[] = [];

@@ -4,7 +4,7 @@ import { FormicaryError } from '../../base/errors.js';
 import type { BacklogRow } from '../artifacts/backlog.js';
 import type { Document } from '../artifacts/document.js';
 import { editFile } from '../artifacts/files.js';
-import { leadingId, looseForm, nextId, partsOf, spelled, typeOf, withIdReplaced } from '../artifacts/ids.js';
+import { leadingId, looseForm, nextId, partsOf, spelled, typeOf, withIdsReplaced } from '../artifacts/ids.js';
 import type { Change } from '../journal/events.js';
 import { withLinesChanged } from '../markdown/splice.js';
 import type { Workspace } from '../workspace.js';
@@ -117,5 +117,5 @@ function renamedFile({ file }: Document, from: string, to: string): string {
 }
 
 function withRowRenumbered(text: string, { id, line }: BacklogRow, to: string): string {
-  return withLinesChanged(text, new Set([line]), (row) => withIdReplaced(row, id, to));
+  return withLinesChanged(text, new Set([line]), (row) => withIdsReplaced(row, new Map([[id, to]])));
 }

@@ -1,6 +1,7 @@
 import { shortened } from '../../base/phrases.js';
 import { stemOf, wordsOf } from '../../base/similarity.js';
 import { ideasOf } from '../filter/ideas.js';
+import { proposalsOf } from '../filter/proposals.js';
 import { statement } from '../markdown/inline.js';
 import type { Board } from './board.js';
 import { textOf } from './context.js';
@@ -32,9 +33,10 @@ export function search(board: Board, query: string): Found[] {
       '\n',
     ),
   }));
+  const proposals = proposalsOf(board);
   const ideas = ideasOf(board).map(({ id, text, status, file, line, decision }) => ({
     found: { id, type: 'idea', title: text, status, file, line },
-    text: decision?.reason ?? '',
+    text: [proposals.get(id)?.body, decision?.reason].join('\n'),
   }));
 
   return [...items, ...ideas]
