@@ -49,6 +49,7 @@ export const inputs = {
     ...planning,
   }),
   rejection: z.strictObject({ seen, reason: text }),
+  reopening: z.strictObject({ seen, reason: text.optional() }),
   deferral: z.strictObject({
     seen,
     reason: text,

@@ -9,6 +9,7 @@ import {
   decline,
   type PostedIdea,
   postIdea,
+  reopen,
   type Seen,
 } from './filter/decide.js';
 import {
@@ -155,6 +156,13 @@ export class Pulse extends PulseView {
   defer(id: string, deferral: { reason: string; until?: string } & Seen): Promise<Recorded<DecidedIdea>> {
     return this.#change((workspace) =>
       decline(workspace, id, { verdict: 'deferred', ...validate(inputs.deferral, deferral, 'the deferral') }),
+    );
+  }
+
+  /** Returns a rejected or deferred idea to `triage`. */
+  reopen(id: string, reopening: { reason?: string } & Seen = {}): Promise<Recorded<DecidedIdea>> {
+    return this.#change((workspace) =>
+      reopen(workspace, id, validate(inputs.reopening, reopening, 'the reopening')),
     );
   }
 

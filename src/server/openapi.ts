@@ -12,6 +12,7 @@ const refusal = z
     error: z.object({
       code: z.string(),
       message: z.string().describe('The cause and the remedy.'),
+      remedy: z.string().optional().describe('The end of the message, which says what to do.'),
       field: z.string().optional().describe('The field at fault, such as `subtasks.0.id`.'),
     }),
   })

@@ -35,7 +35,7 @@ const CONFLICT = 409;
 export interface Refusal {
   status: Status;
   headers: Record<string, string>;
-  error: { code: string; message: string; field?: string };
+  error: { code: string; message: string; remedy?: string; field?: string };
 }
 
 /** What a caller is told. Our own faults keep their details for the log. */
@@ -47,7 +47,7 @@ export function refusalOf(thrown: unknown, log: Logger): Refusal {
     return { status: 500, headers: {}, error: { code: 'internal', message } };
   }
 
-  const { code, message, fields } = thrown;
+  const { code, message, remedy, fields } = thrown;
   const status = CODES_BY_STATUS.find(([, codes]) => codes.includes(code))?.[0] ?? CONFLICT;
   const headers: Refusal['headers'] = {};
 
@@ -56,5 +56,5 @@ export function refusalOf(thrown: unknown, log: Logger): Refusal {
   if (status === 429 || status === 503) headers['retry-after'] = String(fields.retryAfterSeconds ?? 1);
 
   const field = (Array.isArray(fields.path) && fields.path.join('.')) || undefined;
-  return { status, headers, error: { code, message, field } };
+  return { status, headers, error: { code, message, remedy, field } };
 }

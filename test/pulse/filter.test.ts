@@ -84,6 +84,19 @@ test('an idea is no work until a person accepts it, once', async () => {
   await expect(person.accept('IDEA-001')).rejects.toThrow(/already accepted/);
 });
 
+test('a rejected idea that is reopened is in triage again, in the journal and in its file', async () => {
+  const pulse = await at(await repository(FILES));
+  const { id } = await pulse.idea('Chase late readings');
+  await pulse.reject(id, { reason: 'Not now' });
+  await pulse.sync();
+
+  await expect(pulse.reopen(id, { seen: 'deferred' })).rejects.toMatchObject({ code: 'stale_ruling' });
+  await pulse.reopen(id);
+  expect(await pulse.triage()).toMatchObject([{ id, status: 'open', unsynced: true }]);
+  await pulse.sync();
+  expect(await pulse.triage()).toMatchObject([{ id, status: 'open', unsynced: false }]);
+});
+
 test("an agent's task is an idea that is found by its text, and gives its item the criteria and files", async () => {
   const folder = await repository(FILES);
   const [person, agent] = [await at(folder), await at(folder, { agent: true })];

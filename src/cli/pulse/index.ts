@@ -32,6 +32,7 @@ const subcommands: Groups = {
     accept: { summary: 'Make an idea a backlog item', load: () => import('./accept.js') },
     reject: { summary: 'Turn an idea down, with a reason', load: () => import('./reject.js') },
     defer: { summary: 'Put an idea off, with a reason', load: () => import('./defer.js') },
+    reopen: { summary: 'Return a rejected or deferred idea to triage', load: () => import('./reopen.js') },
   },
 
   'Doing an item yourself': {

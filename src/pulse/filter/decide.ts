@@ -142,6 +142,23 @@ export function decline(
   });
 }
 
+export function reopen(
+  workspace: Workspace,
+  mention: string,
+  { seen, reason = '' }: { reason?: string } & Seen,
+): Promise<Recorded<DecidedIdea>> {
+  requirePerson(workspace, 'reopen an idea');
+  const verdict = 'reopened';
+
+  return record(workspace, (board) => {
+    const { id, status } = undecidedIdea(board, mention, seen);
+    return {
+      changes: status === 'open' ? [] : [{ kind: 'decide', id, verdict, reason }],
+      result: { id, verdict },
+    };
+  });
+}
+
 export function findIdea(board: Board, mention: string): Idea | undefined {
   const ideas = ideasOf(board);
   const id = resolverOf(ideas.map((idea) => idea.id))(spelled(mention));

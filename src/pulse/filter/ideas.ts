@@ -16,7 +16,7 @@ export type IdeaAnswer = EventOf<'decide'>['verdict'];
 export interface Idea {
   id: string;
   text: string;
-  status: 'open' | IdeaAnswer;
+  status: 'open' | Exclude<IdeaAnswer, 'reopened'>;
   by?: string;
   /** The day it was posted. */
   date?: string;
@@ -28,7 +28,7 @@ export interface Idea {
   unsynced: boolean;
 }
 
-const VERDICTS: readonly IdeaAnswer[] = ['accepted', 'rejected', 'deferred'];
+const VERDICTS: readonly Idea['status'][] = ['accepted', 'rejected', 'deferred'];
 const DECISIONS =
   '## Decisions\n\n| Date | Verdict | By | Reason | Item | Until |\n|---|---|---|---|---|---|';
 
@@ -56,7 +56,7 @@ export function ideasOf({ tree, unsynced }: Board): Idea[] {
       const { verdict, by, at, reason, item, until } = event;
       ideas.set(idea.id, {
         ...idea,
-        status: verdict,
+        status: statusAfter(verdict),
         decision: { by, date: dayOf(at), reason, item, until },
         unsynced: true,
       });
@@ -79,7 +79,7 @@ export function withDecision(
   const row = rowText([dayOf(at), inCaseOf('', verdict), literal(by), literal(reason), item, until]);
   const outline = outlineOf(text);
   const status = metadataOf(text, outline).fields.find(({ key }) => key === 'status');
-  const splices = status ? [writeField(text, status, inCaseOf(status.value, verdict))] : [];
+  const splices = status ? [writeField(text, status, inCaseOf(status.value, statusAfter(verdict)))] : [];
 
   const table = tablesIn(outline).find(({ columns }) => columns.includes('verdict'));
   if (!table) return appended(spliced(text, splices), `${DECISIONS}\n${row}`);
@@ -87,6 +87,10 @@ export function withDecision(
   const { line } = table.rows.at(-1) ?? table.rule;
   const end = line.start + line.text.length;
   return spliced(text, line.text === row ? splices : [...splices, { start: end, end, text: `\n${row}` }]);
+}
+
+function statusAfter(verdict: IdeaAnswer): Idea['status'] {
+  return verdict === 'reopened' ? 'open' : verdict;
 }
 
 function ideaIn(document: Document): Idea {

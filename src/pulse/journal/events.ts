@@ -49,7 +49,7 @@ const changeSchema = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('decide'),
     id,
-    verdict: z.enum(['accepted', 'rejected', 'deferred']),
+    verdict: z.enum(['accepted', 'rejected', 'deferred', 'reopened']),
     reason: text,
     item: id.optional(),
     until: z.iso.date().optional(),

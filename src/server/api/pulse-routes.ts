@@ -103,6 +103,14 @@ export const pulseRoutes = {
     input: inputs.deferral.extend(named),
     output: shapes.ideaDecision,
   },
+  reopenIdea: {
+    method: 'POST',
+    path: '/pulse/ideas/{id}/reopen',
+    role: 'operator',
+    summary: 'Open a rejected or deferred idea again',
+    input: inputs.reopening.extend(named),
+    output: shapes.ideaDecision,
+  },
   gates: {
     method: 'GET',
     path: '/pulse/gates',

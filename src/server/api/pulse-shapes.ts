@@ -17,7 +17,7 @@ import { shape, texts } from './route.js';
 const text = z.string();
 const id = z.string();
 const status = z.enum([...STATUSES, 'unknown']);
-const verdict = z.enum(['accepted', 'rejected', 'deferred']);
+const verdict = z.enum(['accepted', 'rejected', 'deferred', 'reopened']);
 const place = { file: text, line: z.int() };
 const confirmed = z.boolean().describe('False while only this clone knows of it.');
 
@@ -60,7 +60,7 @@ export const hat = shape<Hat>('Hat', z.object({ hat: text, wearer: text, until: 
 const ideaFields = z.object({
   id,
   text,
-  status: z.enum(['open', ...verdict.options]),
+  status: z.enum(['open', ...verdict.exclude(['reopened']).options]),
   by: text.optional(),
   date: text.optional(),
   decision: z

@@ -65,6 +65,7 @@ export const addresses: { [Name in RouteName]: `${Routes[Name]['method']} ${Rout
   acceptIdea: 'POST /pulse/ideas/{id}/accept',
   rejectIdea: 'POST /pulse/ideas/{id}/reject',
   deferIdea: 'POST /pulse/ideas/{id}/defer',
+  reopenIdea: 'POST /pulse/ideas/{id}/reopen',
   gates: 'GET /pulse/gates',
   runGate: 'POST /pulse/gates/{phase}/run',
   signGate: 'POST /pulse/gates/{phase}/sign',

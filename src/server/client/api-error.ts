@@ -1,3 +1,5 @@
+type Details = ErrorOptions & Partial<Pick<ApiError, 'retryAfterSeconds' | 'field' | 'remedy'>>;
+
 /** A refusal by the server. `message` states the cause and the remedy, for a person. */
 export class ApiError extends Error {
   override readonly name = 'ApiError';
@@ -8,22 +10,18 @@ export class ApiError extends Error {
   readonly retryAfterSeconds: number | undefined;
   /** The field at fault, such as `subtasks.0.id`. */
   readonly field: string | undefined;
+  /** The end of `message`, which says what to do. */
+  readonly remedy: string | undefined;
 
-  constructor(
-    status: number,
-    code: string,
-    message: string,
-    {
-      retryAfterSeconds,
-      field,
-      ...options
-    }: ErrorOptions & { retryAfterSeconds?: number; field?: string } = {},
-  ) {
+  constructor(status: number, code: string, message: string, details: Details = {}) {
+    const { retryAfterSeconds, field, remedy, ...options } = details;
+
     super(message, options);
     this.status = status;
     this.code = code;
     this.retryAfterSeconds = retryAfterSeconds;
     this.field = field;
+    this.remedy = remedy;
   }
 }
 
@@ -34,8 +32,13 @@ export function unreachable(url: string, cause: unknown): ApiError {
 /** A proxy in between answers in its own words, if at all. */
 export async function errorFrom(response: Response): Promise<ApiError> {
   const body = (await response.json().catch(() => null)) as { error?: Partial<ApiError> } | null;
-  const { code = 'bad_answer', message = `The server answered ${response.status}.` } = body?.error ?? {};
+  const {
+    code = 'bad_answer',
+    message = `The server answered ${response.status}.`,
+    field,
+    remedy,
+  } = body?.error ?? {};
   const retryAfterSeconds = Number(response.headers.get('retry-after')) || undefined;
 
-  return new ApiError(response.status, code, message, { retryAfterSeconds, field: body?.error?.field });
+  return new ApiError(response.status, code, message, { retryAfterSeconds, field, remedy });
 }

@@ -34,6 +34,7 @@ export const pulseHandlers: Handlers<typeof pulseRoutes> = {
   acceptIdea: async ({ id, ...acceptance }, call) => (await acting(call)).accept(id, acceptance),
   rejectIdea: async ({ id, ...rejection }, call) => (await acting(call)).reject(id, rejection),
   deferIdea: async ({ id, ...deferral }, call) => (await acting(call)).defer(id, deferral),
+  reopenIdea: async ({ id, ...reopening }, call) => (await acting(call)).reopen(id, reopening),
 
   async gates({ item }, call) {
     const pulse = await reading(call);
