@@ -13,8 +13,8 @@ export const checkSettingsSchema = z
   .union([
     commandLine,
     z.strictObject({
-      default: commandLine.optional(),
-      overrides: z.record(z.string(), commandLine).optional(),
+      default: commandLine.optional().describe('The program, where no override applies.'),
+      overrides: z.record(z.string(), commandLine).optional().describe('Programs by capability.'),
       env: z.array(variableName).optional().describe('The variables to pass on to it.'),
     }),
   ])

@@ -24,7 +24,10 @@ export const settingsSchema = z
     check: checkSettingsSchema.optional(),
     constitution: z.string().optional().describe('The path of a YAML file of boundaries and preferences.'),
     webhooks: z.record(z.string(), webhookSchema).default({}).describe('By escalation target.'),
-    seed: z.number().optional(),
+    seed: z
+      .number()
+      .optional()
+      .describe('Fixes the order in which voters see contenders, and the last tie-break. Default: 1.'),
     trails: trailsSettingsSchema.optional(),
     pulse: pulseSettingsSchema.optional(),
     work: workSettingsSchema.optional(),

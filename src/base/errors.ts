@@ -8,7 +8,7 @@ export class FormicaryError extends Error {
   readonly fields: Readonly<Record<string, unknown>>;
 
   constructor(code: string, cause: string, remedy: string, fields: Record<string, unknown> = {}) {
-    super(`${cause} ${remedy}`);
+    super(`${cause} ${remedy}`.trimEnd());
     this.code = code;
     this.remedy = remedy;
     this.fields = fields;

@@ -13,6 +13,7 @@ export const variableName = z
 /** YAML reads a bare `5` as a number, and a bare `{prompt}` as keys. */
 export const word = z
   .union([z.string(), z.number(), z.boolean(), z.object({}).refine(() => false, 'Put "{prompt}" in quotes')])
+  .meta({ title: 'word' })
   .pipe(z.coerce.string());
 
 export const commandLine = z.array(word).min(1);

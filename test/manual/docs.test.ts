@@ -5,6 +5,7 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { parse as parseShell } from 'shell-quote';
 import { expect, test } from 'vitest';
 import { parse as parseYaml } from 'yaml';
+import manifest from '../../package.json' with { type: 'json' };
 import { settingsSchema } from '../../src/app/settings.js';
 import { validate } from '../../src/base/validate.js';
 import { constitutionSchema } from '../../src/council/constitution.js';
@@ -81,19 +82,18 @@ test('every example of settings or of a constitution is valid', () => {
   for (const { schema, content, at } of examples) expect(() => validate(schema, content, at)).not.toThrow();
 });
 
-test('every import in an example is a public export', () => {
-  const offered = readFileSync(join(checkout, 'test/manual/exports.txt'), 'utf8');
+test('every import in an example is a public export', async () => {
   const imports = blocks('js', 'ts').flatMap(({ value }) => [
-    ...value.matchAll(/import \{(.*?)\} from '(formicary.*?)'/g),
+    ...value.matchAll(/import \{(.*?)\} from 'formicary(.*?)'/g),
   ]);
 
-  for (const [, names, path] of imports) {
-    const line = offered.split('\n').find((each) => each.startsWith(`${path}:`));
+  for (const [, names, subpath] of imports) {
+    const offered = await import(join(checkout, manifest.exports[`.${subpath}`]));
     const values = names
       .split(',')
       .map((name) => name.trim())
       .filter((name) => !name.startsWith('type '));
-    expect(line?.split(/[:,] /)).toEqual(expect.arrayContaining(values));
+    expect(Object.keys(offered)).toEqual(expect.arrayContaining(values));
   }
 });
 

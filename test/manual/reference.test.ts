@@ -1,52 +1,41 @@
-// What is offered is a promise. These files pin it; after adding to it, run `npx vitest run test/manual -u`.
+// What is offered is a promise. These pages pin it; after changing it, run `npm run reference`.
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
 import { settingsSchema } from '../../src/app/settings.js';
+import { checkout } from '../support/command.js';
 import { allCommands } from './commands.js';
+import { apiPage } from './pages/api.js';
+import { commandsPage, examplesOf } from './pages/commands.js';
+import { keysOf, settingsPage } from './pages/settings.js';
 
 const commands = await allCommands();
+const schema = z.toJSONSchema(settingsSchema, { io: 'input', target: 'draft-7' });
 
 test.each(commands)('$words has help with an example', ({ words, command }) => {
-  let help = '';
-  command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
-
-  expect(help.split('Example:')[1]).toContain(`formicary ${words.join(' ')}`);
+  expect(examplesOf(command)).toContain(`formicary ${words.join(' ')}`);
 });
 
 test('the reference lists every command and flag', async () => {
-  const code = (text) => `\`${text.replaceAll('|', '\\|')}\``;
-  const rows = commands.map(({ words, command }) => {
-    const usage = [...words, command.usage().replace('[options]', '').trim()].join(' ').trim();
-    const flags = command.options.filter(({ hidden }) => !hidden).map(({ long }) => code(long));
-    return `| ${code(usage)} | ${command.description()} | ${flags.join(' ')} |`;
-  });
-
-  await expect(`# Commands
-
-\`formicary <command> --help\` explains each flag and gives an example. Results go to stdout and all else to stderr. Exit 0
-is success, 1 a negative answer (a check failed, a task escalated, a claim was lost), and 2 wrong use or bad input.
-
-| Command | What it does | Flags |
-|---|---|---|
-${rows.join('\n')}
-`).toMatchFileSnapshot('../../docs/commands.md');
+  await expect(commandsPage(commands)).toMatchFileSnapshot('../../docs/reference/commands.md');
 });
 
-test('the published JSON Schema is that of the settings', async () => {
-  const schema = z.toJSONSchema(settingsSchema, { io: 'input', target: 'draft-7' });
+test('every setting says what it means', () => {
+  const unexplained = keysOf(schema).filter(({ isGroup, description }) => !isGroup && !description);
 
+  expect(unexplained.map(({ key }) => key)).toEqual([]);
+});
+
+test('the reference and the JSON Schema list every setting', async () => {
+  await expect(settingsPage(schema)).toMatchFileSnapshot('../../docs/reference/settings.md');
   await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot('../../formicary.schema.json');
 });
 
-test('the public exports are these', async () => {
-  const lines = [];
-  for (const [subpath, file] of Object.entries(manifest.exports).filter(([, target]) =>
-    target.endsWith('.js'),
-  )) {
-    const names = Object.keys(await import(new URL(`../../${file}`, import.meta.url).href));
-    lines.push(`formicary${subpath.slice(1)}: ${names.sort().join(', ')}\n`);
-  }
+test('the reference lists every export of the built package', async () => {
+  const entries = Object.entries(manifest.exports)
+    .filter(([, file]) => file.endsWith('.js'))
+    .map(([subpath, file]) => [`formicary${subpath.slice(1)}`, join(checkout, file.replace(/js$/, 'd.ts'))]);
 
-  await expect(lines.join('')).toMatchFileSnapshot('exports.txt');
+  await expect(apiPage(Object.fromEntries(entries))).toMatchFileSnapshot('../../docs/reference/api.md');
 });

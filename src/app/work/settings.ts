@@ -10,11 +10,22 @@ const innerPath = text.refine(
 
 /** The `work:` section of formicary.yaml. */
 export const workSettingsSchema = z.strictObject({
-  setup: text.optional().describe('A shell command that prepares a new workspace, such as npm ci.'),
-  copy: z.array(innerPath).default([]).describe('Ignored files or folders to copy into a new workspace.'),
+  setup: text
+    .optional()
+    .describe(
+      'A shell command that prepares a new workspace, such as npm ci. It may create only what git ignores.',
+    ),
+  copy: z
+    .array(innerPath)
+    .default([])
+    .describe(
+      'Ignored files or folders to copy from your checkout before the set-up. They are never committed, and reviewers get none.',
+    ),
   test: text
     .optional()
-    .describe("The shell command that tests one item, in place of pulse.test. {item} is the item's id."),
+    .describe(
+      "The shell command that tests one item, in place of pulse.test. {item} is the item's id, for a suite in which several items have failing tests.",
+    ),
   protect: z
     .array(innerPath)
     .optional()
@@ -23,7 +34,7 @@ export const workSettingsSchema = z.strictObject({
   capability: nameSchema
     .optional()
     .describe(
-      'The skill that a leader needs. Default: coding if an agent that can edit has it, or else general.',
+      "The skill that a leader needs, by which reputation and the quorum's overrides go. Default: coding if an agent that can edit has it, or else general.",
     ),
   autoMerge: z
     .boolean()
