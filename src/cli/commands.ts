@@ -5,7 +5,7 @@ export const commands: Groups = {
   'From a task to a merged change': {
     init: {
       summary: 'Write formicary.yaml, with the agents it finds',
-      load: () => import('./council/init.js'),
+      load: () => import('./init/init.js'),
     },
     work: { summary: 'Take items to checked and reviewed branches', load: () => import('./work/work.js') },
     status: { summary: 'List the items, and what each needs of you', load: () => import('./work/status.js') },

@@ -3,7 +3,7 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { toolchainOf } from '../../src/cli/work/toolchain.js';
+import { toolchainOf } from '../../src/cli/init/toolchain.js';
 import { formicary } from '../support/command.js';
 import { temporaryFolder } from '../support/folders.js';
 

@@ -2,14 +2,14 @@ import { Option } from 'commander';
 import { withRecords } from '../../app/stores.js';
 import { statuses } from '../../council/records.js';
 import type { ListQuery, Summary } from '../../council/store.js';
-import { type Define, examples, jsonOption, numberIn } from '../command.js';
+import { type Define, examples, jsonOption, wholeNumberIn } from '../command.js';
 import { oneLine, report, table } from '../output.js';
 import { configOption, type ProjectOptions, projectFor } from './project.js';
 
 export const define: Define = (command) => {
   examples(command, 'formicary tasks --status escalated')
     .addOption(new Option('--status <status>', 'only these').choices(statuses))
-    .option('--limit <count>', 'how many, newest first', numberIn(1), 20)
+    .option('--limit <count>', 'how many, newest first', wholeNumberIn(1), 20)
     .addOption(configOption())
     .addOption(jsonOption())
     .action(async ({ status, limit, ...options }: ListQuery & ProjectOptions) => {

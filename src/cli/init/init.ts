@@ -5,8 +5,8 @@ import { locateProject } from '../../system/locate.js';
 import { type Define, examples, jsonOption } from '../command.js';
 import { consents } from '../consent.js';
 import { note, report } from '../output.js';
-import { entryText, isIn, type Offer, offersIn, settingsText } from '../work/offers.js';
-import { toolchainOf } from '../work/toolchain.js';
+import { entryText, isIn, type Offer, offersIn, settingsText } from './offers.js';
+import { toolchainOf } from './toolchain.js';
 
 const STARTER = `
 agents:
@@ -51,7 +51,7 @@ interface Options {
 }
 
 export const define: Define = (command) => {
-  examples(command, 'formicary init && formicary run "Say hello"', 'formicary init --yes')
+  examples(command, 'formicary init', 'formicary init --yes')
     .option('-y, --yes', 'add each coding agent that is found, with the proposed permissions, without asking')
     .addOption(jsonOption())
     .action(async (options: Options) => {
