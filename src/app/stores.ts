@@ -24,6 +24,18 @@ export async function openCouncilStore(project: Project): Promise<CouncilStore> 
   return openClusterStore(cluster);
 }
 
+/** Throws if the embedded store has seals, and the key that made them is missing. A cluster checks as it connects. */
+export async function checkSigningKey(project: Project): Promise<void> {
+  if (isClustered(project) || !existsSync(councilFile(project))) return;
+
+  const store = new SqliteCouncilStore(councilFile(project));
+  try {
+    store.checkKey();
+  } finally {
+    await store.close();
+  }
+}
+
 /** Reads what the project's council has stored. It starts no agent and creates no store. */
 export async function withRecords<Result>(
   project: Project,

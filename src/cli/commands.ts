@@ -74,6 +74,11 @@ export const commands: Groups = {
       summary: 'Check the confinement, the stores and the hooks',
       load: () => import('./hosts/doctor/index.js'),
     },
+    backup: { summary: 'Copy the stores and the signing key', load: () => import('./upkeep/backup.js') },
+    prune: {
+      summary: 'Remove old transcripts, attempts and records',
+      load: () => import('./upkeep/prune.js'),
+    },
     token: { summary: "Make, list and revoke the server's tokens", load: () => import('./server/token.js') },
     cluster: { summary: 'Check or recover a cluster', load: () => import('./cluster/cluster.js') },
     migrate: {

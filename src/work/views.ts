@@ -110,7 +110,10 @@ function whyOf({ state, cause, messages, answered }: Item): string | undefined {
   return state === 'queued' ? reply?.text : undefined;
 }
 
-function keptRefs({ attempts, deliveries, drafts }: Item): string[] {
+/** Those of a merged item may have been pruned. */
+function keptRefs({ state, attempts, deliveries, drafts }: Item): string[] {
+  if (state === 'merged') return [];
+
   const seen = new Set(deliveries.map(({ commit }) => commit));
   const others = attempts.filter(({ commit }) => !seen.has(commit) && seen.add(commit));
   return [...others.map(({ taskId, number }) => attemptRef(taskId, number)), ...drafts];

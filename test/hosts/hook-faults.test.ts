@@ -43,7 +43,7 @@ describe('the hook exits 0 with no hint, and doctor names the cause', () => {
     expect(await project.hook('codex', 'prompt', { prompt: TASK })).toBeUndefined();
     expect(await project.doctor()).toEqual({
       exitCode: 1,
-      said: expect.stringMatching(/problem: .* is corrupt/),
+      said: expect.stringMatching(/problem: .* is damaged/),
     });
     expect(statSync(project.store).size).toBe(15_000);
   });

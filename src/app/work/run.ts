@@ -11,6 +11,7 @@ import { forecast, type Wait } from '../../work/plan.js';
 import { type Orders, type RunReport, Supervisor } from '../../work/supervisor.js';
 import { statusOf } from '../../work/views.js';
 import { readSettings } from '../settings.js';
+import { checkSigningKey } from '../stores.js';
 import { faultsOfSettings, preflightOf } from './preflight.js';
 import type { ProjectWork } from './project-work.js';
 import { leaderNamed, rolesOf } from './roles.js';
@@ -73,6 +74,8 @@ export function runWork(work: ProjectWork, options: RunOptions): Promise<WorkRep
   } = options;
 
   return withPorts(work, async (ports) => {
+    await checkSigningKey(work.project);
+
     const { items, roles, settings, checkoutChanged } = ports;
     const signal = AbortSignal.any([options.signal, checkoutChanged]);
     const agent = options.agent && leaderNamed(roles, options.agent);

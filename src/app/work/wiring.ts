@@ -173,7 +173,7 @@ function reviewWordsOf({ members }: Roles): string[] {
 }
 
 /** The user's folder for state, which outlasts a restart, unless that lies within the project. */
-function homeOfWorkspaces({ project }: ProjectWork, { place }: Sources): string {
+export function homeOfWorkspaces({ project }: ProjectWork, { place }: Pick<Sources, 'place'>): string {
   const name = hash('sha256', project.dataDir).slice(0, 12);
   const usual = join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'formicary', name);
   const home = usual.startsWith(place.git.folder + sep)

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { councilOf, reviewer, storePath, task, worker } from '../../../test/support/council.js';
 import { SqliteCouncilStore } from '../../stores/sqlite/council-store.js';
 import { Records } from '../records.js';
+import { pruneTasks } from './prune.js';
 
 const agents = [worker('a', 0.8, { costUsd: 0.1 }), reviewer('r', true, 'Fine.')];
 const SEALED = ['approved', 'held', 'last'];
@@ -75,7 +76,10 @@ const EDITS = {
 
 function tampered(database, { table, deed, row: pickRow, pick }) {
   const key = KEYS[table];
-  const rows = database.prepare(`SELECT * FROM ${table} ORDER BY ${key}`).all();
+  const rows = database
+    .prepare(`SELECT * FROM ${table} ORDER BY ${key}`)
+    .all()
+    .filter((row) => row.task_id !== '');
   const row = rows[pickRow % rows.length];
   const set = (column, value) =>
     database.prepare(`UPDATE ${table} SET ${column} = ? WHERE ${key} = ?`).run(value, row[key]);
@@ -100,26 +104,44 @@ function tampered(database, { table, deed, row: pickRow, pick }) {
   return row.task_id ?? row.id ?? JSON.parse(row.json).taskId;
 }
 
-test("any change, addition or deletion in a sealed task's rows or in the ledger is reported", async () => {
+async function withTwoPruned() {
   const path = await storeOfThree();
-  for (const id of SEALED)
-    expect(await verdictsAfter(path, () => id)).toMatchObject({ whole: { ok: true }, own: { ok: true } });
+  const store = new SqliteCouncilStore(path);
 
-  const tampering = fc.record({
-    table: fc.constantFrom(...Object.keys(KEYS)),
-    deed: fc.constantFrom('delete the row', 'repeat the row', 'renumber the row', ...Object.keys(EDITS)),
-    row: fc.nat(1000),
-    pick: fc.nat(100_000),
+  expect(await pruneTasks(store, { before: Infinity, now: 1, spared: new Set() })).toMatchObject({
+    count: 2,
   });
+  await store.close();
+  return path;
+}
 
-  await fc.assert(
-    fc.asyncProperty(tampering, async (choice) => {
-      const verdicts = await verdictsAfter(path, (database) => tampered(database, choice));
-      expect(verdicts).toMatchObject({ whole: { ok: false }, own: { ok: false } });
-    }),
-    { numRuns: Number(process.env.TAMPER_RUNS ?? 100) },
-  );
-}, 600_000);
+test.each([
+  ['', storeOfThree],
+  [', also after pruning', withTwoPruned],
+])(
+  "any change, addition or deletion in a sealed task's rows or in the ledger is reported%s",
+  async (_, newStore) => {
+    const path = await newStore();
+    for (const id of SEALED)
+      expect(await verdictsAfter(path, () => id)).toMatchObject({ whole: { ok: true }, own: { ok: true } });
+
+    const tampering = fc.record({
+      table: fc.constantFrom(...Object.keys(KEYS)),
+      deed: fc.constantFrom('delete the row', 'repeat the row', 'renumber the row', ...Object.keys(EDITS)),
+      row: fc.nat(1000),
+      pick: fc.nat(100_000),
+    });
+
+    await fc.assert(
+      fc.asyncProperty(tampering, async (choice) => {
+        const verdicts = await verdictsAfter(path, (database) => tampered(database, choice));
+        expect(verdicts).toMatchObject({ whole: { ok: false }, own: { ok: false } });
+      }),
+      { numRuns: Number(process.env.TAMPER_RUNS ?? 100) },
+    );
+  },
+  600_000,
+);
 
 test('a forged approval is named as the first event that no seal covers', async () => {
   const { whole, own } = await verdictsAfter(await storeOfThree(), (database) => {

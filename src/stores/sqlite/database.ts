@@ -1,5 +1,10 @@
 import { renameSync, rmSync } from 'node:fs';
-import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import {
+  backup,
+  DatabaseSync,
+  type DatabaseSyncInstance,
+  type StatementSyncInstance,
+} from '@photostructure/sqlite';
 import { entryIn } from '../../base/collections.js';
 import { FormicaryError, messageOf } from '../../base/errors.js';
 import { ensureFolderOf } from '../../system/locate.js';
@@ -52,6 +57,13 @@ export class Database {
     } catch {
       throw damaged(this.path, 'a row is no longer JSON');
     }
+  }
+
+  /** Within a transaction, it copies what that transaction sees. */
+  async copyTo(file: string): Promise<void> {
+    await backup(this.#connection, file).catch((error) => {
+      throw storeFault(file, error);
+    });
   }
 
   close(): void {
@@ -114,7 +126,7 @@ export function closeDatabase(database: Database): void {
 }
 
 /** Writes the store as it is at one moment to a new file, which appears whole or not at all. Writers need not wait. */
-export function copyDatabase(database: Database, file: string): void {
+function copyDatabase(database: Database, file: string): void {
   const draft = `${file}.${process.pid}`;
   try {
     database.prepare('VACUUM INTO ?').run(draft);

@@ -80,6 +80,10 @@ export class SqliteWorkStore implements WorkStore {
     return row && this.#database.parse(row.json);
   }
 
+  eraseTranscript(id: string): void {
+    this.#database.prepare('DELETE FROM transcript WHERE item = ?').run(id);
+  }
+
   lock(name: string): (() => void) | undefined {
     mkdirSync(this.#locks, { recursive: true });
     const lock = tryLock(join(this.#locks, encodeURIComponent(name)));

@@ -21,8 +21,8 @@ import type { Repository } from '../ports/repository.js';
 import type { Preparer } from './preparer.js';
 
 /** All folders have names of this length, so that a path in what a set-up has made can be replaced in place. */
-const NAME_LENGTH = 12;
-const NOTE = '.draft';
+export const NAME_LENGTH = 12;
+export const NOTE = '.draft';
 
 /** Written beside an attempt's folder before its agent starts, so that any process can keep the edits. */
 interface DraftNote extends Pick<AttemptPlace, 'item' | 'files' | 'draft'> {
@@ -203,10 +203,7 @@ export class GitWorkspaces implements Workspaces {
       await this.#keepDraft(checkout, JSON.parse(readFileSync(noteFile, 'utf8')));
     }
     for (const file of [noteFile, checkout.index]) rmSync(file, { force: true });
-
-    const remove = () => rm(checkout.folder, { recursive: true, force: true, maxRetries: 5 });
-    // Some toolchains leave folders that are read-only.
-    await remove().catch(() => runToEnd(['chmod', '-R', 'u+rwX', checkout.folder]).then(remove));
+    await removeFolder(checkout.folder);
   }
 
   async #keepDraft(checkout: Checkout, { item, files, draft, submodules }: DraftNote): Promise<void> {
@@ -227,4 +224,10 @@ export class GitWorkspaces implements Workspaces {
   #workspaceOf({ folder }: Checkout): Workspace {
     return { folder, root: resolve(folder, this.#options.place.prefix) };
   }
+}
+
+/** Some toolchains leave folders that are read-only. */
+export async function removeFolder(folder: string): Promise<void> {
+  const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 5 });
+  await remove().catch(() => runToEnd(['chmod', '-R', 'u+rwX', folder]).then(remove));
 }

@@ -12,7 +12,7 @@ import { examineCapabilities } from './capabilities.js';
 import { examineConnection } from './connections.js';
 import { type Finding, ok, problem, warning } from './finding.js';
 import { examineSandbox } from './sandbox.js';
-import { examineStore } from './store.js';
+import { examineDisk, examineStores } from './store.js';
 
 type Line = Finding & { subject: string };
 
@@ -29,7 +29,8 @@ async function doctor(options: { json?: boolean }): Promise<void> {
   const project = locateProject();
   const findings = [
     ...(await examine('settings', () => examineSettings(project))),
-    ...(await examine('store', () => examineStore(project))),
+    ...(await examine('disk', () => examineDisk(project))),
+    ...(await examine('store', () => examineStores(project))),
     ...(await examineHosts(project)),
     ...(await examine('daemon', () => examineDaemon(project))),
     ...(await examine('last fault', () => examineLastFault(project))),

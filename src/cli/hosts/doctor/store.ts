@@ -1,23 +1,83 @@
-import { existsSync } from 'node:fs';
-import { DatabaseSync } from '@photostructure/sqlite';
+import { existsSync, rmSync, statfsSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isClustered } from '../../../app/cluster-settings.js';
 import { sharedTrailStore, trailsFile } from '../../../app/project-trails.js';
+import { checkSigningKey, councilFile, withRecords } from '../../../app/stores.js';
+import { storesIn } from '../../../app/upkeep/files.js';
 import { messageOf } from '../../../base/errors.js';
 import { counted } from '../../../base/phrases.js';
 import { sqliteTrailStore } from '../../../stores/sqlite/trail-store.js';
+import { inspectStore } from '../../../stores/sqlite/upkeep.js';
 import type { Project } from '../../../system/locate.js';
 import { streams } from '../../../trails/facts.js';
 import type { TrailStore } from '../../../trails/store.js';
 import { type Finding, ok, problem, warning } from './finding.js';
 
-const BUSY_TIMEOUT_MS = 1000;
+const LITTLE_ROOM_BYTES = 200_000_000;
+const TRIAL_BYTES = 256_000;
+const MAKE_ROOM = 'Make room, or run `formicary prune`.';
 
-export async function examineStore(project: Project): Promise<Finding[]> {
+const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`;
+
+/** By a trial write too, since free blocks say nothing of a quota or of permissions. */
+export function examineDisk({ dataDir }: Project): Finding[] {
+  if (!existsSync(dataDir)) return [];
+
+  const trial = join(dataDir, `trial.${process.pid}`);
   try {
-    const shared = await sharedTrailStore(project);
-    if (shared) return await describeTrails(shared, 'PostgreSQL');
+    writeFileSync(trial, Buffer.alloc(TRIAL_BYTES), { flush: true });
   } catch (error) {
-    return [problem(messageOf(error))];
+    return [
+      problem(`${dataDir} cannot be written (${messageOf(error)}). Check its permissions. ${MAKE_ROOM}`),
+    ];
+  } finally {
+    rmSync(trial, { force: true });
   }
+
+  const { bavail, bsize } = statfsSync(dataDir);
+  const free = bavail * bsize;
+  return free < LITTLE_ROOM_BYTES
+    ? [warning(`Only ${megabytes(free)} are free for ${dataDir}. ${MAKE_ROOM}`)]
+    : [];
+}
+
+/** One finding a store, so that a damaged one hides no other. */
+export async function examineStores(project: Project): Promise<Finding[]> {
+  const files = isClustered(project) ? [] : storesIn(project).map((name) => join(project.dataDir, name));
+  const looks = [
+    () => examineTrails(project),
+    ...files.filter((file) => file !== trailsFile(project)).map((file) => () => examineFile(project, file)),
+    () => examineLostCouncil(project),
+  ];
+
+  const findings: Finding[] = [];
+  for (const look of looks) findings.push(...(await look().catch((error) => [problem(messageOf(error))])));
+  return findings;
+}
+
+async function examineFile(project: Project, file: string): Promise<Finding[]> {
+  inspectStore(file);
+  if (file === councilFile(project)) await checkSigningKey(project);
+
+  return [ok(`${file} is sound (${megabytes(statSync(file).size)}).`)];
+}
+
+/** A store that was deleted or emptied would be made anew without a word. Its key shows that there was one. */
+async function examineLostCouncil(project: Project): Promise<Finding[]> {
+  const file = councilFile(project);
+  if (isClustered(project) || !existsSync(`${file}.key`)) return [];
+
+  const events = await withRecords(project, (records) => records.feedEnd()).catch(() => undefined);
+  if (events !== 0) return [];
+
+  return [
+    warning(`There is a signing key, and ${file} holds no task. If it had some, restore it from a backup.`),
+  ];
+}
+
+async function examineTrails(project: Project): Promise<Finding[]> {
+  const shared = await sharedTrailStore(project);
+  if (shared) return describeTrails(shared, 'PostgreSQL');
 
   const path = trailsFile(project);
   if (!existsSync(path)) {
@@ -26,10 +86,8 @@ export async function examineStore(project: Project): Promise<Finding[]> {
     ];
   }
 
-  const fault = faultIn(path);
-  if (fault) return [problem(`${path} ${fault}`)];
-
-  return describeTrails(sqliteTrailStore({ path, busyTimeoutMs: BUSY_TIMEOUT_MS }), path);
+  inspectStore(path);
+  return describeTrails(sqliteTrailStore({ path }), path);
 }
 
 async function describeTrails(store: TrailStore, place: string): Promise<Finding[]> {
@@ -43,24 +101,5 @@ async function describeTrails(store: TrailStore, place: string): Promise<Finding
     ];
   } finally {
     await store.close();
-  }
-}
-
-/** Reads every page and takes the write lock, and changes nothing. */
-function faultIn(path: string): string | undefined {
-  const corrupt = 'is corrupt. Move it aside, then run `formicary trails import` to learn again.';
-  let database: InstanceType<typeof DatabaseSync> | undefined;
-
-  try {
-    database = new DatabaseSync(path, { timeout: BUSY_TIMEOUT_MS });
-    database.exec('BEGIN IMMEDIATE; ROLLBACK');
-    return database.prepare('PRAGMA quick_check').get()?.quick_check === 'ok' ? undefined : corrupt;
-  } catch (error) {
-    const reason = messageOf(error);
-    if (/locked/.test(reason)) return 'is locked by another process. Let it finish, or end it.';
-    if (/not a database|malformed/.test(reason)) return corrupt;
-    return `cannot be written: ${reason}. Check its permissions and its disk.`;
-  } finally {
-    database?.close();
   }
 }
