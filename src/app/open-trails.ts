@@ -27,13 +27,14 @@ export type TrailsOptions = z.input<typeof optionsSchema>;
 
 export async function openTrails(options: TrailsOptions = {}): Promise<Trails> {
   const checked = validate(optionsSchema, options, 'the options');
-  const { path = ':memory:', busyTimeoutMs, store, embedder, now, ...settings } = checked;
+  const { path = ':memory:', busyTimeoutMs, store, embedder, now, onWarning, ...settings } = checked;
 
   return createTrails({
     embedder: embedderFor(embedder),
     store: store ?? sqliteTrailStore({ path, busyTimeoutMs }),
     settings,
     now,
+    onWarning,
   });
 }
 

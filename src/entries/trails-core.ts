@@ -14,7 +14,14 @@ export async function openTrails(options: CoreOptions = {}): Promise<Trails> {
     store = memoryTrailStore(),
     embedder,
     now,
+    onWarning,
     ...settings
   } = validate(coreOptionsSchema, options, 'the options');
-  return createTrails({ store, settings, now, embedder: embedder === 'lexical' ? undefined : embedder });
+  return createTrails({
+    store,
+    settings,
+    now,
+    onWarning,
+    embedder: embedder === 'lexical' ? undefined : embedder,
+  });
 }

@@ -1,11 +1,12 @@
 import { seededRandom } from '../base/random.js';
 import { advise, type Reasoning, type Situation } from './advice/advise.js';
 import { pinFor } from './advice/pins.js';
-import type { HintStatus, LiveHint } from './answers.js';
+import type { LiveHint } from './answers.js';
 import { type HintFact, streams } from './facts.js';
 import type { HintRequest, Question } from './inputs.js';
 import { withoutRepeats } from './learning/field.js';
 import { Recall } from './learning/recall.js';
+import { chanceOfWithholding, describeSuspension, type Trial } from './learning/trial.js';
 import { cleaned, type Scope } from './scope.js';
 import type { Entry } from './store.js';
 
@@ -35,20 +36,39 @@ export function consult(scope: Scope, question: Question): Promise<Reasoning> {
 /** The entry that logs a live run's hint, whether or not it is shown. */
 export async function hintEntry(scope: Scope, request: HintRequest): Promise<Entry & { fact: HintFact }> {
   const { id, user } = request;
-  const { advice, stop } = await consult(scope, request);
+  const { advice, stop, trial } = await inSituation(scope, request, (situation) => {
+    return { ...advise(situation), trial: situation.recall.knowledge.experience.trial };
+  });
+
   const pinned = stop.reason === 'pinned';
-  const status = advice.hint ? statusOf(scope, id, pinned) : 'silent';
-  const fact = { type: 'hint', status, route: advice.route, hint: advice.hint, pinned } as const;
+  const fate = advice.hint ? fateOf(scope, id, pinned, trial) : ({ status: 'silent' } as const);
+  const fact = { type: 'hint', ...fate, route: advice.route, hint: advice.hint, pinned } as const;
 
   return { stream: streams.hints(scope.name), key: id, task: id, user, at: scope.around.now(), fact };
 }
 
-/** A pin is a rule and not a guess, so it is never withheld. */
-function statusOf({ around: { settings } }: Scope, id: string, isPinned: boolean): HintStatus {
-  if (settings.hints.mode === 'observe') return 'observed';
+function fateOf(
+  scope: Scope,
+  id: string,
+  isPinned: boolean,
+  trial: Trial,
+): Pick<HintFact, 'status' | 'draw'> {
+  const { settings, warn } = scope.around;
+  if (settings.hints.mode === 'observe') return { status: 'observed' };
 
-  const isWithheld = seededRandom(settings.seed, 'withhold', id)() < settings.hints.withhold;
-  return isWithheld && !isPinned ? 'withheld' : 'shown';
+  // A pin is a rule and not a guess, so it is never withheld.
+  if (isPinned || settings.hints.withhold === 0) return { status: 'shown' };
+
+  const { suspension } = trial;
+  if (suspension) {
+    if (scope.reportedSuspension !== suspension.since) warn(describeSuspension(suspension));
+    scope.reportedSuspension = suspension.since;
+    return { status: 'observed' };
+  }
+
+  const chance = chanceOfWithholding(trial, settings.hints.withhold);
+  const withheld = seededRandom(settings.seed, 'withhold', id)() < chance;
+  return { status: withheld ? 'withheld' : 'shown', draw: { withheld, chance } };
 }
 
 export function liveHintOf({ status, route, hint }: HintFact): LiveHint {

@@ -7,10 +7,11 @@ import type { Advice, LiveHint } from './answers.js';
 import { Catalogue } from './catalogue.js';
 import { consult, inSituation, liveHint } from './consult.js';
 import { explain } from './control/explain.js';
-import { expire, forget } from './control/forgetting.js';
+import { forget } from './control/forgetting.js';
 import { graphOf } from './control/graph.js';
 import { latestTasks } from './control/history.js';
 import { reportOn } from './control/report.js';
+import { expire } from './control/retention.js';
 import { exportTrails, importTrails } from './control/sharing.js';
 import { enrich, pin, register, retire, setPaused, unpin } from './control/steering.js';
 import { inTime } from './deadline.js';
@@ -39,11 +40,12 @@ export interface Parts {
   settings: Settings;
   embedder?: Embedder | undefined;
   now?: (() => number) | undefined;
+  onWarning?: ((message: string) => void) | undefined;
 }
 
 /** Input is checked here, and trusted from here on. */
 export function createTrails(parts: Parts): Trails {
-  const { store, settings, embedder, now = Date.now } = parts;
+  const { store, settings, embedder, now = Date.now, onWarning = console.warn } = parts;
   const vectors = embedder && new Vectors(embedder, store);
   const around: Surroundings = {
     store,
@@ -51,6 +53,7 @@ export function createTrails(parts: Parts): Trails {
     vectors,
     now,
     newId,
+    warn: onWarning,
     queues: new Queues(),
     common: new Catalogue(),
   };

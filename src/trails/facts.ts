@@ -13,6 +13,13 @@ export interface StoredCall {
 export const BASES = ['verdict', 'next-message', 'guess'] as const;
 export type Basis = (typeof BASES)[number];
 
+/** Chance alone decided whether a task's hint was shown. */
+export interface Draw {
+  withheld: boolean;
+  /** That it would be withheld. */
+  chance: number;
+}
+
 /** A finished task. Its text is a fact of its own, so that it can expire while the lesson stays. */
 export interface StoredRun {
   id: string;
@@ -24,6 +31,7 @@ export interface StoredRun {
   outcome: Outcome;
   basis: Basis;
   tokens?: number;
+  draw?: Draw;
 }
 
 export type CatalogueFact =
@@ -37,12 +45,12 @@ export type ControlFact = { type: 'paused' } | { type: 'pinned'; pin: Pin };
 export type RunFact =
   /** A run that is `dated` came with its own time, and is folded there and not at the log's end. */
   | { type: 'run'; run: StoredRun; dated?: boolean }
-  | { type: 'verdict'; outcome: Outcome }
-  /** The past changed, so whoever folded it starts again. */
-  | { type: 'rewritten' };
+  /** These two change the past. Whoever folded it goes back to the entry `fromSeq`, or else to the start. */
+  | { type: 'verdict'; outcome: Outcome; fromSeq?: number }
+  | { type: 'rewritten'; fromSeq?: number };
 
 export type TaskEvent =
-  | { type: 'started'; terms: number[] }
+  | { type: 'started'; terms: number[]; draw?: Draw }
   | { type: 'loaded'; capability: string; tokens?: number }
   | { type: 'invoked'; capability: string; callId?: string; args?: string[] }
   | { type: 'returned'; capability: string; ok: boolean; callId?: string; args?: string[] }
@@ -51,7 +59,14 @@ export type TaskEvent =
   | { type: 'iterated' }
   | { type: 'continued' };
 
-export type HintFact = { type: 'hint'; status: HintStatus; route: string[]; hint?: string; pinned?: boolean };
+export interface HintFact {
+  type: 'hint';
+  status: HintStatus;
+  route: string[];
+  hint?: string;
+  pinned?: boolean;
+  draw?: Draw;
+}
 
 export type Fact =
   | CatalogueFact
@@ -61,6 +76,7 @@ export type Fact =
   | HintFact
   | LessonFact
   | { type: 'turn'; turn: Turn }
+  | { type: 'clock' }
   | { type: 'text'; text: string }
   | { type: 'vector'; vector: number[] };
 
@@ -77,6 +93,8 @@ export const streams = {
   hints: (scope?: string) => `hints/${part(scope)}`,
   lessons: (scope?: string) => `lessons/${part(scope)}`,
   dismissals: (scope?: string) => `dismissals/${part(scope)}`,
+  /** The latest readings of the clock, by which retention checks it. */
+  clock: (scope?: string) => `clock/${part(scope)}`,
   vectors: (scope?: string, embedder?: string) => `vectors/${part(scope)}/${part(embedder)}`,
   descriptionVectors: (embedder: string) => `description-vectors/${part(embedder)}`,
   /** The events of a conversation's open task. They give way to its run when it resolves. */

@@ -1,6 +1,6 @@
 import { termsOf } from '../base/similarity.js';
 import { declaredNames } from './catalogue.js';
-import { type StoredCall, type StoredRun, streams } from './facts.js';
+import { type Draw, type StoredCall, type StoredRun, streams } from './facts.js';
 import { isId, type RegisteredCapability, type Run } from './inputs.js';
 import { unusedOf } from './runs.js';
 import { cleaned, type Scope } from './scope.js';
@@ -14,6 +14,11 @@ export function runEntry(scope: Scope, run: StoredRun, origin: { user?: string; 
 
 async function isRecorded({ name, around }: Scope, id: string): Promise<boolean> {
   return (await around.store.read({ stream: streams.runs(name), task: id })).length > 0;
+}
+
+async function drawOf({ name, around }: Scope, id: string): Promise<Draw | undefined> {
+  const [hinted] = await around.store.read({ stream: streams.hints(name), task: id });
+  return hinted?.fact.type === 'hint' ? hinted.fact.draw : undefined;
 }
 
 /** The entries for those of `runs` that are new, and how many runs that is. */
@@ -31,9 +36,8 @@ export async function entriesOfRuns(
     seen.add(id);
 
     const text = cleaned(run.task);
-    entries.push(
-      runEntry(scope, storedRun(run, text, at, capabilities), { user, dated: run.at !== undefined }),
-    );
+    const stored = { ...storedRun(run, text, at, capabilities), draw: await drawOf(scope, id) };
+    entries.push(runEntry(scope, stored, { user, dated: run.at !== undefined }));
     entries.push(...(await scope.textEntries(text, { task: id, user, at })));
   }
   return { entries, count: seen.size };

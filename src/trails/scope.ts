@@ -27,6 +27,7 @@ export interface Surroundings {
   common: Catalogue;
   now(): number;
   newId(): string;
+  warn(message: string): void;
 }
 
 /** A task's text as it may be kept and embedded. */
@@ -40,8 +41,13 @@ export class Scope {
   readonly around: Surroundings;
   /** When idle tasks and old entries were last looked for. */
   readonly sweptAt = { idle: -Infinity, expired: -Infinity };
+  /** Earlier runs have expired, and are left out until they are erased. */
+  runsSince = -Infinity;
   /** By stream: each open task as it was last read. */
   readonly buffers = new Map<string, OpenTask>();
+
+  /** The start of the latest suspension of hints that this process has reported. */
+  reportedSuspension: number | undefined;
 
   readonly #own: Catalogue;
   readonly #fold: Fold;
@@ -74,8 +80,21 @@ export class Scope {
   /** Lends what is known to `use`. No run is folded until it returns. */
   withKnowledge<Result>(use: (knowledge: Knowledge) => Result): Promise<Result> {
     return this.around.queues.run(streams.runs(this.name), async () => {
-      return use(await this.#fold.catchUp(await this.#descriptions()));
+      return use(await this.#fold.catchUp(await this.#descriptions(), this.runsSince));
     });
+  }
+
+  /**
+   * Folds now, so that the next hint need not, and gives the last entry folded. A fault is left for that hint to
+   * report: a verdict or an erasure must not fail for the sake of a cache.
+   */
+  settle({ save = false } = {}): Promise<number> {
+    const settling = this.around.queues.run(streams.runs(this.name), async () => {
+      await this.#fold.catchUp(await this.#descriptions(), this.runsSince);
+      if (save) await this.#fold.save();
+      return this.#fold.seq;
+    });
+    return settling.catch(() => 0);
   }
 
   async pins(): Promise<Pin[]> {

@@ -83,7 +83,10 @@ export interface Trails {
   /** Calls `describe` once for each capability that it has not yet improved. The result only helps ranking. */
   enrich(describe: Describe, where?: Scoped): Promise<Enrichment>;
 
-  /** Erases one task, one user's tasks, or all tasks and pins of a scope, and what was learned from them. */
+  /**
+   * Erases one task, one user's tasks, or all tasks and pins of a scope, and what was learned from them. A
+   * `capability` is retired, and taken out of every task and pin.
+   */
   forget(what: Forgetting): Promise<{ tasks: number }>;
   /** A text for a team to review and commit. Task text is left out unless `withText` is set. */
   export(options?: Scoped & { withText?: boolean }): Promise<string>;

@@ -35,7 +35,7 @@ const subcommands: Groups = {
       summary: "Learn from an export, or from a coding host's transcripts",
       load: () => import('./import.js'),
     },
-    forget: { summary: "Erase a task, or a user's tasks", load: () => import('./forget.js') },
+    forget: { summary: "Erase a task, a user's tasks, or a tool", load: () => import('./forget.js') },
     reset: { summary: 'Erase all tasks and pins', load: () => import('./reset.js') },
   },
 };

@@ -1,6 +1,7 @@
 import { counted, percent } from '../../base/phrases.js';
 import type { Estimate } from '../../trails/control/intervals.js';
 import type { Report } from '../../trails/control/report.js';
+import { describeSuspension } from '../../trails/learning/trial.js';
 import { type Define, examples } from '../command.js';
 import { oneLine, report, table } from '../output.js';
 import { type CommonOptions, noteOpenTasks, withCommonOptions, withTrails } from './session.js';
@@ -21,10 +22,13 @@ export const define: Define = (command) => {
 };
 
 function describe(result: Report): string {
-  const { paused, mode, runs, outcomes, inferred, neverUsed } = result;
+  const { paused, mode, suspension, runs, outcomes, inferred, neverUsed } = result;
   const state = [
     ...(paused ? ['Trails are paused. Run "formicary trails resume".'] : []),
-    ...(mode === 'observe' ? ['Trails are in observe mode: hints are scored, and none is shown.'] : []),
+    ...(suspension ? [describeSuspension(suspension)] : []),
+    ...(mode === 'observe' && !suspension
+      ? ['Trails are in observe mode: hints are scored, and none is shown.']
+      : []),
   ];
   if (runs === 0) return [...state, NOTHING_YET].join('\n');
 

@@ -103,6 +103,7 @@ export const report = shape<Report>(
   z.object({
     paused: z.boolean(),
     mode: z.enum(['show', 'observe']),
+    suspension: maybe(z.object({ since: time, measure: z.enum(['success', 'cost']), tasksLeft: count })),
     runs: count,
     outcomes: z.object({ accepted: count, iterated: count, abandoned: count }),
     inferred: count,

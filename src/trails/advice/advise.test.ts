@@ -167,3 +167,10 @@ test('a tool list is narrowed, in its own order, only when that beats the cache'
   });
   expect((await trails.search({ task: 'city weather' }))[0].id).toBe('weather');
 });
+
+test('a hint names no loop, however often tasks went round', async () => {
+  const { trails, learnFixes } = await someTrails();
+  await learnFixes(30, worked('grep', 'edit', 'jest', 'edit', 'jest', 'vitest'));
+
+  expect((await trails.consult({ task: fixTask(3) })).route).toEqual(['grep', 'edit', 'jest', 'vitest']);
+});

@@ -62,6 +62,7 @@ test('text expires before its lesson does', async () => {
 
   clock.now += 5 * DAY;
   expect((await trails.graph()).runs).toBe(0);
+  expect(await trails.log()).toEqual([]);
 });
 
 test('importing twice or in any order gives one result', async () => {

@@ -1,83 +1,126 @@
-import { DAY_MS } from '../../base/time.js';
 import { streams } from '../facts.js';
 import type { Forgetting } from '../inputs.js';
 import { mentionsOf } from '../lessons/lessons.js';
+import { openTasks } from '../lifecycle/buffer.js';
+import { runEntry } from '../record.js';
+import { type LoggedRun, runsIn } from '../runs.js';
 import type { Scope } from '../scope.js';
-import type { Selection } from '../store.js';
-import { latestTasks } from './history.js';
-import { retire } from './steering.js';
+import type { Change, Entry, Selection, Written } from '../store.js';
+import { storedHints } from './history.js';
+import { pinEntry, retire } from './steering.js';
 
-const SWEEP_INTERVAL_MS = 3_600_000;
-
-/** Erases tasks and all that was learned from them. The catalogue stays, and so do pins unless `all` is set. */
+/** Erases what is asked for and all that was learned from it, and counts the tasks that this touched. */
 export async function forget(scope: Scope, what: Forgetting): Promise<{ tasks: number }> {
-  if ('capability' in what) return forgetCapability(scope, what.capability);
+  if ('all' in what) return forgetAll(scope);
 
-  const { name, around } = scope;
-  const filter = {
-    ...('taskId' in what && { task: what.taskId }),
-    ...('user' in what && { user: what.user }),
-  };
-  const open = await around.store.streams(streams.open(name));
-  const names = [
-    ...open,
-    ...(await streamsOfTasks(scope)),
-    streams.texts(name),
-    ...('all' in what ? [streams.pins(name), streams.dismissals(name)] : []),
-  ];
+  // Erasing drops the snapshot, so it is loaded before and saved after.
+  const foldedSeq = await scope.settle();
+  const forgotten =
+    'capability' in what
+      ? await forgetCapability(scope, what.capability)
+      : await forgetTasks(scope, 'user' in what ? { user: what.user } : { task: what.taskId }, foldedSeq);
 
-  const tasks = new Set<string | undefined>();
-  for (const stream of [...open, streams.runs(name), streams.lessons(name)]) {
-    for (const { task } of await around.store.read({ stream, ...filter })) if (task) tasks.add(task);
-  }
-
-  // A hint may have been asked for without the user whom its run names.
-  const hints = 'user' in what ? [...tasks].map((task) => ({ stream: streams.hints(name), task })) : [];
-  await rewrite(scope, [...names.map((stream) => ({ stream, ...filter })), ...hints]);
-  return { tasks: tasks.size };
+  await scope.settle({ save: true });
+  return forgotten;
 }
 
-/** Erases every task that called it, and retires it, so that nothing names it until it is registered again. */
-async function forgetCapability(scope: Scope, id: string): Promise<{ tasks: number }> {
+/** The catalogue stays. */
+async function forgetAll(scope: Scope): Promise<{ tasks: number }> {
+  const { name } = scope;
+  const tasks = await tasksSelected(scope, {});
+  const names = [...(await allStreamsOfTasks(scope)), streams.pins(name), streams.dismissals(name)];
+
+  await rewrite(scope, { erase: names.map((stream) => ({ stream })) });
+  return { tasks: tasks.length };
+}
+
+type Filter = Pick<Selection, 'task' | 'user'>;
+
+async function forgetTasks(scope: Scope, filter: Filter, foldedSeq: number): Promise<{ tasks: number }> {
   const { name, around } = scope;
-  const all = await latestTasks(scope, Number.POSITIVE_INFINITY);
-  const tasks = all.filter(({ calls }) => calls.some(({ capability }) => capability === id));
-  const open = await around.store.streams(streams.open(name));
-  const names = [...open, ...(await streamsOfTasks(scope)), streams.texts(name)];
+  const tasks = await tasksSelected(scope, filter);
+  const [firstRun] = await around.store.read({ stream: streams.runs(name), ...filter });
 
   const erase = [
-    ...tasks.flatMap((task) => names.map((stream) => ({ stream, task: task.id }))),
-    ...(await mentionsOf(scope, id)),
+    ...(await allStreamsOfTasks(scope)).map((stream) => ({ stream, ...filter })),
+    // A hint may have been asked for without the user whom its run names.
+    ...tasks.map((task) => ({ stream: streams.hints(name), task })),
   ];
-
-  await retire(scope, [id]);
-  await rewrite(scope, erase);
-  return { tasks: new Set(erase.map(({ task }) => task)).size };
+  // A task that was open just now may have become a run since.
+  await rewrite(scope, { erase }, firstRun?.seq ?? foldedSeq + 1);
+  return { tasks: tasks.length };
 }
 
-/** Applies the retention settings, at most once an hour. */
-export async function expire(scope: Scope): Promise<void> {
-  const { store, settings, now } = scope.around;
-  if (Math.abs(now() - scope.sweptAt.expired) < SWEEP_INTERVAL_MS) return;
-  scope.sweptAt.expired = now();
+/**
+ * Takes a capability out of every task, pin and lesson, and retires it. What a task taught about others stays, so
+ * a task goes whole only if it called nothing else, or is still open.
+ */
+async function forgetCapability(scope: Scope, id: string): Promise<{ tasks: number }> {
+  const { name, around } = scope;
+  const stream = streams.runs(name);
+  const calledIt = ({ capability }: { capability: string }) => capability === id;
+  await retire(scope, [id]);
 
-  const { textDays, runDays = Infinity } = settings.privacy;
-  const texts = { stream: streams.texts(scope.name), before: now() - Math.min(textDays, runDays) * DAY_MS };
-  if ((await store.read(texts)).length) await store.write({ erase: [texts], scrub: true });
-  if (runDays === Infinity) return;
-
-  // Losing a run means folding the rest again, so runs go a whole day at a time.
-  const before = Math.floor(now() / DAY_MS - runDays) * DAY_MS;
-  const expired = await store.read({ stream: streams.runs(scope.name), before });
-  if (expired.some(({ task }) => task)) {
-    await rewrite(
-      scope,
-      (await streamsOfTasks(scope)).map((stream) => ({ stream, before })),
+  for (;;) {
+    const open = (await openTasks(scope)).filter(
+      ({ task }) => task.calls.some(calledIt) || task.loaded.has(id),
     );
+    const { runs, end } = runsIn(await around.store.read({ stream }));
+    const touched = runs.filter(({ calls, unused }) => calls.some(calledIt) || unused?.includes(id));
+    const isEmptied = ({ calls }: LoggedRun) => calls.length > 0 && calls.every(calledIt);
+
+    const whole = [...open.map(({ task }) => task), ...touched.filter(isEmptied)];
+    const names = await allStreamsOfTasks(scope);
+    const hinted = [...(await storedHints(scope))].filter(([, { route }]) => route.includes(id));
+    const pins = (await scope.pins()).filter(({ capabilities }) => capabilities.includes(id));
+    const lessons = await mentionsOf(scope, id);
+
+    const erase = [
+      ...whole.flatMap((task) => names.map((stream) => ({ stream, task: task.id }))),
+      ...touched.map((run) => ({ stream, task: run.id })),
+      ...hinted.map(([task]) => ({ stream: streams.hints(name), task })),
+      ...pins.map((pin) => ({ stream: streams.pins(name), task: pin.name })),
+      ...lessons,
+    ];
+    const append = [
+      ...touched.filter((run) => !isEmptied(run)).map((run) => entryWithout(scope, run, id)),
+      ...pins
+        .map((pin) => ({ ...pin, capabilities: pin.capabilities.filter((each) => each !== id) }))
+        .flatMap((pin) => (pin.capabilities.length ? pinEntry(scope, pin) : [])),
+    ];
+
+    const fromSeq = 1 + touched.reduce((seq, { cursor }) => Math.min(seq, cursor.afterSeq), end.afterSeq);
+    const written = await rewrite(scope, { expect: { stream, seq: end.afterSeq }, erase, append }, fromSeq);
+    const tasks = new Set([
+      ...[...whole, ...touched].map((task) => task.id),
+      ...lessons.map(({ task }) => task),
+    ]);
+    if (written.kind === 'written') return { tasks: tasks.size };
   }
 }
 
-async function streamsOfTasks({ name, around: { store } }: Scope): Promise<string[]> {
+/** It is dated, so that it keeps its place among the runs. */
+function entryWithout(scope: Scope, { user, cursor, ...run }: LoggedRun, id: string): Entry {
+  const calls = run.calls.filter(({ capability }) => capability !== id);
+  const unused = run.unused?.filter((each) => each !== id);
+  return runEntry(scope, { ...run, calls, unused }, { user, dated: true });
+}
+
+async function tasksSelected({ name, around: { store } }: Scope, filter: Filter): Promise<string[]> {
+  const tasks = new Set<string>();
+
+  for (const stream of [
+    ...(await store.streams(streams.open(name))),
+    streams.runs(name),
+    streams.lessons(name),
+  ]) {
+    for (const { task } of await store.read({ stream, ...filter })) if (task) tasks.add(task);
+  }
+  return [...tasks];
+}
+
+/** Where finished tasks leave entries, their texts aside. */
+export async function streamsOfTasks({ name, around: { store } }: Scope): Promise<string[]> {
   const families = [
     ...(await store.streams(streams.vectors(name))),
     ...(await store.streams(streams.turns(name))),
@@ -85,7 +128,17 @@ async function streamsOfTasks({ name, around: { store } }: Scope): Promise<strin
   return [streams.runs(name), streams.hints(name), streams.lessons(name), ...families];
 }
 
-async function rewrite({ name, around }: Scope, erase: readonly Selection[]): Promise<void> {
-  const mark = { stream: streams.runs(name), at: around.now(), fact: { type: 'rewritten' } } as const;
-  await around.store.write({ erase, append: [mark], scrub: true });
+async function allStreamsOfTasks(scope: Scope): Promise<string[]> {
+  const open = await scope.around.store.streams(streams.open(scope.name));
+  return [...open, ...(await streamsOfTasks(scope)), streams.texts(scope.name)];
+}
+
+/** Changes the past, and tells every process to fold it again from `fromSeq` on. */
+export function rewrite({ name, around }: Scope, change: Change, fromSeq = 0): Promise<Written> {
+  const mark = {
+    stream: streams.runs(name),
+    at: around.now(),
+    fact: { type: 'rewritten', fromSeq },
+  } as const;
+  return around.store.write({ ...change, append: [...(change.append ?? []), mark], scrub: true });
 }

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../base/time.js';
 import type { HintStatus } from '../answers.js';
 import { type Basis, type StoredCall, streams } from '../facts.js';
 import type { Outcome } from '../inputs.js';
@@ -25,14 +26,24 @@ export interface LoggedHint {
   pinned: boolean;
 }
 
-export async function storedRuns({ name, around }: Scope): Promise<LoggedRun[]> {
-  return runsIn(await around.store.read({ stream: streams.runs(name) })).runs;
+export async function storedRuns({ name, around, runsSince }: Scope): Promise<LoggedRun[]> {
+  const { runs } = runsIn(await around.store.read({ stream: streams.runs(name) }));
+  return runs.filter(({ at }) => at >= runsSince);
 }
 
-/** By task id. */
-export async function storedTexts({ name, around }: Scope): Promise<Map<string | undefined, string>> {
-  const entries = await around.store.read({ stream: streams.texts(name) });
-  return new Map(entries.flatMap(({ task, fact }) => (fact.type === 'text' ? [[task, fact.text]] : [])));
+export function textsKeptSince({ around }: Scope, time: number): number {
+  const { textDays, runDays = Infinity } = around.settings.privacy;
+  return time - Math.min(textDays, runDays) * DAY_MS;
+}
+
+/** By task id, without those that have expired. */
+export async function storedTexts(scope: Scope): Promise<Map<string | undefined, string>> {
+  const since = textsKeptSince(scope, scope.around.now());
+  const entries = await scope.around.store.read({ stream: streams.texts(scope.name) });
+
+  return new Map(
+    entries.flatMap(({ task, fact, at }) => (fact.type === 'text' && at >= since ? [[task, fact.text]] : [])),
+  );
 }
 
 /** By task id. */

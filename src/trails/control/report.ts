@@ -2,6 +2,7 @@ import { entryIn, quantile, sumOf } from '../../base/collections.js';
 import type { HintStatus } from '../answers.js';
 import type { Outcome } from '../inputs.js';
 import { routeOf } from '../learning/field.js';
+import type { Suspension } from '../learning/trial.js';
 import type { LoggedRun } from '../runs.js';
 import type { Scope } from '../scope.js';
 import { storedHints, storedRuns } from './history.js';
@@ -30,7 +31,10 @@ export interface HintGroup {
 
 export interface Report {
   paused: boolean;
+  /** `observe` by setting, or while hints are suspended. */
   mode: 'show' | 'observe';
+  /** Set while hints are off because they proved harmful. */
+  suspension: Suspension | undefined;
   runs: number;
   outcomes: Record<Outcome, number>;
   /** Outcomes that rest on no explicit verdict. */
@@ -46,6 +50,11 @@ export async function reportOn(scope: Scope): Promise<Report> {
   const runs = await storedRuns(scope);
   const hints = await storedHints(scope);
   const uses = usesIn(runs);
+  const { mode, withhold } = scope.around.settings.hints;
+  const isOnTrial = mode === 'show' && withhold > 0 && runs.some(({ draw }) => draw);
+  const suspension = isOnTrial
+    ? await scope.withKnowledge(({ experience }) => experience.trial.suspension)
+    : undefined;
 
   const count = (outcome: Outcome) => runs.filter((run) => run.outcome === outcome).length;
   const group = (status: HintStatus) =>
@@ -58,7 +67,8 @@ export async function reportOn(scope: Scope): Promise<Report> {
 
   return {
     paused: await scope.isPaused(),
-    mode: scope.around.settings.hints.mode,
+    mode: suspension ? 'observe' : mode,
+    suspension,
     runs: runs.length,
     outcomes: { accepted: count('accepted'), iterated: count('iterated'), abandoned: count('abandoned') },
     inferred: runs.filter(({ basis }) => basis !== 'verdict').length,

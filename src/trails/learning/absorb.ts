@@ -9,6 +9,7 @@ import { exponentsOf, type Option, predict, ranked } from './predict.js';
 import { Recall, strengthAt } from './recall.js';
 import { noticeChange } from './replacements.js';
 import { noteWinner } from './rivalry.js';
+import { trialAfter } from './trial.js';
 
 /** Of a long run, only this many steps are kept as a trail, and fewer are trained on. */
 const MAX_TRAIL_STEPS = 40;
@@ -104,7 +105,7 @@ function updateHabits(knowledge: Knowledge, run: StoredRun, context: Context): v
 
     if (working && outcome !== 'abandoned') {
       Object.assign(habit, { uses: habit.uses + 1, breakdowns: 0, abandonments: 0 });
-      noteArguments(habit, working.args ?? []);
+      habit.args = sharesAfter(habit.args, working.args ?? []);
       context.setbacks = context.setbacks.filter((setback) => setback.id !== id);
       continue;
     }
@@ -131,12 +132,12 @@ export function habitAt({ experience, fading }: Knowledge, id: string, now: numb
   };
 }
 
-function noteArguments({ args }: Habit, names: readonly string[]): void {
-  const memory = args.size ? ARGUMENT_MEMORY : 0;
+function sharesAfter(shares: Habit['args'], names: readonly string[]): Habit['args'] {
+  const memory = shares.size ? ARGUMENT_MEMORY : 0;
+  const shareOf = (name: string) =>
+    memory * (shares.get(name) ?? 0) + (1 - memory) * Number(names.includes(name));
 
-  for (const name of new Set([...args.keys(), ...names])) {
-    args.set(name, memory * (args.get(name) ?? 0) + (1 - memory) * Number(names.includes(name)));
-  }
+  return new Map([...shares.keys(), ...names].map((name) => [name, shareOf(name)]));
 }
 
 function updateTallies({ experience, settings }: Knowledge, run: StoredRun, context: Context): void {
@@ -147,6 +148,7 @@ function updateTallies({ experience, settings }: Knowledge, run: StoredRun, cont
     context.tokens = [...context.tokens, run.tokens].slice(-RECENT);
 
   experience.runs += 1;
+  experience.trial = trialAfter(experience.trial, run);
   experience.recentOutcomes = [...experience.recentOutcomes, Number(run.outcome === 'accepted')].slice(
     -RECENT,
   );

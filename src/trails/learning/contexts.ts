@@ -52,6 +52,9 @@ export interface Contexts {
   reindexAt: number;
 }
 
+/** The postings are left out: they are large, and can be taken back. */
+export type PastContexts = Omit<Contexts, 'postings'>;
+
 /** How near a topic is to each context, and to each profile. */
 export interface Nearness {
   contexts: Float64Array;
@@ -119,6 +122,7 @@ export function nearnessByMeaning({ all }: Contexts, vector: Float32Array): Floa
   return cosines;
 }
 
+/** The context of a topic, as a new object that is free to be changed. */
 export function contextOf(contexts: Contexts, topic: Topic): Context {
   const { all, postings, lengths } = contexts;
   const { terms, vector } = topic;
@@ -131,8 +135,11 @@ export function contextOf(contexts: Contexts, topic: Topic): Context {
     );
   const isSame = (other: Context | undefined) =>
     other?.terms.length === terms.length && other.terms.every((term, index) => term === terms[index]);
-  const known = all[rarest.find((place) => isSame(all[place])) ?? -1];
-  if (known) return known;
+  const place = rarest.find((each) => isSame(all[each]));
+  if (place !== undefined) {
+    all[place] = { ...(all[place] as Context) };
+    return all[place];
+  }
 
   const context = {
     terms,
@@ -145,19 +152,38 @@ export function contextOf(contexts: Contexts, topic: Topic): Context {
     meanQuality: 0,
     at: 0,
   };
-  post(contexts, terms, all.length);
+  post(postings, terms, all.length);
   all.push(context);
   lengths.push(lengthOf(contexts, terms));
   return context;
 }
 
 /** Most terms stand in one context alone, and a push to an empty list would reserve room for seventeen. */
-function post({ postings }: Contexts, terms: readonly number[], place: number): void {
+function post(postings: Contexts['postings'], terms: readonly number[], place: number): void {
   for (const term of terms) {
     const places = postings.get(term);
     if (places) places.push(place);
     else postings.set(term, [place]);
   }
+}
+
+function postingsOf(all: readonly Context[]): Contexts['postings'] {
+  const postings = new Map();
+  for (const [place, { terms }] of all.entries()) post(postings, terms, place);
+  return postings;
+}
+
+/** Takes the newer contexts out of the postings. If older ones have been dropped since, all places have moved. */
+export function rewoundContexts({ all, postings }: Contexts, past: PastContexts): Contexts {
+  const count = past.all.length;
+  if (all[count - 1]?.terms !== past.all.at(-1)?.terms) return { ...past, postings: postingsOf(past.all) };
+
+  for (const term of all.slice(count).flatMap(({ terms }) => terms)) {
+    const places = postings.get(term) as number[];
+    places.pop();
+    if (places.length === 0) postings.delete(term);
+  }
+  return { ...past, postings };
 }
 
 /** Adds a context to the profile of `id`. `nearness` is the context's own, from before it joined. */
@@ -167,8 +193,9 @@ export function joinProfile(contexts: Contexts, context: Context, id: string, ne
   });
   if (context.profiles.includes(index)) return;
 
-  const profile = contexts.profiles[index] as Profile;
-  context.profiles.push(index);
+  const profile = { ...(contexts.profiles[index] as Profile) };
+  contexts.profiles[index] = profile;
+  context.profiles = [...context.profiles, index];
   profile.squaredLength += 1 + 2 * (nearness.profiles[index] ?? 0);
   count(profile, context);
 }
@@ -189,8 +216,7 @@ export function tidy(contexts: Contexts, limit: number, strengthOf: (context: Co
     const dropped = new Set(faintest.map(({ context }) => context));
 
     contexts.all = contexts.all.filter((context) => !dropped.has(context));
-    contexts.postings = new Map();
-    for (const [place, { terms }] of contexts.all.entries()) post(contexts, terms, place);
+    contexts.postings = postingsOf(contexts.all);
     reindex(contexts);
   } else if (contexts.all.length >= contexts.reindexAt) {
     reindex(contexts);

@@ -1,10 +1,11 @@
 import { DAY_MS } from '../../base/time.js';
 import type { Settings } from '../settings.js';
-import { type Contexts, emptyContexts } from './contexts.js';
+import { type Contexts, emptyContexts, type PastContexts, rewoundContexts } from './contexts.js';
 import type { Descriptions } from './descriptions.js';
-import type { Exponents } from './exponents.js';
+import { copyOf, type Exponents } from './exponents.js';
 import type { Fading, Field } from './field.js';
 import type { Rivalry } from './rivalry.js';
+import { newTrial, type Trial } from './trial.js';
 
 /** What is known of one capability, over all contexts. */
 export interface Habit {
@@ -24,7 +25,10 @@ export interface Replacement {
   runs: number;
 }
 
-/** The fold of one scope's runs. Plain data, so that it can be a snapshot. */
+/**
+ * The fold of one scope's runs. Plain data, so that it can be a snapshot. What stands in its maps and lists is
+ * replaced and never changed, so that `pastOf` need only copy those.
+ */
 export interface Experience {
   field: Field;
   contexts: Contexts;
@@ -36,6 +40,7 @@ export interface Experience {
   /** The same, for whether a step of a route will be used at all. */
   calibration?: Exponents;
   rivalry: Rivalry;
+  trial: Trial;
   /** 1 for each of the latest runs that was accepted, else 0. */
   recentOutcomes: number[];
   runs: number;
@@ -56,9 +61,40 @@ export function emptyExperience(): Experience {
     habits: new Map(),
     replacements: new Map(),
     rivalry: { product: 0, vote: 0 },
+    trial: newTrial(),
     recentOutcomes: [],
     runs: 0,
   };
+}
+
+export type PastExperience = Omit<Experience, 'contexts'> & { contexts: PastContexts };
+
+/** A copy that later runs leave as it is. */
+export function pastOf(experience: Experience): PastExperience {
+  const { field, contexts, habits, replacements, exponents, calibration, rivalry } = experience;
+  const { all, lengths, profiles, profileOf, reindexAt } = contexts;
+
+  return {
+    ...experience,
+    exponents: exponents && copyOf(exponents),
+    calibration: calibration && copyOf(calibration),
+    rivalry: { ...rivalry },
+    field: new Map(field),
+    habits: new Map(habits),
+    replacements: new Map(replacements),
+    contexts: {
+      all: [...all],
+      lengths: [...lengths],
+      profiles: [...profiles],
+      profileOf: new Map(profileOf),
+      reindexAt,
+    },
+  };
+}
+
+/** The experience as it was. It uses up both `present` and `past`. */
+export function rewound(present: Experience, past: PastExperience): Experience {
+  return { ...past, contexts: rewoundContexts(present.contexts, past.contexts) };
 }
 
 export function knowledgeOf(

@@ -27,6 +27,10 @@ export function startingExponents(values: readonly number[]): Exponents {
   return { values: Float64Array.from(values), curvature: new Float64Array(values.length ** 2) };
 }
 
+export function copyOf({ values, curvature }: Exponents): Exponents {
+  return { values: values.slice(), curvature: curvature.slice() };
+}
+
 export function scoreOf({ values }: Exponents, signals: readonly number[]): number {
   let score = 0;
   for (let index = 0; index < signals.length; index++) {

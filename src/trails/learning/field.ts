@@ -84,7 +84,7 @@ export function deposit(field: Field, run: StoredRun, amount: number, fading: Fa
     const edge = edgeAt(field, from, to, run.at, fading);
     edge[result] += 1;
     junction[result] += 1;
-    junction.edges.set(to, edge);
+    junction.edges = new Map(junction.edges).set(to, edge);
     field.set(from, junction);
 
     junction.leaders = [...new Set([to, ...junction.leaders])]

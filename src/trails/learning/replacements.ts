@@ -26,7 +26,7 @@ export function noticeChange(
 
       const known = replacements.get(expected);
       const isSettled = known !== undefined && known.runs >= settings.changeAfter;
-      if (known?.by === used) known.runs += 1;
+      if (known?.by === used) replacements.set(expected, { by: used, runs: known.runs + 1 });
       else if (probability >= CONFIDENT && !isSettled) replacements.set(expected, { by: used, runs: 1 });
       else continue;
       counted.add(expected);

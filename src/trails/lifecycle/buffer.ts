@@ -119,10 +119,11 @@ export async function giveVerdict(
   if (!run) return { kind: 'no-such-task' };
 
   if (run.outcome !== outcome || run.basis !== 'verdict') {
-    const fact = { type: 'verdict', outcome } as const;
+    const fact = { type: 'verdict', outcome, fromSeq: run.cursor.afterSeq + 1 } as const;
     await store.write({
       append: [{ stream: runs, task: id, user: run.user, at: Math.min(run.at, now()), fact }],
     });
+    await scope.settle();
   }
   return { kind: 'recorded', taskId: id };
 }

@@ -3,7 +3,7 @@ import { dot, overlap, termsOf } from '../../base/similarity.js';
 import { validate } from '../../base/validate.js';
 import { declaredNames } from '../catalogue.js';
 import { hintEntry, liveHintOf } from '../consult.js';
-import { expire } from '../control/forgetting.js';
+import { expire } from '../control/retention.js';
 import { streams, type TaskEvent } from '../facts.js';
 import {
   type ConversationKey,
@@ -134,7 +134,7 @@ class ConversationTasks {
     const turn: Turn = { taskId: task.id, key, kind: 'started', hint: liveHintOf(hinted.fact).hint };
 
     const append = [
-      this.#eventEntry(task, { type: 'started', terms: termsOf(text) }),
+      this.#eventEntry(task, { type: 'started', terms: termsOf(text), draw: hinted.fact.draw }),
       ...(await scope.textEntries(text, { task: task.id, user: task.user, at: hinted.at })),
       hinted,
       this.#turnEntry(task, turn),

@@ -1,4 +1,4 @@
-import type { Basis, StoredCall, StoredRun } from '../facts.js';
+import type { Basis, Draw, StoredCall, StoredRun } from '../facts.js';
 import type { Outcome } from '../inputs.js';
 import { unusedOf } from '../runs.js';
 import type { StoredEntry } from '../store.js';
@@ -16,6 +16,7 @@ export interface OpenTask {
   id: string;
   user: string | undefined;
   terms: number[];
+  draw: Draw | undefined;
   /** In the order they were invoked. */
   calls: OpenCall[];
   loaded: Map<string, number>;
@@ -52,6 +53,7 @@ function startedBy({ fact, task, user, at, seq }: StoredEntry): OpenTask | undef
     id: task,
     user,
     terms: fact.terms,
+    draw: fact.draw,
     calls: [],
     loaded: new Map(),
     tokens: undefined,
@@ -132,5 +134,5 @@ export function runOf(task: OpenTask, { outcome, basis }: Resolution, at: number
   const wasted = (unused ?? []).reduce((total, id) => total + (task.loaded.get(id) ?? 0), 0);
   const tokens = task.tokens === undefined ? undefined : task.tokens + wasted;
 
-  return { id: task.id, at, terms: task.terms, calls, unused, outcome, basis, tokens };
+  return { id: task.id, at, terms: task.terms, calls, unused, outcome, basis, tokens, draw: task.draw };
 }
