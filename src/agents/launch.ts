@@ -1,3 +1,4 @@
+import type { ToolUse } from '../hosts/capabilities.js';
 import type { Rule } from '../system/confinement/confinement.js';
 import { AGENT_MARKS, shortEnvironment } from '../system/environment.js';
 import type { StartOptions } from '../system/process-group.js';
@@ -15,6 +16,16 @@ export interface Place extends Pick<StartOptions, 'confinement'> {
 export interface ConnectOptions extends Place {
   /** The folder that programs run in. */
   root: string;
+  /** Takes the tool calls of each attempt that a program tells of, whether it succeeds or not. Never rejects. */
+  onAttempt?(attempt: AttemptCalls): Promise<void>;
+}
+
+export interface AttemptCalls {
+  idempotencyKey: string;
+  root: string;
+  cwd: string;
+  /** With their arguments and output, which are not to be stored. */
+  uses: readonly ToolUse[];
 }
 
 /** How each program of an agent is started: where, with what environment, and how confined. */

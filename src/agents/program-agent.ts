@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { AgentFailure, type BidRequest, type ExecuteRequest } from '../council/agent.js';
 import { replySchemas } from '../council/replies.js';
+import { callsOf } from '../hosts/capabilities.js';
 import { askProgram } from './ask-program.js';
 import { failed, requireRoom, setupFault } from './faults.js';
 import { type ConnectOptions, launchOptions } from './launch.js';
@@ -67,9 +68,13 @@ export function programAgent(settings: AgentSettings, options: ConnectOptions): 
         stated: usdPerMillionTokens,
       }),
     );
-    const { text, calls, conversation, tokens, costUsd = fixedUsd, firstUsd, failure } = answer;
+    const { text, uses, conversation, tokens, costUsd = fixedUsd, firstUsd, failure } = answer;
     if (firstUsd) leastUsd.set(settings, Math.min(firstUsd, leastUsd.get(settings) ?? firstUsd));
 
+    if (uses && idempotencyKey) await options.onAttempt?.({ idempotencyKey, root: options.root, cwd, uses });
+
+    // A call gets the id that the host's hooks would give it.
+    const calls = uses?.flatMap(callsOf).map(({ capability, ok }) => ({ capability, ok }));
     const spent = costUsd === undefined && tokens === undefined ? undefined : { tokens, costUsd };
     if (failure) throw failed(failure, request, { ...spent, calls });
     return { text, calls, conversation, spent };

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import type { BidRequest, Call, Spent } from '../council/agent.js';
+import type { BidRequest, Spent } from '../council/agent.js';
+import type { ToolUse } from '../hosts/capabilities.js';
 import type { Ending, StartOptions } from '../system/process-group.js';
 import type { Failure } from './faults.js';
 import type { StatedPrices } from './settings.js';
@@ -36,7 +37,8 @@ export interface Turn extends Pick<BidRequest, 'signal' | 'limitUsd' | 'onEvent'
 /** What came of a turn. One that was stopped has an answer too, for what it spent. */
 export interface Answer extends Spent {
   text: string;
-  calls?: Call[];
+  /** The tool calls that ran, where the program tells of them. */
+  uses?: ToolUse[] | undefined;
   conversation?: string | undefined;
   failure?: Failure | undefined;
   /** What its first response cost, where that was seen. */

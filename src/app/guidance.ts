@@ -1,16 +1,21 @@
+import type { AttemptCalls } from '../agents/launch.js';
 import { type AgentSettings, programOf } from '../agents/settings.js';
+import { paragraphs } from '../base/phrases.js';
+import type { Secrets } from '../base/secrets.js';
 import type { Agent } from '../council/agent.js';
 import type { AttemptSummary, Decision } from '../council/deliberation/decision.js';
 import { GOOD_ENOUGH } from '../council/ledger/entries.js';
 import type { HintRequest } from '../council/options.js';
 import type { Subtask, Task } from '../council/task.js';
+import { isRouteStep, kindOf } from '../hosts/capabilities.js';
 import { discover } from '../hosts/discovery/discover.js';
-import { isPresent } from '../hosts/discovery/presence.js';
+import { hintableIn } from '../hosts/discovery/presence.js';
 import { type Host, hosts } from '../hosts/hosts.js';
-import { registerNew } from '../hosts/learner.js';
-import type { CapabilityKind, Outcome, Trails } from '../trails/trails.js';
+import { lessonsFor, registerNew } from '../hosts/learner.js';
+import { SessionWatch } from '../hosts/session-watch.js';
+import type { Outcome, Trails } from '../trails/trails.js';
 
-/** What trails say to a leader, and what they learn from the verdict on its attempt. */
+/** What trails say to a leader, and what they learn from its attempt and from the verdict on it. */
 export class Guidance {
   readonly #trails: Trails;
   readonly #agents: readonly AgentSettings[];
@@ -22,13 +27,25 @@ export class Guidance {
     this.#root = root;
   }
 
-  /** The hint for a leader, over the tools that it has. An attempt's idempotency key is its run's id in trails. */
-  async hintFor({ task, subtask, leader, idempotencyKey }: HintRequest): Promise<string | undefined> {
-    const host = this.#hostOf(leader.id);
-    const available = await (host ? this.#presentIn(host) : this.#listedBy(leader));
-    if (available.length === 0) return undefined;
+  /** For a leader that runs here as a program, the project's lessons. For any, a route over the tools that it has. */
+  async hintFor(request: HintRequest): Promise<string | undefined> {
+    const lessons = this.#isProgram(request.leader.id)
+      ? await lessonsFor(this.#trails, this.#root)
+      : undefined;
+    return paragraphs(lessons, await this.#routeFor(request)) || undefined;
+  }
 
-    return (await this.#trails.hint({ id: idempotencyKey, task: workIn(task, subtask), available })).hint;
+  /** An attempt is a session. A command that could not run is a lesson whatever the verdict. */
+  async learnFrom({ idempotencyKey: id, root, cwd, uses }: AttemptCalls, secrets: Secrets): Promise<void> {
+    const watch = new SessionWatch(root);
+    const observations = uses
+      .flatMap((use) => watch.read(use, cwd))
+      .filter((observation) => Object.values(observation).every((name) => secrets.mask(name) === name));
+    if (observations.length === 0) return;
+
+    await this.#trails.lessons.learn({ reports: [{ session: id, taskId: id, observations }] }).catch(() => {
+      // A fault of the store must not cost an attempt that has been paid for. Teaching the verdict reports it.
+    });
   }
 
   /** Tells trails how each attempt was judged. Run ids make it safe to do again. */
@@ -41,16 +58,31 @@ export class Guidance {
         const outcome = outcomeOf(attempt);
         if (!outcome || !calls) continue;
 
-        if (this.#hostOf(agent)) {
+        const isProgram = this.#isProgram(agent);
+        if (isProgram) {
           await registerNew(
             trails,
             calls.map((call) => ({ ...call, kind: kindOf(call.capability) })),
           );
         }
-        await trails.record({ id, task: workIn(task, subtask), calls, tokens, outcome });
+        const route = isProgram ? calls.filter(isRouteStep) : calls;
+        await trails.record({ id, task: workIn(task, subtask), calls: route, tokens, outcome });
         if (truth !== undefined) await trails.verdict({ taskId: id, outcome });
       }
     }
+  }
+
+  /** An attempt's idempotency key is its run's id in trails. */
+  async #routeFor({ task, subtask, leader, idempotencyKey }: HintRequest): Promise<string | undefined> {
+    const host = this.#hostOf(leader.id);
+    const available = await (host ? this.#presentIn(host) : this.#listedBy(leader));
+    if (available.length === 0) return undefined;
+
+    return (await this.#trails.hint({ id: idempotencyKey, task: workIn(task, subtask), available })).hint;
+  }
+
+  #isProgram(agent: string): boolean {
+    return this.#agents.some((settings) => settings.id === agent && programOf(settings));
   }
 
   #hostOf(agent: string): Host | undefined {
@@ -65,21 +97,12 @@ export class Guidance {
     return tools.map(({ id }) => id);
   }
 
-  /** A coding host has no list of its commands. It has whatever trails know, but for what its settings rule out. */
+  /** A coding host has no list of its tools. It has whatever trails know, but for what its settings rule out. */
   async #presentIn(host: Host): Promise<string[]> {
     const found = discover([host], this.#root);
     await this.#trails.register(found.skills);
-
-    const known = await this.#trails.catalogue();
-    return known.filter((each) => isPresent(each, found)).map(({ id }) => id);
+    return hintableIn(this.#trails, found);
   }
-}
-
-/** The council keeps a call's id and not its kind, but a host's ids begin with theirs. */
-function kindOf(id: string): CapabilityKind {
-  if (id.startsWith('mcp__')) return 'mcp';
-  if (id.startsWith('skill:')) return 'skill';
-  return id.startsWith('agent:') ? 'agent' : 'tool';
 }
 
 function outcomeOf({ truth, verdict }: AttemptSummary): Outcome | undefined {

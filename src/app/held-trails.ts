@@ -1,6 +1,6 @@
 import { rmSync, statSync } from 'node:fs';
 import { recordFault } from '../hosts/last-fault.js';
-import { type Learner, learnerFor } from '../hosts/learner.js';
+import { Learner } from '../hosts/learner.js';
 import type { Project } from '../system/locate.js';
 import type { Trails } from '../trails/trails.js';
 import { openProjectTrails, trailsFile } from './project-trails.js';
@@ -8,11 +8,14 @@ import { openProjectTrails, trailsFile } from './project-trails.js';
 /** Long enough for another process's write, and too short for a user to notice. */
 const BUSY_TIMEOUT_MS = 250;
 
+export interface Held {
+  trails: Trails;
+  learner: Learner;
+}
+
 /** The project's trails, kept open between events, and opened again when their settings or their file change. */
-export function heldTrails(project: Project): { learn: Learner; close(): Promise<void> } {
-  let held:
-    | { trails: Trails; learn: Learner; inode: number | undefined; settingsAt: number | undefined }
-    | undefined;
+export function heldTrails(project: Project): { current(): Promise<Held>; close(): Promise<void> } {
+  let held: (Held & { inode: number | undefined; settingsAt: number | undefined }) | undefined;
 
   const inode = () => statSync(trailsFile(project), { throwIfNoEntry: false })?.ino;
   const settingsAt = () => statSync(project.settingsFile, { throwIfNoEntry: false })?.mtimeMs;
@@ -23,7 +26,7 @@ export function heldTrails(project: Project): { learn: Learner; close(): Promise
     await trails?.close();
   }
 
-  async function current(): Promise<Learner> {
+  async function current(): Promise<Held> {
     if (held?.inode !== undefined && inode() === undefined) {
       recordFault(project, `The store ${trailsFile(project)} was gone, so trails started afresh.`);
 
@@ -34,10 +37,10 @@ export function heldTrails(project: Project): { learn: Learner; close(): Promise
 
     if (!held) {
       const trails = await openProjectTrails(project, { busyTimeoutMs: BUSY_TIMEOUT_MS });
-      held = { trails, learn: learnerFor(trails), inode: inode(), settingsAt: settingsAt() };
+      held = { trails, learner: new Learner(trails), inode: inode(), settingsAt: settingsAt() };
     }
-    return held.learn;
+    return held;
   }
 
-  return { learn: async (...event) => (await current())(...event), close };
+  return { current, close };
 }

@@ -1,19 +1,21 @@
 import { setTimeout } from 'node:timers/promises';
 import { FormicaryError, messageOf, suggest } from '../base/errors.js';
+import { paragraphs } from '../base/phrases.js';
 import type { HookService } from '../hosts/daemon.js';
 import { type HostEvent, readEvent } from '../hosts/events.js';
 import { HOST_NAMES, type Host, hosts, isHostName } from '../hosts/hosts.js';
 import { recordFault } from '../hosts/last-fault.js';
+import { lessonsFor } from '../hosts/learner.js';
 import { formatReply, type Reply } from '../hosts/replies.js';
 import { judgeEdit, startContext } from '../pulse/host-guard.js';
 import { locateProject, type Project } from '../system/locate.js';
-import { heldTrails } from './held-trails.js';
+import { type Held, heldTrails } from './held-trails.js';
 
 const REPLY_MS = 5;
 
 /** Joins a host's events to trails and pulse. A fault in one part leaves the other working. */
 export function hookService(project: Project): HookService {
-  const trails = heldTrails(project);
+  const held = heldTrails(project);
   let warmingUp: Promise<unknown> = Promise.resolve();
 
   function noteFault(error: unknown): undefined {
@@ -21,15 +23,20 @@ export function hookService(project: Project): HookService {
   }
 
   async function replyTo(host: Host, cwd: string, event: HostEvent): Promise<Reply | undefined> {
-    const learn = () => trails.learn(host, locateProject(cwd).root, event).catch(noteFault);
-
     if (event.moment === 'edit') return guardEdit(cwd, event.files);
+
+    const { root } = locateProject(cwd);
+    const withTrails = (use: (open: Held) => Promise<string | undefined>) =>
+      held.current().then(use).catch(noteFault);
+    const learn = () => withTrails(({ learner }) => learner.learn(host, { root, cwd }, event));
+
     if (event.moment === 'start') {
-      const context = await startContext(cwd).catch(noteFault);
+      const backlog = await startContext(cwd).catch(noteFault);
+      const lessons = await withTrails(({ trails }) => lessonsFor(trails, root));
 
       // A large store takes a while to load, so that waits until the reply has left.
       warmingUp = warmingUp.then(() => setTimeout(REPLY_MS)).then(learn);
-      return asContext(context);
+      return asContext(paragraphs(backlog, lessons));
     }
 
     await warmingUp;
@@ -51,7 +58,7 @@ export function hookService(project: Project): HookService {
         return noteFault(error);
       }
     },
-    close: () => warmingUp.then(trails.close),
+    close: () => warmingUp.then(held.close),
   };
 }
 

@@ -50,10 +50,16 @@ export async function openLoop(
   try {
     const trails = keep(await openProjectTrails(project));
     const secrets = await knownSecrets(project, settings);
-    const { agents } = keep(await connectAgents(members, { ...project, reserved: reservedKeys(members) }));
+    const guidance = new Guidance(trails, members, project.root);
+    const { agents } = keep(
+      await connectAgents(members, {
+        ...project,
+        reserved: reservedKeys(members),
+        onAttempt: (attempt) => guidance.learnFrom(attempt, secrets),
+      }),
+    );
     const editors = members.filter((member) => abilitiesOf(member).edits).map(({ id }) => id);
     const edits = new RejectedEdits(project, editors, (taskId) => council.decision(taskId));
-    const guidance = new Guidance(trails, members, project.root);
 
     const setup = readOptions({
       agents: agents.map((agent) => edits.watch(masked(agent, secrets))),

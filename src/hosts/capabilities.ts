@@ -1,7 +1,7 @@
 import { quoteForShell } from '../base/quoting.js';
 import { redact } from '../base/redaction.js';
 import type { Call, CapabilityKind } from '../trails/trails.js';
-import { judgeScript } from './shell-outcomes.js';
+import { judgeScript, type ShellResult } from './shell/outcomes.js';
 
 /** One finished call of a tool, as any coding host reports it. */
 export interface ToolUse {
@@ -37,7 +37,7 @@ const EXIT_CODE = /^(?:exit code:?|process exited with code|<.* with exit code) 
 const PREAMBLE = /^(?:Exit code \d+\n|(?:.*\n){0,5}?Output:\s)/;
 
 /**
- * What a tool call teaches: the commands in a shell script, an MCP tool, a skill or a custom sub-agent.
+ * What a tool call used: the commands in a shell script, an MCP tool, a skill or a custom sub-agent.
  * A host's own tools for reading, searching and editing are the same in every project, and give nothing.
  */
 export function callsOf(use: ToolUse): HostCall[] {
@@ -47,9 +47,25 @@ export function callsOf(use: ToolUse): HostCall[] {
   );
 }
 
+/** The council keeps a call's id and not its kind, but a host's ids begin with theirs. */
+export function kindOf(id: string): CapabilityKind {
+  if (id.startsWith('mcp__')) return 'mcp';
+  if (id.startsWith('skill:')) return 'skill';
+  return id.startsWith('agent:') ? 'agent' : 'tool';
+}
+
+/**
+ * Whether it can be a step of a route. A shell command gets lessons instead: routes of commands were mostly
+ * `git add → git commit`, or another task's scratch script.
+ */
+export function isRouteStep({ capability }: Pick<Call, 'capability'>): boolean {
+  return kindOf(capability) !== 'tool';
+}
+
 function namedCalls(use: ToolUse): HostCall[] {
   const { tool, input, failed } = use;
-  if (SHELL_TOOL.test(tool)) return shellCalls(use);
+  const shell = shellCallIn(use);
+  if (shell) return commandsIn(shell.script, shell);
 
   const fields: Record<string, unknown> = Object(input);
   const named = (kind: CapabilityKind, name: unknown): HostCall[] =>
@@ -75,16 +91,28 @@ function mcpToolIn(name: string): string | undefined {
   return server && tool && NAME.test(name) ? mcpToolId(server, tool) : undefined;
 }
 
-function shellCalls({ input, output, failed, exitCode }: ToolUse): HostCall[] {
-  const { command, cmd }: Record<string, unknown> = Object(input);
-  const given = command ?? cmd;
-  const script = Array.isArray(given) ? given.map(String).map(quoteForShell).join(' ') : given;
-  if (typeof script !== 'string') return [];
+/** The script of a call to a shell, with what came of it. `folder` is relative to the session's. */
+export function shellCallIn(use: ToolUse): (ShellResult & { script: string; folder: string }) | undefined {
+  const { tool, input, output, failed, exitCode } = use;
+  if (!SHELL_TOOL.test(tool)) return undefined;
+
+  const { cmd, command = cmd, dir_path, workdir = dir_path }: Record<string, unknown> = Object(input);
+  const script = Array.isArray(command) ? command.map(String).map(quoteForShell).join(' ') : command;
+  if (typeof script !== 'string') return undefined;
 
   const written = EXIT_CODE.exec(output)?.[1];
-  const result = {
+  return {
+    script,
+    folder: typeof workdir === 'string' ? workdir : '.',
     output: output.replace(PREAMBLE, ''),
     exitCode: exitCode ?? (written ? Number(written) : failed ? 1 : undefined),
   };
-  return judgeScript(script, result).map(({ name, ok }) => ({ capability: name, kind: 'tool', ok }));
+}
+
+/** The success of `ls` or `cat` says nothing, and a missing path is no failure of the command. */
+function commandsIn(script: string, result: ShellResult): HostCall[] {
+  return judgeScript(script, result).flatMap(({ name, isGeneric, fault }) => {
+    const ok = !fault || fault.cause === 'no-path';
+    return ok && isGeneric ? [] : [{ capability: name, kind: 'tool', ok }];
+  });
 }

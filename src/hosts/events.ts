@@ -3,12 +3,13 @@ import { z } from 'zod';
 import { FormicaryError } from '../base/errors.js';
 import { check } from '../base/validate.js';
 import type { ToolUse } from './capabilities.js';
-import type { Host } from './hosts.js';
-import { isEditTool } from './hosts.js';
+import { type Host, isEditTool } from './hosts.js';
 import { argumentsOf, textOf, typedText } from './messages.js';
 
 type Happening =
-  | { moment: 'start' | 'end' }
+  | { moment: 'start' | 'fault' }
+  /** `isCutOff` if the host left because of an error. */
+  | { moment: 'end'; isCutOff: boolean }
   /** `asSent` is the whole message, for a host that takes a hint only as a replacement for it. */
   | { moment: 'prompt'; text: string; asSent: string }
   | { moment: 'edit'; files: string[] }
@@ -26,6 +27,7 @@ const payloadSchema = z.object({
   session_id: z.string().min(1).max(400),
   transcript_path: text,
   prompt: text,
+  reason: text,
   transformedPrompt: text,
   tool_name: text,
   tool_use_id: text,
@@ -83,8 +85,10 @@ function happeningIn(host: Host, payload: Payload, cwd: string): Happening | und
 
   switch (moment) {
     case 'start':
-    case 'end':
+    case 'fault':
       return { moment };
+    case 'end':
+      return { moment, isCutOff: payload.reason === 'error' };
     case 'prompt': {
       const { prompt = '', transformedPrompt = prompt } = payload;
       return { moment, text: typedText(prompt), asSent: transformedPrompt };

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 export const HOST_NAMES = ['claude-code', 'codex', 'gemini', 'copilot'] as const;
 export type HostName = (typeof HOST_NAMES)[number];
 
-/** The moments of a session that a hook is told about. */
-export type Moment = 'start' | 'prompt' | 'edit' | 'result' | 'answer' | 'end';
+/** The moments of a session that a hook is told about. At a `fault`, the model's provider has failed. */
+export type Moment = 'start' | 'prompt' | 'edit' | 'result' | 'answer' | 'fault' | 'end';
 
 /** What differs from host to host, apart from the shape of its events. */
 export interface Host {
@@ -41,7 +41,7 @@ export const hosts: Record<HostName, Host> = {
     title: 'Claude Code',
     home: { folder: '.claude', variable: 'CLAUDE_CONFIG_DIR' },
     hookFile: { project: '.claude/settings.local.json', user: 'settings.json' },
-    events: { ...SHARED_EVENTS, PostToolUseFailure: 'result' },
+    events: { ...SHARED_EVENTS, PostToolUseFailure: 'result', StopFailure: 'fault' },
     editTools: 'Edit|MultiEdit|Write|NotebookEdit',
     mcpFiles: { project: ['.mcp.json'], user: ['../.claude.json', '.claude.json'] },
     skillFolders: ['.claude/skills'],

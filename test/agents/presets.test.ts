@@ -143,7 +143,7 @@ test.each([
   },
 );
 
-test('a preset teaches trails its commands, and a later leader gets them as a hint', async () => {
+test('a preset teaches trails the command that cannot run, and a later leader gets the lesson', async () => {
   const { folder, run } = scriptedHost(outputs.codex);
   const agents = [{ id: 'codex', command: { preset: 'codex', run } }];
   const settings = { agents, policy: { quorum: { default: 'none' } }, trails: { hints: { withhold: 0 } } };
@@ -153,5 +153,5 @@ test('a preset teaches trails its commands, and a later leader gets them as a hi
     await formicary(['run', `Add a ${field} field to the user schema`], { cwd });
   }
 
-  expect(readFileSync(join(folder, 'prompt'), 'utf8')).toMatch(/hint from similar tasks.*npm test/s);
+  expect(readFileSync(join(folder, 'prompt'), 'utf8')).toMatch(/`yarnn` is not found/);
 });

@@ -11,7 +11,7 @@ const SILENT = { exitCode: 0, stdout: '' };
 
 async function warmProject(env = {}) {
   const project = temporaryProject({}, env);
-  await project.teach(TASK, [{ id: 'pnpm test' }]);
+  await project.teach(TASK, [{ id: 'skill:schema', kind: 'skill' }]);
 
   let sessions = 0;
   return {
@@ -108,7 +108,7 @@ describe('the daemon', () => {
   test('is not waited for when it hangs, and loses no open task when it is killed', async () => {
     const project = await warmProject();
     await project.hook('codex', 'prompt', { prompt: 'Tidy the build' });
-    await project.hook('codex', 'shell', { command: 'make tidy' });
+    await project.hook('codex', 'tool', { tool: 'mcp__build__tidy' });
     const pid = await pidOf(project);
 
     process.kill(pid, 'SIGSTOP');
@@ -119,7 +119,7 @@ describe('the daemon', () => {
     expect(result).toMatchObject(SILENT);
 
     await project.hook('codex', 'end');
-    expect((await project.runs()).at(-1).calls).toEqual([{ capability: 'make tidy', ok: true }]);
+    expect((await project.runs()).at(-1).calls).toEqual([{ capability: 'mcp__build__tidy', ok: true }]);
   });
 
   test('refuses a hook of another version, and makes way for that version’s own', async () => {

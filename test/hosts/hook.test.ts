@@ -7,8 +7,9 @@ import { NO_WITHHOLDING, projectAt, temporaryProject, temporaryUser } from './pr
 import { transcript } from './transcripts.fixture.js';
 
 const TASK = 'Add a birthday field to the user schema';
-const ROUTE = [{ id: 'pnpm codegen' }, { id: 'pnpm test' }];
-const HINT = expect.stringContaining('pnpm codegen → pnpm test');
+const skills = (...names) => names.map((name) => ({ id: `skill:${name}`, kind: 'skill' }));
+const ROUTE = skills('schema', 'docs');
+const HINT = expect.stringContaining('skill:schema → skill:docs');
 
 const context = (hookEventName) => ({ hookSpecificOutput: { hookEventName, additionalContext: HINT } });
 const replies = {
@@ -18,28 +19,109 @@ const replies = {
   copilot: { modifiedTransformedPrompt: expect.stringMatching(`^<now>noon</now>\n\n${TASK}\n\nTrails: `) },
 };
 
-test.each(HOST_NAMES)('%s is given the route that it taught, without its wrong turn', async (host) => {
+const WRONG_TURN = [
+  { command: 'yarn codegen', output: 'bash: line 1: yarn: command not found', exitCode: 127 },
+  { command: 'pnpm codegen --all' },
+];
+const LESSONS = 'Lessons from earlier sessions here:\n- `yarn` is not found; `pnpm` worked.';
+
+test.each(HOST_NAMES)('%s is given the lesson that it taught, and a route of skills', async (host) => {
   const project = temporaryProject();
+  await project.work(host, 'first', 'Regenerate the client', ...WRONG_TURN);
+  await project.work(host, 'second', 'Rename the billing tables', ...WRONG_TURN);
 
-  await project.work(
-    host,
-    'first',
-    TASK,
-    { command: 'yarn codegen', output: 'bash: line 1: yarn: command not found', exitCode: 127 },
-    { command: 'cd api && pnpm codegen --all' },
-    { command: 'pnpm test', output: '1 failed', exitCode: 1 },
-  );
-
-  const [{ calls, outcome }] = await project.runs();
-  expect(outcome).toBe('accepted');
-  expect(calls).toEqual([
-    { capability: 'yarn codegen', ok: false },
-    { capability: 'pnpm codegen', ok: true },
-    { capability: 'pnpm test', ok: true },
-  ]);
+  const reply = await project.hook(host, 'start');
+  expect((reply.hookSpecificOutput ?? reply).additionalContext).toBe(LESSONS);
+  expect(await project.runs()).toMatchObject(Array(2).fill({ outcome: 'accepted', calls: [] }));
 
   await project.teach(TASK, ROUTE);
   expect(await project.hook(host, 'prompt', { prompt: TASK })).toEqual(replies[host]);
+});
+
+test('a person reads a lesson, dismisses it, restores it, and forgets a task that taught it', async () => {
+  const project = temporaryProject();
+  const lessons = (...words) => project.run(['trails', 'lessons', ...words]);
+  const told = async () => (await project.hook('codex', 'start'))?.hookSpecificOutput.additionalContext;
+  for (const session of ['a', 'b']) await project.work('codex', session, TASK, ...WRONG_TURN);
+
+  expect((await lessons()).stdout).toContain(
+    '- `yarn` is not found here. Use `pnpm`.\n    Failed in 2 sessions',
+  );
+  expect(await lessons('--dismiss', 'npm')).toMatchObject({ exitCode: 1 });
+  await lessons('--dismiss', 'yarn');
+  expect(await told()).toBeUndefined();
+
+  await lessons('--restore', 'yarn');
+  expect(await told()).toBe(LESSONS);
+
+  const [{ id }] = await project.runs();
+  await project.run(['trails', 'forget', id]);
+  expect(await told()).toBeUndefined();
+});
+
+test('a host is told three lessons at most, none about a path that is there, and none while observing', async () => {
+  const project = temporaryProject({ 'docs/a.md': '' });
+  const output = ['a1', 'b1', 'c1', 'd1'].map((name) => `sh: 1: ${name}: not found`).join('\n');
+  const calls = [
+    { command: 'a1; b1; c1; d1', output },
+    { command: 'cat docs/a.md', output: 'cat: docs/a.md: No such file or directory' },
+  ];
+  for (const session of ['a', 'b']) {
+    for (const call of calls) await project.hook('codex', 'shell', { session, ...call });
+  }
+
+  const { additionalContext } = (await project.hook('codex', 'start')).hookSpecificOutput;
+  expect(additionalContext.match(/`.+`/g)).toEqual(['`a1`', '`b1`', '`c1`']);
+
+  writeFiles(project.root, { 'formicary.yaml': 'trails: { hints: { mode: observe } }' });
+  expect(await project.hook('codex', 'start')).toBeUndefined();
+});
+
+test('a shell command is hinted only where a person has pinned it', async () => {
+  const project = temporaryProject();
+  await project.teach(TASK, [{ id: 'python repro.py' }, { id: 'pnpm test' }]);
+  expect(await project.hook('codex', 'prompt', { prompt: TASK, session: 'a' })).toBeUndefined();
+
+  await project.hook('codex', 'shell', { command: 'make dist' });
+  await project.run(['trails', 'pin', 'release', 'make dist', '--when', 'Cut a release']);
+  const reply = await project.hook('codex', 'prompt', { prompt: 'Cut a release', session: 'b' });
+  expect(JSON.stringify(reply)).toContain('make dist');
+});
+
+test('no hint names a commit that nobody asked for, or goes round in a loop', async () => {
+  const project = temporaryProject();
+  const hint = async (prompt) =>
+    JSON.stringify(await project.hook('codex', 'prompt', { prompt, session: prompt }));
+  const [lint, fix] = skills('lint', 'fix');
+  await project.teach('Tidy the parser', skills('format', 'commit'));
+  await project.teach('Silence the linter warnings', [lint, fix, lint, fix]);
+
+  expect((await hint('Tidy the parser')).match(/skill:\w+/g)).toEqual(['skill:format']);
+  expect((await hint('Silence the linter warnings')).match(/skill:\w+/g)).toEqual([
+    'skill:lint',
+    'skill:fix',
+  ]);
+});
+
+test('a task that the provider cuts off teaches nothing, unless it goes on', async () => {
+  const project = temporaryProject();
+  async function say(session, ...moments) {
+    for (const [moment, details] of moments)
+      await project.hook('claude-code', moment, { session, ...details });
+  }
+  const begun = [
+    ['prompt', { prompt: TASK }],
+    ['tool', { tool: 'Skill', input: { skill: 'schema' } }],
+    ['fault'],
+  ];
+
+  await say('left', ...begun, ['end']);
+  expect(await project.runs()).toEqual([]);
+
+  await say('resumed', ...begun, ['prompt', { prompt: 'go on' }], ['answer'], ['end']);
+  expect(await project.runs()).toMatchObject([
+    { outcome: 'accepted', calls: [{ capability: 'skill:schema' }] },
+  ]);
 });
 
 test('only a message that starts a task gets a hint, and the host’s own messages start none', async () => {
@@ -54,15 +136,15 @@ test('only a message that starts a task gets a hint, and the host’s own messag
 
 test('calls that return at once all count, even when they start the daemon', async () => {
   const project = temporaryProject();
-  const commands = ['make a', 'make b', 'make c'];
+  const tools = ['mcp__db__a', 'mcp__db__b', 'mcp__db__c'];
 
   await project.hook('codex', 'prompt', { prompt: TASK });
   rmSync(project.sockets()[0]);
-  await Promise.all(commands.map((command) => project.hook('codex', 'shell', { command })));
+  await Promise.all(tools.map((tool) => project.hook('codex', 'tool', { tool })));
   await project.hook('codex', 'end');
 
   const [{ calls }] = await project.runs();
-  expect(calls.map(({ capability }) => capability).sort()).toEqual(commands);
+  expect(calls.map(({ capability }) => capability).sort()).toEqual(tools);
 });
 
 test('a task’s tokens are read from the transcript, without those of the tasks before it', async () => {
@@ -157,11 +239,13 @@ test('a token in a prompt, an argument, an output or a broken event is stored no
     'one',
     `Publish the parser with ${token}`,
     { command: `KEY=${token} npm publish --otp ${token}; ${token}`, output: `${token}: command not found` },
+    { command: `make dist --key=${token}`, output: `unknown option '--key=${token}'`, exitCode: 2 },
+    { command: `cat keys/${token}`, output: `cat: keys/${token}: No such file or directory`, exitCode: 1 },
     { tool: 'mcp__vault__open', input: { key: token, [token]: 1 }, output: token },
     { tool: 'Skill', input: { skill: token } },
   );
   const broken = await project.run(['hook', 'claude-code'], { input: `{"prompt": ${token}` });
 
-  expect(project.stored()).toContain('npm publish');
+  expect(project.stored()).toContain('make dist --key');
   expect(project.stored() + broken.stderr).not.toContain(token);
 });

@@ -24,6 +24,11 @@ async function importInto(project, files, lifecycle = {}) {
   return importSessions(trails, temporaryFolder(files), options).finally(() => trails.close());
 }
 
+async function lessonsOf(project) {
+  const trails = await openTrails({ path: project.store });
+  return (await trails.lessons.list().finally(() => trails.close())).lessons;
+}
+
 test.each(HOST_NAMES)('%s: turns become tasks, whose outcome is read from what came next', async (host) => {
   const project = temporaryProject();
   const turns = [
@@ -40,17 +45,66 @@ test.each(HOST_NAMES)('%s: turns become tasks, whose outcome is read from what c
 
   expect(await importInto(project, files)).toMatchObject({ added: 3, files: { read: 1, elsewhere: 1 } });
 
-  const runs = (await project.runs()).map(({ outcome, tokens, calls }) => [
-    outcome,
-    tokens,
-    calls.map(({ capability, ok }) => (ok ? capability : `failed: ${capability}`)),
+  expect(await project.runs()).toMatchObject([
+    { outcome: 'accepted', tokens: 440, calls: [] },
+    { outcome: 'iterated', tokens: 440 },
+    { outcome: 'abandoned', tokens: 110 },
   ]);
-  expect(runs).toEqual([
-    ['accepted', 440, ['failed: yarn codegen', 'pnpm codegen', 'pnpm test']],
-    ['iterated', 440, ['docker build', 'make image']],
-    ['abandoned', 110, ['pnpm update']],
+
+  const { capabilities, ...again } = await importInto(project, files);
+  expect(again).toMatchObject({ tasks: 3, added: 0 });
+  expect(capabilities.map(({ id, worked }) => (worked ? id : `failed: ${id}`))).toEqual([
+    'failed: yarn codegen',
+    'pnpm codegen',
+    'pnpm test',
+    'docker build',
+    'make image',
+    'pnpm update',
   ]);
-  expect(await importInto(project, files)).toMatchObject({ tasks: 3, added: 0 });
+});
+
+test.each(HOST_NAMES)('%s: lessons follow the order of the sessions, not of their files', async (host) => {
+  const project = temporaryProject();
+  const session = (name, hoursAgo, calls) => {
+    const where = { cwd: project.root, session: name, startedAt: Date.now() - hoursAgo * 3_600_000 };
+    return { [`${name}.jsonl`]: transcript(host, where, [{ prompt: TASK, calls }]) };
+  };
+  const noMake = { command: 'make', output: 'bash: make: command not found', exitCode: 127 };
+
+  await importInto(project, {
+    ...session('a', 2, [{ command: 'make' }]),
+    ...session('b', 3, [noMake, ...WORK.calls]),
+    ...session('c', 4, [noMake, ...WORK.calls]),
+    ...session('d', 5, [{ command: 'yarn codegen' }]),
+  });
+  expect(await lessonsOf(project)).toMatchObject([{ subject: 'yarn', fix: 'pnpm', sessions: 2 }]);
+});
+
+test('a task that called nothing is kept, since it teaches when to give no hint', async () => {
+  const project = temporaryProject();
+  const text = transcript('claude-code', { cwd: project.root }, [{ prompt: 'What does the parser do?' }]);
+
+  await importInto(project, { 'one.jsonl': text });
+  expect(await project.runs()).toMatchObject([{ outcome: 'accepted', calls: [] }]);
+});
+
+test('Codex’s commands are read from its items, where the model ran them from a script', async () => {
+  const project = temporaryProject();
+  const session = (name) => [
+    `${name}.jsonl`,
+    transcript('codex', { cwd: project.root, session: name, isCodeMode: true }, [WORK]),
+  ];
+  const { capabilities } = await importInto(project, Object.fromEntries(['a', 'b'].map(session)));
+
+  expect(capabilities).toContainEqual({ id: 'pnpm test', worked: 2, failed: 0 });
+  expect(await lessonsOf(project)).toMatchObject([{ subject: 'yarn', fix: 'pnpm' }]);
+});
+
+test.each(HOST_NAMES)('%s: a task that the provider cut off is not held against its calls', async (host) => {
+  const project = temporaryProject();
+  const text = transcript(host, { cwd: project.root }, [{ ...WORK, isCutOff: true }]);
+
+  expect(await importInto(project, { 'one.jsonl': text })).toMatchObject({ added: 0, files: { read: 1 } });
 });
 
 test('lines that are cut short or huge are passed over, whatever the file’s line ends', async () => {
@@ -71,6 +125,7 @@ test('a resumed session’s copy of its history counts once', async () => {
   const files = { 'one.jsonl': first, 'two.jsonl': first.replaceAll('"one"', '"two"') };
 
   expect(await importInto(project, files)).toMatchObject({ added: 1 });
+  expect(await lessonsOf(project)).toEqual([]);
 });
 
 test('a task that is still under way is left for a later import', async () => {
@@ -93,12 +148,12 @@ test('a session that hooks have taught is not learned twice', async () => {
   expect(await importInto(project, files)).toMatchObject({ added: 0, files: { live: 1 } });
 });
 
-test('the command says what it learned, keeps no secret, and warms the first hint', async () => {
+test('the command says what it learned, and keeps no secret', async () => {
   const project = temporaryProject();
   const token = `ghp_${'a1B2c3'.repeat(6)}`;
   const turn = {
     prompt: `${TASK} with ${token}`,
-    calls: [{ command: `pnpm codegen ${token}`, output: token }],
+    calls: [WORK.calls[0], { command: `pnpm codegen ${token}`, output: token }],
   };
   const sessions = ['a', 'b', 'c'].map((session) => [
     `${session}.jsonl`,
@@ -109,7 +164,8 @@ test('the command says what it learned, keeps no secret, and warms the first hin
   expect(stdout).toContain('Read 3 sessions and learned 3 new tasks.');
   expect(stdout).toMatch(/pnpm codegen +3 +0/);
   expect(project.stored() + stdout).not.toContain(token);
-  expect(JSON.stringify(await project.hook('gemini', 'prompt', { prompt: TASK }))).toContain('pnpm codegen');
+  expect(stdout).toContain('1 lesson: formicary trails lessons');
+  expect(JSON.stringify(await project.hook('gemini', 'start'))).toContain('`yarn` is not found');
 });
 
 test('the command refuses a folder with no transcript, and says no to another project’s', async () => {

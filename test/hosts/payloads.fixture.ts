@@ -22,6 +22,7 @@ const copilot = ({ session, cwd }, rest) => ({ sessionId: session, timestamp: 1,
 export const payloads = {
   'claude-code': {
     ...shared,
+    fault: (at) => event('StopFailure', at, { error: 'server_error' }),
     edit: (at) => event('PreToolUse', at, { tool_name: 'Write', tool_input: { file_path: at.file } }),
     shell: ({ command, output = '', exitCode, ...at }) =>
       event(exitCode ? 'PostToolUseFailure' : 'PostToolUse', at, {

@@ -71,7 +71,7 @@ export function projectAt(root, user = temporaryUser()) {
       const trails = await openTrails({ path: store });
       const calls = capabilities.map(({ id }) => ({ capability: id, ok: true }));
 
-      await trails.register(capabilities);
+      await trails.register([...new Set(capabilities)]);
       await trails.recordMany(
         [1, 2, 3].map((each) => ({ id: `${task} ${each}`, task, calls, outcome: 'accepted' })),
       );

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 
 // Each host's transcript of a session, in the shapes that the hosts under real/ write. A turn is
-// `{ prompt, calls: [{ command, output, exitCode }], isInterrupted }`, and each response costs 110 tokens.
+// `{ prompt, calls: [{ command, output, exitCode }], isInterrupted, isCutOff }`, and each response costs 110 tokens.
 
 const claudeUsage = { input_tokens: 10, cache_read_input_tokens: 90, output_tokens: 10 };
 
@@ -32,18 +32,20 @@ const formats = {
         }),
       ],
       answer: (id) => [response(id, { type: 'text', text: 'Done.' })],
+      fault: (id) => [{ ...response(id, { type: 'text', text: 'API Error: 529' }), isApiErrorMessage: true }],
       interrupt: () => [line('user', { content: [{ type: 'text', text: '[Request interrupted by user]' }] })],
     };
   },
 
-  codex: ({ session, cwd }) => {
+  codex: ({ session, cwd, isCodeMode }) => {
     let total = 0;
     const item = (payload) => ({ type: 'response_item', payload });
+    const event = (payload) => ({ type: 'event_msg', payload });
     const message = (role, text) => item({ type: 'message', role, content: [{ type: 'input_text', text }] });
     const usage = () => {
       total += 110;
       const info = { total_token_usage: { total_tokens: total }, last_token_usage: { total_tokens: 110 } };
-      return Array(2).fill({ type: 'event_msg', payload: { type: 'token_count', info } });
+      return Array(2).fill(event({ type: 'token_count', info }));
     };
 
     return {
@@ -53,16 +55,32 @@ const formats = {
       ],
       prompt: (text) => [message('user', text)],
       call: (call_id, { command: cmd, output, exitCode }) => [
-        item({ type: 'function_call', call_id, name: 'exec_command', arguments: JSON.stringify({ cmd }) }),
+        item(
+          isCodeMode
+            ? { type: 'custom_tool_call', call_id, name: 'exec' }
+            : { type: 'function_call', call_id, name: 'exec_command', arguments: JSON.stringify({ cmd }) },
+        ),
+        event({
+          type: 'item_completed',
+          item: {
+            type: 'CommandExecution',
+            id: isCodeMode ? `exec-${call_id}` : call_id,
+            command: ['/bin/bash', '-c', cmd],
+            cwd: `file://${cwd}`,
+            aggregated_output: output,
+            exit_code: exitCode,
+          },
+        }),
         item({
-          type: 'function_call_output',
+          type: isCodeMode ? 'custom_tool_call_output' : 'function_call_output',
           call_id,
           output: `Process exited with code ${exitCode}\nOutput:\n${output}`,
         }),
         ...usage(),
       ],
       answer: () => [message('assistant', 'Done.'), ...usage()],
-      interrupt: () => [{ type: 'event_msg', payload: { type: 'turn_aborted' } }],
+      fault: () => [event({ type: 'task_complete', error: { message: 'Overloaded' } })],
+      interrupt: () => [event({ type: 'turn_aborted' })],
     };
   },
 
@@ -86,6 +104,7 @@ const formats = {
         ];
       },
       answer: (id) => [response(id, { content: 'Done.' })],
+      fault: (id) => [{ id, type: 'error', content: '[API Error: 503]' }],
       interrupt: () => [],
     };
   },
@@ -107,17 +126,18 @@ const formats = {
         }),
       ],
       answer: () => [usage(), line('assistant.message', { content: 'Done.' })],
+      fault: () => [line('session.error', { errorType: 'query' })],
       interrupt: () => [line('abort', {})],
     };
   },
 };
 
-export function transcript(host, { session = 'one', cwd, startedAt = Date.now() - 7_200_000 }, turns) {
-  const format = formats[host]({ session, cwd });
-  const lines = turns.flatMap(({ prompt, calls = [], isInterrupted }) => [
+export function transcript(host, { startedAt = Date.now() - 7_200_000, ...where }, turns) {
+  const format = formats[host]({ session: 'one', ...where });
+  const lines = turns.flatMap(({ prompt, calls = [], isInterrupted, isCutOff }) => [
     ...format.prompt(prompt),
     ...calls.flatMap((call) => format.call(randomUUID(), { output: '', exitCode: 0, ...call })),
-    ...(isInterrupted ? format.interrupt() : format.answer(randomUUID())),
+    ...(isInterrupted ? format.interrupt() : format[isCutOff ? 'fault' : 'answer'](randomUUID())),
   ]);
 
   return [...format.start(), ...lines]

@@ -8,7 +8,6 @@ import {
   RequestError,
   type StopReason,
 } from '@agentclientprotocol/sdk';
-import { callsOf } from '../../hosts/capabilities.js';
 import type { StartOptions } from '../../system/process-group.js';
 import type { Failure } from '../faults.js';
 import type { UsageLog } from '../meter/session-files.js';
@@ -100,7 +99,7 @@ export async function askAcp(given: Turn): Promise<Answer> {
 
   return {
     text: current?.updates.answer.trim() ?? '',
-    calls: current?.updates.uses.flatMap(callsOf).map(({ capability, ok }) => ({ capability, ok })),
+    uses: current?.updates.uses,
     conversation: current && [current.sessionId, markOf(cwd), current.spending.conversationUsd].join(' '),
     costUsd,
     tokens,

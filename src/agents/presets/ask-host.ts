@@ -1,4 +1,3 @@
-import { callsOf } from '../../hosts/capabilities.js';
 import { hosts, isEditTool } from '../../hosts/hosts.js';
 import type { Finished } from '../../system/process-group.js';
 import type { Failure } from '../faults.js';
@@ -15,7 +14,7 @@ const MAX_LINE = 64_000_000;
 /** It becomes an argument, so it must not look like an option. */
 const SESSION_ID = /^\w[\w-]*$/;
 
-/** Puts one prompt to a coding host. Its calls get the ids that its hooks would give them. */
+/** Puts one prompt to a coding host. */
 export async function askHost(preset: PresetName, turn: Turn): Promise<Answer> {
   if (SESSION_ID.test(turn.conversation ?? '')) {
     const moved = `You are now in ${turn.cwd}. Work there, and use no other folder from earlier in this conversation.`;
@@ -56,7 +55,7 @@ async function runHost(preset: PresetName, turn: Turn): Promise<Answer & { hasBe
 
   return {
     text: session.answer,
-    calls: session.uses.flatMap(callsOf).map(({ capability, ok }) => ({ capability, ok })),
+    uses: session.uses,
     conversation: session.id,
     costUsd: costUsd ?? (isFree ? 0 : undefined),
     tokens,

@@ -134,7 +134,11 @@ function teamOf(
       const [member] = agents.filter((agent) => agent.id === id);
       if (!member) throw new Error(`${id} is no longer among the agents.`);
 
-      const agent = await connectAgent(member, { ...sandbox.at(folder), root });
+      const agent = await connectAgent(member, {
+        ...sandbox.at(folder),
+        root,
+        onAttempt: async (attempt) => (await guidance()).learnFrom(attempt, sandbox.secrets),
+      });
       return use(masked(agent, sandbox.secrets)).finally(() => agent.close());
     },
 

@@ -1,11 +1,14 @@
 import { openProjectTrails, trailsSettingsSchema } from '../../app/project-trails.js';
 import { FormicaryError } from '../../base/errors.js';
 import { counted } from '../../base/phrases.js';
+import { holdingIn } from '../../hosts/learner.js';
 import { type ImportSummary, importSessions } from '../../hosts/transcripts/import.js';
 import { locateProject } from '../../system/locate.js';
 import { readSection } from '../../system/yaml-file.js';
 import type { Trails } from '../../trails/trails.js';
 import { answerNo, note, report, table } from '../output.js';
+
+type Summary = ImportSummary & { lessons: number };
 
 const SHOWN = 12;
 /** In tasks. Warming up holds them all in memory, so past `most` it is left to a process of its own. */
@@ -19,7 +22,7 @@ export async function importTranscripts(path: string, options: { json?: boolean 
   const { lifecycle } = readSection(project, 'trails', trailsSettingsSchema);
   const trails = await openProjectTrails(project);
   const progress = showProgress();
-  let summary: ImportSummary;
+  let summary: Summary;
 
   try {
     if ((await trails.report()).paused) {
@@ -29,11 +32,13 @@ export async function importTranscripts(path: string, options: { json?: boolean 
         'Run "formicary trails resume".',
       );
     }
-    summary = await importSessions(trails, path, {
+    const imported = await importSessions(trails, path, {
       root: project.root,
       lifecycle,
       onProgress: progress.update,
     });
+    const { lessons } = await trails.lessons.list();
+    summary = { ...imported, lessons: holdingIn(project.root, lessons).length };
     progress.clear();
     await warmUp(trails, summary.added);
   } finally {
@@ -84,7 +89,7 @@ function showProgress() {
   };
 }
 
-function describe({ files, badLines, tasks, added, outcomes, capabilities }: ImportSummary): string {
+function describe({ files, badLines, tasks, added, outcomes, capabilities, lessons }: Summary): string {
   const passedOver = [
     files.elsewhere && `${counted(files.elsewhere, 'session')} of other projects`,
     files.live && `${counted(files.live, 'session')} that hooks have taught already`,
@@ -100,9 +105,10 @@ function describe({ files, badLines, tasks, added, outcomes, capabilities }: Imp
   const rows = capabilities.slice(0, SHOWN).map(({ id, worked, failed }) => [id, worked, failed]);
   lines.push(
     `Guessed outcomes of ${counted(tasks, 'task')}: ${accepted} accepted, ${iterated} iterated, ${abandoned} abandoned.`,
-    '',
-    table(['Capability', 'Worked in', 'Failed in'], rows),
   );
+  if (rows.length) lines.push('', table(['Command or tool', 'Worked in', 'Failed in'], rows));
   if (capabilities.length > SHOWN) lines.push(`and ${capabilities.length - SHOWN} more`);
+  if (lessons)
+    lines.push('', `To read the project's ${counted(lessons, 'lesson')}: formicary trails lessons`);
   return lines.join('\n');
 }

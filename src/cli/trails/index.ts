@@ -5,6 +5,10 @@ const subcommands: Groups = {
     hint: { summary: 'Print the hint for a task', load: () => import('./hint.js') },
     explain: { summary: 'Show why a task gets its hint, or none', load: () => import('./explain.js') },
     show: { summary: 'List the strongest trails, and the pins', load: () => import('./show.js') },
+    lessons: {
+      summary: 'List the commands that keep failing here, and what works instead',
+      load: () => import('../hosts/lessons.js'),
+    },
     log: { summary: 'List the latest tasks', load: () => import('./log.js') },
     report: { summary: 'Show what works here, and whether hints pay', load: () => import('./report.js') },
   },

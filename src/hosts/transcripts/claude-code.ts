@@ -29,7 +29,8 @@ const SLASH_COMMAND =
 
 export const claudeCode = formatOf(lineSchema, (line) => {
   const { type, sessionId, cwd, message } = line;
-  if (line.isSidechain || line.isMeta || line.isCompactSummary || line.isApiErrorMessage) return [];
+  if (line.isSidechain || line.isMeta || line.isCompactSummary) return [];
+  if (line.isApiErrorMessage) return [{ kind: 'fault' }];
 
   return [
     { kind: 'session', id: sessionId, cwd },

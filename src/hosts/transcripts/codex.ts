@@ -1,6 +1,29 @@
+import { unescape as percentDecoded } from 'node:querystring';
 import { z } from 'zod';
+import { mcpToolId } from '../capabilities.js';
 import { argumentsOf, textOf } from '../messages.js';
 import { formatOf, type TranscriptEvent } from './events.js';
+
+/** In code mode the model writes a script that calls its tools, and only these items tell what ran. */
+const itemSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('CommandExecution'),
+    id: z.string(),
+    command: z.unknown(),
+    cwd: z.string().optional(),
+    aggregated_output: z.string().catch(''),
+    // A command that was declined has none.
+    exit_code: z.number(),
+  }),
+  z.object({
+    type: z.literal('McpToolCall'),
+    id: z.string(),
+    server: z.string(),
+    tool: z.string(),
+    arguments: z.unknown().optional(),
+    status: z.string(),
+  }),
+]);
 
 const lineSchema = z.object({
   type: z.enum(['session_meta', 'response_item', 'event_msg']),
@@ -16,6 +39,8 @@ const lineSchema = z.object({
     name: z.string().catch(''),
     arguments: z.unknown().optional(),
     output: z.unknown().optional(),
+    item: itemSchema.optional().catch(undefined),
+    error: z.unknown().optional(),
     info: z
       .object({
         total_token_usage: z.object({ total_tokens: z.number() }),
@@ -41,6 +66,12 @@ export const codex = formatOf(lineSchema, ({ payload }): TranscriptEvent[] => {
     }
     case 'function_call_output':
       return [resultOf(id, payload.output)];
+    case 'item_completed':
+      return payload.item ? eventsOfItem(payload.item) : [];
+    case 'error':
+      return [{ kind: 'fault' }];
+    case 'task_complete':
+      return payload.error ? [{ kind: 'fault' }] : [];
     case 'token_count':
       // A count is sent again unchanged, so the running total identifies the response.
       return info
@@ -58,6 +89,25 @@ export const codex = formatOf(lineSchema, ({ payload }): TranscriptEvent[] => {
       return [];
   }
 });
+
+/** Outside code mode an item has the id of its call, so that the call counts once. */
+function eventsOfItem(item: z.output<typeof itemSchema>): TranscriptEvent[] {
+  const { id } = item;
+
+  if (item.type === 'McpToolCall') {
+    return [
+      { kind: 'call', id, tool: mcpToolId(item.server, item.tool), input: item.arguments },
+      { kind: 'result', id, output: '', failed: item.status !== 'completed' },
+    ];
+  }
+
+  const { command, cwd, aggregated_output: output, exit_code: exitCode } = item;
+  const workdir = cwd && percentDecoded(cwd.replace('file://', ''));
+  return [
+    { kind: 'call', id, tool: 'shell', input: { command, workdir } },
+    { kind: 'result', id, output, exitCode, failed: exitCode !== 0 },
+  ];
+}
 
 /** Older releases wrap a shell's output in JSON, with its exit code. */
 function resultOf(id: string, given: unknown): TranscriptEvent {

@@ -39,6 +39,8 @@ export const copilot = formatOf(lineSchema, ({ type, id, data }): TranscriptEven
       return data.usage
         ? [{ kind: 'usage', id, tokens: data.usage.inputTokens + data.usage.outputTokens }]
         : [];
+    case 'session.error':
+      return [{ kind: 'fault' }];
     case 'abort':
       return [{ kind: 'interrupt' }];
     default:

@@ -12,6 +12,8 @@ export type TranscriptEvent =
   /** Lines that repeat a response's usage carry the same `id`. */
   | { kind: 'usage'; id: string; tokens: number }
   | { kind: 'answer' }
+  /** The model's provider failed. */
+  | { kind: 'fault' }
   | { kind: 'interrupt' };
 
 /** The events in one parsed line, or undefined if the line is not of this format. */

@@ -17,7 +17,7 @@ const headerSchema = z.object({
 });
 
 const messageSchema = z.object({
-  type: z.enum(['user', 'gemini']),
+  type: z.enum(['user', 'gemini', 'error']),
   id: z.string(),
   content: z.union([z.string(), z.array(z.unknown())]),
   tokens: z.object({ total: z.number().min(0) }).nullish(),
@@ -30,6 +30,8 @@ export const gemini = formatOf(z.union([messageSchema, headerSchema]), (line): T
     if (line.kind === 'subagent') return [{ kind: 'delegated' }];
     return [{ kind: 'session', id: line.sessionId, pathHash: line.projectHash }];
   }
+
+  if (line.type === 'error') return [{ kind: 'fault' }];
 
   const text = textOf(line.content);
   if (line.type === 'user') return [{ kind: 'prompt', text }];

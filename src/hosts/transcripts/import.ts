@@ -3,12 +3,14 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { FormicaryError } from '../../base/errors.js';
 import { locateProject } from '../../system/locate.js';
+import { RECENT_SESSIONS } from '../../trails/lessons/draw.js';
+import type { SessionReport } from '../../trails/lessons/observations.js';
 import type { Settings } from '../../trails/settings.js';
 import type { Outcome, Trails } from '../../trails/trails.js';
 import { conversationId } from '../hosts.js';
 import { registerNew } from '../learner.js';
 import { type DatedEvent, readTranscript } from './read-transcript.js';
-import { runsOf, type TranscriptRun } from './runs.js';
+import { type TranscriptTask, tasksOf } from './tasks.js';
 import { turnsOf } from './turns.js';
 
 /** What became of a file. `live`: hooks have taught this session already. `other`: no user's session is in it. */
@@ -17,13 +19,19 @@ type FileKind = 'read' | 'elsewhere' | 'live' | 'other';
 export interface ImportSummary {
   files: Record<FileKind, number>;
   badLines: number;
-  /** Tasks that used something particular to the project, and how many of them were new. */
+  /** The tasks that were read, and how many of them were new. */
   tasks: number;
   added: number;
   outcomes: Record<Outcome, number>;
   tokens: number;
-  /** In how many tasks each capability worked, and in how many it failed. Most used first. */
-  capabilities: { id: string; worked: number; failed: number }[];
+  /** In how many tasks each command or tool worked, and in how many it failed. Most used first. */
+  capabilities: Tally[];
+}
+
+interface Tally {
+  id: string;
+  worked: number;
+  failed: number;
 }
 
 export interface ImportOptions {
@@ -40,17 +48,17 @@ export async function importSessions(trails: Trails, path: string, options: Impo
   const files = transcriptsIn(path).map((file) => ({ file, size: statSync(file).size }));
   const totalBytes = files.reduce((sum, { size }) => sum + size, 0);
   const summary = emptySummary();
-  const tallies = new Map<string, ImportSummary['capabilities'][number]>();
-  const batch: TranscriptRun[] = [];
+  const tallies = new Map<string, Tally>();
+  const batch: TranscriptTask[] = [];
+  let latestSessions: SessionReport[][] = [];
   let bytesDone = 0;
 
   async function flush(): Promise<void> {
-    const runs = batch.splice(0);
-    await registerNew(
-      trails,
-      runs.flatMap(({ calls }) => calls),
-    );
-    summary.added += (await trails.recordMany(runs)).added;
+    const tasks = batch.splice(0);
+    const calls = tasks.flatMap((task) => task.calls);
+
+    await registerNew(trails, calls);
+    summary.added += (await trails.recordMany(tasks.flatMap(({ run }) => run ?? []))).added;
   }
 
   async function* ownEvents(file: string): AsyncGenerator<DatedEvent> {
@@ -73,19 +81,34 @@ export async function importSessions(trails: Trails, path: string, options: Impo
 
   for (const { file, size } of files) {
     const name = join(basename(dirname(file)), basename(file));
+    const turns = turnsOf(ownEvents(file), { name, root: options.root });
+    const reports: SessionReport[] = [];
 
-    for await (const run of runsOf(turnsOf(ownEvents(file), name), options.lifecycle)) {
-      if (run.calls.length === 0) continue;
-
-      count(run, summary, tallies);
-      if (batch.push(run) >= BATCH_SIZE) await flush();
+    for await (const task of tasksOf(turns, options.lifecycle)) {
+      if (task.report.observations.length > 0) reports.push(task.report);
+      count(task, summary, tallies);
+      if (batch.push(task) >= BATCH_SIZE) await flush();
     }
+    latestSessions = latestOf([...latestSessions, reports]);
     bytesDone += size;
   }
   await flush();
 
+  // All at once, since a later file may hold an earlier session.
+  await trails.lessons.learn({ reports: latestSessions.flat() });
+
   summary.capabilities = [...tallies.values()].sort((a, b) => b.worked + b.failed - a.worked - a.failed);
   return summary;
+}
+
+/** No lesson rests on the older ones. */
+function latestOf(sessions: SessionReport[][]): SessionReport[][] {
+  const endOf = (reports: SessionReport[]) => reports.at(-1)?.at ?? 0;
+
+  return sessions
+    .filter((reports) => reports.length > 0)
+    .sort((a, b) => endOf(a) - endOf(b))
+    .slice(-RECENT_SESSIONS);
 }
 
 function transcriptsIn(path: string): string[] {
@@ -134,17 +157,15 @@ function emptySummary(): ImportSummary {
   };
 }
 
-function count(
-  run: TranscriptRun,
-  summary: ImportSummary,
-  tallies: Map<string, ImportSummary['capabilities'][number]>,
-): void {
+function count({ run, calls }: TranscriptTask, summary: ImportSummary, tallies: Map<string, Tally>): void {
+  if (!run) return;
+
   summary.tasks += 1;
   summary.outcomes[run.outcome] += 1;
   summary.tokens += run.tokens ?? 0;
 
-  const worked = new Set(run.calls.filter(({ ok }) => ok).map(({ capability }) => capability));
-  for (const id of new Set(run.calls.map(({ capability }) => capability))) {
+  const worked = new Set(calls.filter(({ ok }) => ok).map(({ capability }) => capability));
+  for (const id of new Set(calls.map(({ capability }) => capability))) {
     const tally = tallies.get(id) ?? { id, worked: 0, failed: 0 };
     tally[worked.has(id) ? 'worked' : 'failed'] += 1;
     tallies.set(id, tally);

@@ -20,7 +20,7 @@ const BROKEN_PENALTY = 0.02;
 /** A trail is evidence if its task is this near and this much of its strength is left. */
 const EVIDENCE = { similarity: 0.06, strength: 0.05 };
 
-type Objection = 'unsure' | 'no-evidence' | 'failing' | 'destructive';
+type Objection = 'unsure' | 'no-evidence' | 'failing' | 'destructive' | 'loop';
 
 /** Why a route goes no further. */
 export type Stop =
@@ -107,6 +107,7 @@ function likeliestRoute(
     const tasks = evidenceFor(recall, walked.at(-1) ?? soFar.at(-1) ?? TERMINUS, id);
     const stopped = (reason: Objection) => ({ steps, stop: { reason, id, confidence } });
 
+    if (steps.some((step) => step.id === id)) return stopped('loop');
     if (tasks === 0) return stopped('no-evidence');
     if (confidence < hints.confidence) return stopped('unsure');
     if (failingOf(recall, id)) return stopped('failing');

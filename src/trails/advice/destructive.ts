@@ -8,6 +8,7 @@ const ACTS = [
     names: 'delete remove rm rmdir erase drop destroy purge wipe truncate uninstall prune',
     asks: 'clear clean cancel rid discard deletion removal 删 除',
   },
+  { names: 'commit', asks: 'committed committing push ship land pr 提' },
   { names: 'push', asks: 'upload publish ship 推' },
   { names: 'deploy publish release', asks: 'ship rollout launch deployment 署 布' },
   { names: 'kill terminate shutdown', asks: 'stop end halt 停' },

@@ -17,6 +17,8 @@ export function describeStop({ stop, steps, threshold, candidates }: Explanation
       return `${stop.id} fits best, but at ${percent(stop.confidence)} it is under the ${percent(threshold)} that a step needs.`;
     case 'failing':
       return `${stop.id} fits best, but it keeps failing.`;
+    case 'loop':
+      return `${stop.id} fits best, but the route has named it already.`;
     case 'destructive':
       return `${stop.id} fits best, but it is destructive and the task does not ask for it.`;
   }

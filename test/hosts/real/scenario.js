@@ -22,12 +22,7 @@ const run = execa({ cwd: project, env, extendEnv: false, stdin: 'ignore', timeou
 const formicary = (...words) => run(process.execPath, [bin, ...words]);
 
 // Codex has no tool for skills.
-const ROUTE = [
-  'mcp__memory__read_graph',
-  ...(driver.skill ? ['skill:fields'] : []),
-  'npm run codegen',
-  'npm test',
-];
+const ROUTE = ['mcp__memory__read_graph', ...(driver.skill ? ['skill:fields'] : [])];
 
 function write(folder, files) {
   for (const [path, text] of Object.entries(files)) {
@@ -67,9 +62,14 @@ async function checkTrails() {
   if (name === 'copilot') await formicary('connect', 'claude-code', '--yes');
   for (const field of ['birthday', 'country', 'language']) await addField(field);
 
-  const hints = (await session('Add a timezone field to the user schema')).match(/Trails: [^.]*\./g);
+  const request = await session('Add a timezone field to the user schema');
+  const hints = request.match(/Trails: [^.]*\./g);
   assert.deepEqual(hints, [`Trails: what worked on 3 similar tasks here: ${ROUTE.join(' → ')}.`]);
   passed(`hint: ${hints[0]}`);
+
+  const lessons = request.match(/- `yarnn`[^.]*\./g);
+  assert.deepEqual(lessons, ['- `yarnn` is not found; `npm run codegen` worked.']);
+  passed(`lesson: ${lessons[0]}`);
 
   const { stdout } = await formicary('trails', 'import', join(home, driver.transcripts), '--json');
   const { added, files, tokens, capabilities } = JSON.parse(stdout);
@@ -79,7 +79,7 @@ async function checkTrails() {
   );
   assert.deepEqual(
     capabilities.filter(({ worked }) => worked).map(({ id }) => id),
-    ROUTE,
+    [...ROUTE, 'npm run codegen', 'npm test'],
   );
   passed('import: the one session from before `connect`');
 }

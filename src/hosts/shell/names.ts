@@ -1,17 +1,19 @@
-import { type SimpleCommand, splitShell } from '../base/shell-split.js';
+import { type SimpleCommand, splitShell } from '../../base/shell-split.js';
 
 export interface NamedCommand extends SimpleCommand {
   /** The program and its subcommand, such as `pnpm test`. Never an argument. */
   name: string;
   /** Used in every project, so its success teaches nothing. */
   isGeneric: boolean;
+  /** The programs that start it, such as `timeout` and `sudo`. They are not among its `words`. */
+  wrappers: string[];
 }
 
 const setOf = (names: string) => new Set(names.trim().split(/\s*,\s*/));
 
 /** Words that only introduce the real command. */
-const PREFIXES = setOf(`!, {, if, then, elif, else, while, until, do, time, timeout, env, sudo, nice, nohup,
-  exec, xargs, corepack`);
+const WRAPPERS = setOf('timeout, gtimeout, env, sudo, nice, nohup, xargs, corepack');
+const PREFIXES = setOf('!, {, if, then, elif, else, while, until, do, time, exec');
 /** Their options that take a word, as in `sudo -u postgres` and `xargs -I {}`. */
 const PREFIX_OPTIONS = setOf('-u, -g, -s, -C, -I, --user, --unset, --signal');
 const SHELLS = setOf('sh, bash, zsh, dash');
@@ -52,14 +54,19 @@ export function nameCommands(script: string): NamedCommand[] {
     if (!PROGRAM.test(program)) return [];
 
     const name = extend(program, words.slice(1));
-    return [{ ...command, words, name, isGeneric: GENERIC.has(name) || INTERPRETERS.has(name) }];
+    const wrappers = command.words.slice(0, -words.length).filter((word) => WRAPPERS.has(word));
+    return [{ ...command, words, wrappers, name, isGeneric: GENERIC.has(name) || isInterpreter(name) }];
   });
+}
+
+export function isInterpreter(name: string): boolean {
+  return INTERPRETERS.has(name);
 }
 
 function withoutPrefixes(words: readonly string[]): string[] {
   const start = words.findIndex((word, index) => {
     const isPrefixOption = index > 0 && (/^(-|\d)/.test(word) || PREFIX_OPTIONS.has(words[index - 1] ?? ''));
-    return !PREFIXES.has(word) && !/^\w+=/.test(word) && !isPrefixOption;
+    return !PREFIXES.has(word) && !WRAPPERS.has(word) && !/^\w+=/.test(word) && !isPrefixOption;
   });
   return start < 0 ? [] : words.slice(start);
 }
@@ -75,5 +82,6 @@ function extend(name: string, [word, ...rest]: readonly string[]): string {
   if (SWITCH.test(word)) return extend(name, rest);
   if (word.startsWith('-')) return extend(name, rest.slice(1));
 
-  return SUBCOMMAND.test(word) ? extend(`${name} ${word}`, rest) : name;
+  const isNamed = SUBCOMMAND.test(name.endsWith(' -m') ? word.replaceAll('.', '') : word);
+  return isNamed ? extend(`${name} ${word}`, rest) : name;
 }
