@@ -24,6 +24,7 @@ import { conversationIn } from './lifecycle/conversation.js';
 import { Queues } from './queues.js';
 import { entriesOfRuns } from './record.js';
 import { Scope, type Surroundings } from './scope.js';
+import { findSent, keepSent, markSchema, sendingsSchema } from './sent.js';
 import type { Settings } from './settings.js';
 import type { TrailStore } from './store.js';
 import type { Trails } from './trails.js';
@@ -147,6 +148,10 @@ export function createTrails(parts: Parts): Trails {
     conversation(key) {
       const checked = validate(inputs.conversationKeySchema, key, 'the conversation');
       return conversationIn(scopeNamed(checked.scope), checked, track);
+    },
+    sent: {
+      keep: method(sendingsSchema, 'the sendings', keepSent),
+      find: method(markSchema, 'the mark', (scope, { mark }) => findSent(scope, mark)),
     },
     verdict: method(inputs.verdictSchema, 'the verdict', (scope, { taskId, outcome }) => {
       return giveVerdict(scope, taskId, outcome);

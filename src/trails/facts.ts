@@ -76,6 +76,7 @@ export type Fact =
   | HintFact
   | LessonFact
   | { type: 'turn'; turn: Turn }
+  | { type: 'sent'; hint?: string }
   | { type: 'clock' }
   | { type: 'text'; text: string }
   | { type: 'vector'; vector: number[] };
@@ -93,6 +94,9 @@ export const streams = {
   hints: (scope?: string) => `hints/${part(scope)}`,
   lessons: (scope?: string) => `lessons/${part(scope)}`,
   dismissals: (scope?: string) => `dismissals/${part(scope)}`,
+  /** The messages that adapters sent with a hint, and those they sent with none. Only the second are ever forgotten. */
+  sent: (scope?: string) => `sent/${part(scope)}`,
+  unhinted: (scope?: string) => `unhinted/${part(scope)}`,
   /** The latest readings of the clock, by which retention checks it. */
   clock: (scope?: string) => `clock/${part(scope)}`,
   vectors: (scope?: string, embedder?: string) => `vectors/${part(scope)}/${part(embedder)}`,

@@ -22,6 +22,7 @@ import type {
   Scoped,
 } from './inputs.js';
 import type { Lessons } from './lessons/lessons.js';
+import type { SentHints } from './sent.js';
 
 export type * from './answers.js';
 export type { Call, Capability, CapabilityKind, Outcome, Run } from './inputs.js';
@@ -53,6 +54,8 @@ export interface Trails {
 
   /** A handle that holds no state, so each event may come from a fresh process. */
   conversation(key: ConversationKey): Conversation;
+  /** For adapters: the hints that went out, so that a resent history gets them again. */
+  sent: SentHints;
   /** An explicit verdict. It resolves an open task, or replaces the outcome of a resolved one. */
   verdict(verdict: OutcomeReport): Promise<VerdictResult>;
 
@@ -120,6 +123,6 @@ export interface Conversation {
   verdict(outcome: Outcome): Promise<VerdictResult>;
   /** An unanswered task is abandoned, and an answered one counts as idle. */
   end(): Promise<void>;
-  /** Every message so far with the hint it got, oldest first, to put hints back into a resent history. */
+  /** Every message so far with the hint it got, oldest first. Forgetting a task takes its messages out. */
   turns(): Promise<Turn[]>;
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { startModelServer } from '../../../test/support/model-server.js';
+import { memoryTrailStore } from '../../stores/memory/trail-store.js';
 import { ANSWER, overriding, TASK, teach, watchedTrails, workedTask } from './shop.fixture.js';
 
 /** What every adapter does. `driver` runs one turn of an application through the real SDK. */
@@ -83,6 +84,30 @@ export function adapterContract(driver) {
 
       await expect(say({ trails }, TASK)).rejects.toThrow(/Too long/);
       expect(events.map(({ type }) => type)).toEqual(['prompt']);
+    });
+  });
+
+  describe.each([
+    ['with', 'chat'],
+    ['without', undefined],
+  ])('%s a conversation id, a hint stays in the history', (_, conversation) => {
+    test.each([
+      ['a restart', (_trails, restart) => restart()],
+      ['a fault in the store', (trails) => trails.close().then(() => trails)],
+      ['a reset and a restart', (trails, restart) => trails.forget({ all: true }).then(restart)],
+    ])('after %s', async (_, happen) => {
+      const store = memoryTrailStore();
+      const start = async () => (await watchedTrails({ store })).trails;
+      const { say, requests } = await application([{ text: ANSWER }, { text: 'Nine.' }]);
+      const options = { conversation, user: 'u1', onWarning() {} };
+      const trails = await start();
+      await teach(trails);
+
+      const { history } = await say({ ...options, trails }, TASK);
+      await say({ ...options, trails: await happen(trails, start) }, 'When do you open?', history);
+
+      expect(sent(requests[0])[1]).toContain('track_parcel');
+      expect(sent(requests[1]).slice(0, 2)).toEqual(sent(requests[0]));
     });
   });
 

@@ -90,6 +90,9 @@ function watch(exchange: Exchange<Message>): TransformStream<StreamPart, StreamP
   return new TransformStream({
     async transform(part, controller) {
       if (part.type === 'text-delta') content.push({ type: 'text', text: part.delta });
+      if (part.type === 'reasoning-delta' || part.type === 'reasoning-end') {
+        content.push({ type: 'reasoning', text: '', providerMetadata: part.providerMetadata });
+      }
       if (part.type === 'tool-call') content.push(part);
       if (part.type === 'finish') await exchange.replied(() => readReply({ ...part, content }));
       controller.enqueue(part);

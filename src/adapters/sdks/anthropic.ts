@@ -4,9 +4,11 @@ import type {
   Message,
   MessageCreateParams,
   MessageParam,
+  RawContentBlockDelta,
   RawMessageStreamEvent,
   ToolUnion,
 } from '@anthropic-ai/sdk/resources/messages';
+import { jsonIn } from '../../base/json.js';
 import type { Capability } from '../../trails/trails.js';
 import type { ModelReply } from './exchange.js';
 import { answerIn, type Dialect, type Entry, textOf } from './history.js';
@@ -24,9 +26,39 @@ export function withTrails<Client extends AnthropicClient>(client: Client, optio
   checkOptions(options);
 
   const trails: Middleware = (request, next) =>
-    exchange(options, messagesApi, request.url, request, (init) => next({ ...request, body: init.body }));
+    exchange(options, messagesApi, request.url, request, async ({ body }) => {
+      const hinted = { ...request, body };
+      const response = await next(hinted);
+      const lenient = (await isRefusedAsChanged(response)) && droppingStaleThinking(hinted);
+      if (!lenient) return response;
+
+      const { onWarning = console.warn } = options;
+      onWarning('The history has changed since the model thought about it, so that thinking is dropped.');
+      return next(lenient);
+    });
 
   return client.withOptions({ middleware: [...client.middleware, trails] });
+}
+
+async function isRefusedAsChanged(response: Response): Promise<boolean> {
+  return (
+    response.status === 400 && (await response.clone().text()).includes('bound to a different conversation')
+  );
+}
+
+/**
+ * The last resort, for a hint that neither the store nor this process can give back. There is none where the caller
+ * has chosen what a mismatch does, or has turned thinking off.
+ */
+function droppingStaleThinking(request: Parameters<Middleware>[0]): typeof request | undefined {
+  const { thinking = { type: 'adaptive' }, ...body } = Object(jsonIn(String(request.body)));
+  if (!body.messages || thinking.type === 'disabled' || thinking.block_binding) return undefined;
+
+  const headers = new Headers(request.headers);
+  headers.append('anthropic-beta', 'thinking-binding-controls-2026-08-01');
+
+  const lenient = { ...thinking, block_binding: { prefix_mismatch_behavior: 'drop_block' } };
+  return { ...request, headers, body: JSON.stringify({ ...body, thinking: lenient }) };
 }
 
 const dialect: Dialect<MessageParam> = {
@@ -48,9 +80,10 @@ const dialect: Dialect<MessageParam> = {
   },
 
   // Always a block of its own: it then follows the caller's cache breakpoint, and reads alike once that has moved on.
-  withHint: ({ content }, text) => ({
+  withHint: (message, text) => ({
+    ...message,
     role: 'user',
-    content: [...blocksOf(content), { type: 'text', text }],
+    content: [...blocksOf(message.content), { type: 'text', text }],
   }),
 };
 
@@ -108,14 +141,19 @@ function readStream(events: RawMessageStreamEvent[]): ModelReply | undefined {
     .map(({ index, content_block: block }) => {
       const whole = deltas
         .filter((each) => each.index === index)
-        .map(({ delta }) =>
-          'text' in delta ? delta.text : 'partial_json' in delta ? delta.partial_json : '',
-        )
+        .map(({ delta }) => pieceOf(delta))
         .join('');
+      if (block.type === 'thinking') return { ...block, signature: whole };
       return block.type === 'text' ? { ...block, text: whole } : { ...block, input: whole };
     });
 
   const counted = Object.fromEntries(Object.entries(end.usage).filter(([, count]) => count !== null));
   const usage = { ...start.message.usage, ...counted };
   return readReply({ ...start.message, content, usage, stop_reason: end.delta.stop_reason });
+}
+
+function pieceOf(delta: RawContentBlockDelta): string {
+  if (delta.type === 'text_delta') return delta.text;
+  if (delta.type === 'signature_delta') return delta.signature;
+  return delta.type === 'input_json_delta' ? delta.partial_json : '';
 }

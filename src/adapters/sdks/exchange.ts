@@ -1,6 +1,6 @@
 import { messageOf } from '../../base/errors.js';
 import { jsonIn } from '../../base/json.js';
-import type { Capability, Conversation, Turn } from '../../trails/trails.js';
+import type { Capability, Conversation } from '../../trails/trails.js';
 import {
   type Dialect,
   type Entry,
@@ -10,6 +10,7 @@ import {
   type ToolCall,
   type ToolResult,
 } from './history.js';
+import { HistoryHints } from './history-hints.js';
 import type { AdapterOptions } from './options.js';
 import { type Thread, Threads } from './threads.js';
 
@@ -50,22 +51,44 @@ export async function beginExchange<Message>(
   dialect: Dialect<Message>,
   read: () => ModelRequest<Message>,
 ): Promise<Exchange<Message>> {
-  const exchange = await guarded(options, async () => follow(options, dialect, read()));
+  const request = await guarded(options, async () => placeInThread(options, dialect, read()));
+  if (!request)
+    return { withHints: (messages) => [...messages], replied: async () => {}, tell: async () => undefined };
 
-  return (
-    exchange ?? {
-      withHints: (messages) => [...messages],
-      replied: async () => {},
-      tell: async () => undefined,
-    }
-  );
+  const { threads, thread, history, anchor, heldAs, conversation } = request;
+  const hints = new HistoryHints(options, history);
+  const reported = await guarded(options, () => reportRequest(request, hints, options));
+  const settled = hints.settle();
+
+  return {
+    taskId: reported?.taskId,
+    withHints: (all) => putBack(settled, readHistory(all, dialect, anchor), all, dialect),
+
+    replied: (read) =>
+      guarded(options, async () => {
+        const reply = read();
+        if (!reply) return;
+
+        const latestPrompt = history.filter(({ kind }) => kind === 'prompt').slice(-1);
+        threads.remember(thread, [...latestPrompt, ...reply.entries], [reply.id, heldAs]);
+        hints.answered(reply.entries);
+
+        // If the prompt was not stored, its answer would be taken for that of an earlier task.
+        await Promise.all([hints.save(), reported && reportReply(reply, thread, conversation)]);
+      }),
+
+    tell: async (event) => reported && guarded(options, () => event(conversation)),
+  };
 }
 
-async function follow<Message>(
+type PlacedRequest = NonNullable<ReturnType<typeof placeInThread>>;
+
+/** Asks nothing of the store. */
+function placeInThread<Message>(
   options: AdapterOptions,
   dialect: Dialect<Message>,
   { messages, tools, heldAs }: ModelRequest<Message>,
-): Promise<Exchange<Message> | undefined> {
+) {
   const { trails, scope, user } = options;
 
   const threads = new Threads(options);
@@ -82,34 +105,31 @@ async function follow<Message>(
   thread.tools = available;
 
   const conversation = trails.conversation({ id: thread.id, scope, user });
-  await trails.register(tools, { scope });
+  return { threads, thread, conversation, history, fresh, anchor, heldAs, tools, available };
+}
+
+async function reportRequest(
+  { thread, conversation, history, fresh, tools, available }: PlacedRequest,
+  hints: HistoryHints,
+  options: AdapterOptions,
+): Promise<{ taskId: string | undefined }> {
+  const turns = await conversation.turns();
+  await hints.recall(turns);
+
+  await options.trails.register(tools, { scope: options.scope });
   await reportResults(fresh, [...thread.awaited, ...history], conversation, options);
 
-  const prompt = fresh.findLast((entry) => entry.kind === 'prompt');
-  if (prompt) {
-    const { taskId, hint } = await conversation.prompt({ text: prompt.text, key: prompt.key, available });
-    await guarded(options, async () => options.onTurn?.({ conversation: thread.id, taskId, hint }));
-    thread.tokens = undefined;
-  }
+  const prompt = history.findLast((entry) => entry.kind === 'prompt');
+  if (!prompt || !fresh.includes(prompt))
+    return { taskId: turns.find(({ key }) => key === prompt?.key)?.taskId };
 
-  const turns = new Map((await conversation.turns()).map((turn) => [turn.key, turn]));
-  const latestPrompt = history.filter(({ kind }) => kind === 'prompt').slice(-1);
+  const { taskId, hint } = await conversation.prompt({ text: prompt.text, key: prompt.key, available });
+  hints.offer(prompt.key, hint);
+  thread.tokens = undefined;
 
-  return {
-    taskId: latestPrompt[0] && turns.get(latestPrompt[0].key)?.taskId,
-    withHints: (all) => putBack(turns, readHistory(all, dialect, anchor), all, dialect),
-
-    replied: (read) =>
-      guarded(options, async () => {
-        const reply = read();
-        if (!reply) return;
-
-        threads.remember(thread, [...latestPrompt, ...reply.entries], [reply.id, heldAs]);
-        await reportReply(reply, thread, conversation);
-      }),
-
-    tell: (event) => guarded(options, () => event(conversation)),
-  };
+  await guarded(options, async () => options.onTurn?.({ conversation: thread.id, taskId, hint }));
+  await hints.save();
+  return { taskId };
 }
 
 async function reportResults(
@@ -141,13 +161,13 @@ async function reportReply({ entries, tokens, id }: ModelReply, thread: Thread, 
 }
 
 function putBack<Message>(
-  turns: ReadonlyMap<string | undefined, Turn>,
+  hints: ReadonlyMap<string, string | undefined>,
   history: readonly Placed[],
   messages: readonly Message[],
   dialect: Dialect<Message>,
 ): Message[] {
   const prompts = history.filter(({ kind }) => kind === 'prompt');
-  const hintAt = new Map(prompts.map(({ index, key }) => [index, turns.get(key)?.hint]));
+  const hintAt = new Map(prompts.map(({ index, key }) => [index, hints.get(key)]));
 
   return messages.map((message, index) => {
     const hint = hintAt.get(index);

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** All that trails need to know of a message, whatever the SDK. One message may hold several. */
 export type Entry = Prompt | Answer | ToolCall | ToolResult;
@@ -11,6 +11,8 @@ export interface Prompt {
 export interface Answer {
   kind: 'answer';
   text: string;
+  /** Of its first block of thinking, where the model signs those. */
+  signature?: string | undefined;
 }
 
 export interface ToolCall {
@@ -66,7 +68,7 @@ export function nameOf(entry: Entry): string {
 }
 
 export function digest(...parts: readonly unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('base64url').slice(0, 22);
+  return hash('sha256', JSON.stringify(parts), 'base64url').slice(0, 22);
 }
 
 /** The text of content that is a string, or a list of parts of which some hold text. */
@@ -80,7 +82,14 @@ export function textOf(content: unknown, separator = '\n'): string {
 }
 
 export function answerIn(content: unknown): Answer {
-  return { kind: 'answer', text: textOf(content, '') };
+  return { kind: 'answer', text: textOf(content, ''), signature: signatureIn(content) };
+}
+
+/** It stands in the block itself, or in the AI SDK under the name of its provider. */
+function signatureIn(content: unknown): string | undefined {
+  return (Array.isArray(content) ? content : [])
+    .flatMap((part) => [part, ...Object.values(part?.providerOptions ?? part?.providerMetadata ?? {})])
+    .find((holder) => typeof holder?.signature === 'string' && holder.signature)?.signature;
 }
 
 /** Content with the hint after it. A string stays one, since not every compatible server takes parts. */

@@ -42,8 +42,8 @@ export function workedTask(order = '1042') {
 }
 
 /** Real trails in memory. `events` lists what their conversations were told. */
-export async function watchedTrails() {
-  const real = await openTrails({ path: ':memory:', hints: { withhold: 0 } });
+export async function watchedTrails(options = {}) {
+  const real = await openTrails({ hints: { withhold: 0 }, ...options });
   onTestFinished(() => real.close());
 
   const events = [];
@@ -63,7 +63,7 @@ export async function watchedTrails() {
 }
 
 export function overriding(real, methods) {
-  return new Proxy(real, { get: (_, name) => methods[name] ?? real[name]?.bind(real) });
+  return new Proxy(real, { get: (_, name) => methods[name] ?? real[name] });
 }
 
 /** Makes the task's route well worn. */

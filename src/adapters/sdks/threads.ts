@@ -2,8 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Trails } from '../../trails/trails.js';
 import { digest, type Entry, isFromModel, nameOf, type ToolCall } from './history.js';
 import type { AdapterOptions } from './options.js';
-
-const MAX_MARKS = 20_000;
+import { Recent } from './recent.js';
 
 /** What this process remembers of a conversation between two requests. */
 export interface Thread {
@@ -18,16 +17,16 @@ export interface Thread {
 }
 
 /** Kept for each `Trails` rather than each wrapper, since a server makes a new wrapper for each request. */
-const memories = new WeakMap<Trails, Map<string, Thread>>();
+const memories = new WeakMap<Trails, Recent<Thread>>();
 
 /** Finds a request's conversation: by the caller's id, or else by a reply that its history holds. */
 export class Threads {
   readonly #options: AdapterOptions;
-  readonly #byMark: Map<string, Thread>;
+  readonly #byMark: Recent<Thread>;
 
   constructor(options: AdapterOptions) {
     this.#options = options;
-    this.#byMark = memories.get(options.trails) ?? new Map();
+    this.#byMark = memories.get(options.trails) ?? new Recent();
     memories.set(options.trails, this.#byMark);
   }
 
@@ -43,7 +42,7 @@ export class Threads {
   /** The next request will hold this reply, or else name it by one of `serverIds`. */
   remember(thread: Thread, exchange: readonly Entry[], serverIds: readonly (string | undefined)[]): void {
     for (const mark of [...marksIn(exchange), ...serverIds]) {
-      if (mark) this.#keep(this.#own(mark), thread);
+      if (mark) this.#byMark.set(this.#own(mark), thread);
     }
   }
 
@@ -52,20 +51,11 @@ export class Threads {
     if (!id) return undefined;
 
     const mark = this.#own(['named', id]);
-    return this.#keep(mark, this.#byMark.get(mark) ?? { id, awaited: [] });
+    return this.#byMark.set(mark, this.#byMark.get(mark) ?? { id, awaited: [] });
   }
 
   #own(mark: unknown): string {
     return digest(this.#options.scope, this.#options.user, mark);
-  }
-
-  #keep(mark: string, thread: Thread): Thread {
-    this.#byMark.delete(mark);
-    this.#byMark.set(mark, thread);
-
-    const [oldest = mark] = this.#byMark.keys();
-    if (this.#byMark.size > MAX_MARKS) this.#byMark.delete(oldest);
-    return thread;
   }
 }
 

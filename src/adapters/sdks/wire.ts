@@ -1,3 +1,4 @@
+import { createParser } from 'eventsource-parser';
 import { jsonIn } from '../../base/json.js';
 import { beginExchange, type ModelReply, type ModelRequest } from './exchange.js';
 import type { Dialect } from './history.js';
@@ -73,26 +74,25 @@ function watchEvents<Event>(
 ): TransformStream<Uint8Array, Uint8Array> {
   const decoder = new TextDecoder();
   const events: Event[] = [];
-  let unfinishedLine = '';
+  let isOver = false;
   let ending: Promise<void> | undefined;
 
   const end = () => {
     ending ??= onEnd(events);
     return ending;
   };
+  const parser = createParser({
+    onEvent({ data }) {
+      const event = jsonIn(data);
+      if (event) events.push(event as Event);
+      isOver ||= data === '[DONE]' || LAST_EVENTS.includes(Object(event).type);
+    },
+  });
 
   return new TransformStream({
     async transform(chunk, controller) {
-      const lines = (unfinishedLine + decoder.decode(chunk, { stream: true })).split('\n');
-      unfinishedLine = lines.pop() ?? '';
-
-      for (const line of lines.filter((each) => each.startsWith('data:'))) {
-        const data = line.slice('data:'.length).trim();
-        const event = jsonIn(data);
-
-        if (event) events.push(event as Event);
-        if (data === '[DONE]' || LAST_EVENTS.includes(Object(event).type)) await end();
-      }
+      parser.feed(decoder.decode(chunk, { stream: true }));
+      if (isOver) await end();
       controller.enqueue(chunk);
     },
     flush: end,

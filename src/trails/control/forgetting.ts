@@ -125,7 +125,13 @@ export async function streamsOfTasks({ name, around: { store } }: Scope): Promis
     ...(await store.streams(streams.vectors(name))),
     ...(await store.streams(streams.turns(name))),
   ];
-  return [streams.runs(name), streams.hints(name), streams.lessons(name), ...families];
+  return [
+    streams.runs(name),
+    streams.hints(name),
+    streams.lessons(name),
+    streams.unhinted(name),
+    ...families,
+  ];
 }
 
 async function allStreamsOfTasks(scope: Scope): Promise<string[]> {
