@@ -2,10 +2,11 @@
 #   echo "POSTGRES_PASSWORD=$(openssl rand -hex 16)" > .env
 #   docker compose up --build --detach --wait
 #   docker compose exec server-1 formicary token create you --role operator
+# This file and the Dockerfile have not been run under Docker. The cluster's tests run on Node 20, etcd 3.6 and PostgreSQL 15.
 name: formicary
 
 x-etcd: &etcd
-  image: gcr.io/etcd-development/etcd:v3.5.21
+  image: gcr.io/etcd-development/etcd:v3.6.17
   restart: unless-stopped
   healthcheck:
     test: [CMD, etcdctl, endpoint, health]
@@ -17,6 +18,7 @@ x-etcd-environment: &etcd-environment
   ETCD_LISTEN_PEER_URLS: http://0.0.0.0:2380
   ETCD_INITIAL_CLUSTER: etcd-1=http://etcd-1:2380,etcd-2=http://etcd-2:2380,etcd-3=http://etcd-3:2380
   ETCD_SNAPSHOT_COUNT: "1000"
+  ETCD_AUTO_COMPACTION_RETENTION: 1m
 
 x-server: &server
   build: { context: .., dockerfile: deploy/Dockerfile }

@@ -48,7 +48,7 @@ function memberAt({ name, endpoint, peer, advertised, monitor }, folder, flags) 
       `--listen-peer-urls=${peer}`,
       `--initial-advertise-peer-urls=${advertised}`,
       `--listen-metrics-urls=${monitor}`,
-      // A member that returns does not unseat the leader. It is the default from etcd 3.5 on.
+      // A member that returns does not unseat the leader. Before etcd 3.5 that is not the default.
       '--pre-vote',
       // etcd keeps this many entries in memory and 5,000 more, and one of ours may hold dozens of appends.
       '--snapshot-count=1000',

@@ -24,18 +24,23 @@ const tlsSchema = z
     key: file.optional().describe('Its private key.'),
   })
   .refine(({ cert, key }) => !cert === !key, 'Give both cert and key, or neither')
-  .describe('Paths of PEM files.');
+  .describe("Paths of PEM files. The server's certificate is verified; {} trusts the public authorities.");
 
 const etcdSchema = z
   .strictObject({
-    endpoints: z.array(address).min(1).describe('The client address of every member.'),
-    user: z.string().min(1).optional(),
+    endpoints: z
+      .array(address)
+      .min(1)
+      .describe('The client address of every member. With TLS, use host names.'),
+    user: z.string().min(1).optional().describe('A user who may read and write the prefix formicary/.'),
     passwordEnv,
     tls: tlsSchema.optional(),
     compact: z
       .boolean()
       .default(true)
-      .describe('Turn it off where another program reads the history of this etcd.'),
+      .describe(
+        "Whether to discard etcd's history every 5 seconds. That affects all of etcd and needs its root role, so turn it off with a user of narrower rights, or where another program reads that history.",
+      ),
   })
   .refine(({ user, passwordEnv }) => !user === !passwordEnv, 'Give both user and passwordEnv, or neither')
   .refine(
@@ -45,11 +50,19 @@ const etcdSchema = z
 
 const postgresSchema = z
   .strictObject({
-    url: postgresUrl.optional().describe('Without a password.'),
+    url: postgresUrl
+      .optional()
+      .describe(
+        'The address, without a password. The database must be UTF-8, and the user must own the schema formicary or be allowed to create it.',
+      ),
     urlEnv: variableName.optional().describe('The environment variable that holds the address.'),
     passwordEnv,
     tls: tlsSchema.optional(),
-    connections: z.int().positive().optional().describe('The most that each of its stores opens.'),
+    connections: z
+      .int()
+      .positive()
+      .optional()
+      .describe('The size of each pool. A server has five pools. Default: 5.'),
   })
   .refine(({ url, urlEnv }) => !url !== !urlEnv, 'Give either url or urlEnv')
   .refine(
@@ -59,10 +72,22 @@ const postgresSchema = z
 
 export const clusterSettingsSchema = z
   .strictObject({
-    etcd: etcdSchema.optional(),
+    etcd: etcdSchema.optional().describe('With it, several machines share one council and its work.'),
     postgres: postgresSchema.optional().describe('Without etcd, only trails are kept there.'),
-    signingKey: file.optional().describe('The path of the Ed25519 key that every server signs with.'),
+    signingKey: file
+      .optional()
+      .describe(
+        'The path of the Ed25519 key that every machine signs with. The first process makes it. Default: .formicary/council.db.key.',
+      ),
     leaseSeconds: z.int().min(2).max(600).default(3).describe('How long a silent server keeps its tasks.'),
+    takeOverSeconds: z
+      .int()
+      .min(2)
+      .max(3600)
+      .default(30)
+      .describe(
+        'How long a silent machine keeps the items that it works on, before another takes them over.',
+      ),
   })
   .refine(({ etcd, postgres }) => !etcd || postgres, 'Set postgres too, which keeps what etcd commits');
 
@@ -72,14 +97,14 @@ export function isClustered(project: Project): boolean {
 
 /** Nothing, unless the settings name both etcd and PostgreSQL. */
 export function clusterOptionsFor(project: Project): ClusterOptions | undefined {
-  const { etcd, postgres, signingKey, leaseSeconds } = readSection(project, 'cluster', clusterSettingsSchema);
+  const { etcd, postgres, signingKey, ...times } = readSection(project, 'cluster', clusterSettingsSchema);
   if (!etcd || !postgres) return undefined;
 
   return {
     etcd: etcdOptions(project, etcd),
     postgres: postgresOptions(project, postgres),
     keyFile: signingKey ? resolve(project.root, signingKey) : join(project.dataDir, 'council.db.key'),
-    leaseSeconds,
+    ...times,
     compact: etcd.compact,
   };
 }

@@ -57,6 +57,12 @@ function changeBy(item: Item, event: ItemEvent): Partial<Item> {
     case 'requeued':
       return { ...enter('queued'), ...asDraft(item), attemptsUsed: 0 };
 
+    case 'taken':
+      return { machine: event.machine };
+
+    case 'adopted':
+      return { place: event.place };
+
     case 'started':
       return {
         ...enter('running'),
@@ -71,6 +77,7 @@ function changeBy(item: Item, event: ItemEvent): Partial<Item> {
       return { costs: { ...item.costs, [event.run]: event } };
 
     case 'drafted':
+      if (event.isInterim) return { draft: event.commit };
       return { draft: event.commit, drafts: [...new Set([...item.drafts, event.ref])] };
 
     case 'finished':

@@ -19,6 +19,7 @@ import {
 } from './briefs.js';
 import type { Finding, Findings } from './check/findings.js';
 import { type Account, type Attempt, attemptRef, draftRef, flagsOf, type Item, type Round } from './item.js';
+import { persistently } from './machine-faults.js';
 import { reviewersOf } from './meter.js';
 import type { Ports } from './ports/ports.js';
 
@@ -65,7 +66,7 @@ async function makeAttempt(
   const draft = { ref: draftRef(taskId, number), parent: start.commit };
   const place = { item: item.id, head: start.parents[0] ?? start.commit, files: files.tree, draft, signal };
 
-  return workspaces.lendForAttempt(place, async (workspace, snapshot) => {
+  return workspaces.lendForAttempt(place, async (workspace, snapshot, share) => {
     const finish = async (): Promise<Account> => {
       const briefed = {
         ...withBrief(request, leaderBrief(request.task.description, item, files.conflicts)),
@@ -76,6 +77,8 @@ async function makeAttempt(
         ask(agent, briefed),
       );
 
+      if (share) await persistently(share);
+
       const answer = mask(textOf(output));
       const hasEdited = async () =>
         (await repository.changedFiles(files.tree, (await snapshot()).tree)).length > 0;
@@ -83,10 +86,10 @@ async function makeAttempt(
         ...rest,
         agent: leader,
         summary: cut(answer, MAX_ACCOUNT),
-        question: await questionIn(answer, hasEdited),
+        question: await questionIn(answer, () => persistently(hasEdited)),
         calls: calls?.map(({ capability, ok }) => ({ capability, ok })),
       };
-      await items.give(item.id, { type: 'finished', ...account });
+      await persistently(() => items.give(item.id, { type: 'finished', ...account }));
       return account;
     };
 
@@ -214,7 +217,9 @@ export async function review(
     );
     const given = { approved, reason: reason && mask(reason) };
 
-    await items.give(item.id, { type: 'reviewed', commit, agent: reviewer, unseen, ...given });
+    await persistently(() =>
+      items.give(item.id, { type: 'reviewed', commit, agent: reviewer, unseen, ...given }),
+    );
     return { ...given, spent };
   });
 }

@@ -8,7 +8,7 @@ export class Budget {
   capUsd: number;
   spentUsd = 0;
   isCostKnown = true;
-  /** Called when either of those two may have changed. */
+  /** Stores those two. It may throw, and is then called again. */
   onSpent?: () => void;
   /** The largest share that an agent has used up without finishing. One no larger would be spent in vain. */
   #tooLittleUsd = 0;
@@ -79,6 +79,11 @@ export class Share {
     return true;
   }
 
+  /** Tells whoever stores the budget what has been spent. */
+  report(): void {
+    this.#budget.onSpent?.();
+  }
+
   /** Holds `limitUsd` for one request. `spend` takes its total so far, and `end` frees the rest. */
   promise(limitUsd: number): { spend(totalUsd: number): void; end(isCostKnown: boolean): void } {
     let spent = 0;
@@ -96,12 +101,10 @@ export class Share {
         this.leftUsd -= totalUsd - spent;
         spent = totalUsd;
         hold(limitUsd - spent);
-        this.#budget.onSpent?.();
       },
       end: (isCostKnown) => {
         this.#budget.isCostKnown &&= isCostKnown;
         hold(0);
-        this.#budget.onSpent?.();
       },
     };
   }

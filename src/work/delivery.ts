@@ -26,8 +26,9 @@ export async function deliver(
   // A person may have added to the branch while the agent was at work.
   const tip = (await repository.refs()).branches.get(item.id);
   const message = `Merge the commits that were added to ${branchOf(item.id)}`;
-  const joined =
-    tip && tip !== start.tip ? await join(repository, { ours: commit, theirs: tip, message }) : undefined;
+  // In a cluster, `start.tip` may be another clone's, so only a branch that the log knows can have moved.
+  const hasMoved = tip && tip !== start.tip && (item.branch || !items.cluster);
+  const joined = hasMoved ? await join(repository, { ours: commit, theirs: tip, message }) : undefined;
   if (joined?.conflicts.length) {
     const text = `The branch has changed while you worked, and ${joined.conflicts.join(', ')} must be merged with it.`;
     await items.give(item.id, { type: 'replied', source: 'check', text });

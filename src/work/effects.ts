@@ -51,7 +51,10 @@ async function perform(ports: Ports, item: Item, effect: Effect): Promise<Input>
 
     case 'tell': {
       const standing = standingOf(item);
-      if (standing) await ports.backlog.tell(item.id, standing);
+      const isShared = !standing || (await ports.backlog.tell(item.id, standing));
+      // This machine may never come back to publish it.
+      if (!isShared && ports.items.cluster)
+        throw new Error('The remote does not answer, so the backlog was not told.');
       return { type: 'told', revision: item.revision };
     }
   }

@@ -123,10 +123,14 @@ export type ItemEvent = { at: number } /** It is begun afresh, from main. */ & (
   | { type: 'queued'; title: string }
   /** A reply came while the round ran, and has yet to be carried out. */
   | { type: 'requeued' }
+  /** In a cluster, its rounds run on this machine from now on, and what another still has in hand counts no more. */
+  | { type: 'taken'; machine: string }
+  /** Its log has moved from a clone into a cluster. It goes on being claimed as that clone's `place`. */
+  | { type: 'adopted'; place: string }
   | ({ type: 'started' } & Round)
   | ({ type: 'spent' } & Cost)
-  /** Edits that no attempt holds yet. The commit's parent is what they were made on. */
-  | { type: 'drafted'; commit: string; ref: string }
+  /** Edits that no attempt holds yet. The commit's parent is what they were made on. An interim one's agent works on. */
+  | { type: 'drafted'; commit: string; ref: string; machine?: string; isInterim?: boolean }
   /** Stored before its edits are committed, so that nothing that goes wrong there has it paid for again. */
   | ({ type: 'finished' } & Account)
   | ({ type: 'attempted' } & Attempt)
@@ -176,6 +180,8 @@ export interface Item {
   revision: number;
   /** The event that brought it to rest, or back into the queue. */
   cause?: EventOf<'asked' | 'paused' | 'stuck' | 'released' | 'merged' | 'dropped'>;
+  machine?: string;
+  place?: string;
 
   round?: Round & { at?: number };
   attempts: readonly Attempt[];

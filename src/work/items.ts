@@ -2,20 +2,30 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FormicaryError, suggest } from '../base/errors.js';
 import { apply, fold } from './apply.js';
 import type { Item } from './item.js';
+import type { Cluster } from './ports/cluster.js';
 import type { WorkStore } from './ports/store.js';
 import { type Input, step } from './step.js';
 
 const LOCK_POLL_MS = 100;
 
+/** What a machine may still store of an item that it has lost. Money that was spent always counts. */
+const AFTER_LOSS: readonly Input['type'][] = ['taken', 'spent', 'drafted'];
+
+type Unlock = () => void;
+
 /** The items that `work` has touched, folded from their logs. Every process and every door reads this one state. */
 export class Items {
   readonly store: WorkStore;
+  readonly cluster: Cluster | undefined;
   readonly #now: () => number;
   readonly #byId = new Map<string, Item>();
+  /** The items whose rounds this process runs for a cluster. */
+  readonly #taken = new Set<string>();
   #position = 0;
 
-  constructor(store: WorkStore, now: () => number) {
+  constructor(store: WorkStore, now: () => number, cluster?: Cluster) {
     this.store = store;
+    this.cluster = cluster;
     this.#now = now;
   }
 
@@ -41,6 +51,11 @@ export class Items {
   async get(id: string): Promise<Item> {
     await this.version();
     return this.#byId.get(id) ?? fold(id, []);
+  }
+
+  /** As it was when the logs were last read. */
+  lastRead(id: string): Item | undefined {
+    return this.#byId.get(id);
   }
 
   /** By its id in any letter case, or by one of its tasks in the council. */
@@ -71,30 +86,86 @@ export class Items {
 
   /** For what was concluded from `seen`: nothing is stored if the item has changed since. */
   async giveIfUnchanged(seen: Item, input: Input): Promise<Item | undefined> {
+    if (!AFTER_LOSS.includes(input.type)) this.refuseIfLost(seen);
+
     const { item, events } = step(seen, input, this.#now());
-    return events.length === 0 || (await this.store.append(seen.id, seen.seq, events)) ? item : undefined;
+    if (events.length === 0) return item;
+
+    await this.cluster?.send(seen.id, events);
+    return (await this.store.append(seen.id, seen.seq, events)) ? item : undefined;
+  }
+
+  /** For the holder of an item's lock, before a round. In a cluster, it shuts out the machine that had the item. */
+  async take(id: string): Promise<void> {
+    if (!this.cluster) return;
+
+    await this.give(id, { type: 'taken', machine: this.cluster.machine });
+    this.#taken.add(id);
+    await this.cluster.receive(id);
+  }
+
+  /** Whether another machine took this one for dead, and has taken over an item that this process is running. */
+  isLost({ id, machine }: Item): boolean {
+    return this.#taken.has(id) && machine !== this.cluster?.machine;
+  }
+
+  refuseIfLost(item: Item): void {
+    if (!this.isLost(item)) return;
+
+    const cause = `This machine fell silent, so ${item.machine} has taken ${item.id} over.`;
+    throw new FormicaryError('taken_over', cause, 'It goes on there.', { id: item.id });
   }
 
   /** Only the holder of an item's lock runs its round, moves its branch or performs its effects. */
-  tryLock(id: string): (() => void) | undefined {
-    return this.store.lock(`item.${id}`);
+  async tryLock(id: string): Promise<Unlock | undefined> {
+    const here = this.store.lock(`item.${id}`);
+    if (!here || !this.cluster) return here;
+
+    let everywhere: Unlock | undefined;
+    try {
+      everywhere = await this.cluster.lock(id);
+    } finally {
+      if (!everywhere) here();
+    }
+
+    return (
+      everywhere &&
+      (() => {
+        this.#taken.delete(id);
+        everywhere();
+        here();
+      })
+    );
   }
 
-  isLocked(id: string): boolean {
-    const unlock = this.tryLock(id);
+  async isLocked(id: string): Promise<boolean> {
+    const unlock = this.store.lock(`item.${id}`);
     unlock?.();
-    return !unlock;
+    return !unlock || ((await this.cluster?.isLockedElsewhere(id)) ?? false);
   }
 
   /** Waits for the lock of an item, or of something else by its name. */
-  async whileLocked<Result>(name: string, signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
-    let unlock = this.tryLock(name);
-    for (; !unlock; unlock = this.tryLock(name)) await sleep(LOCK_POLL_MS, undefined, { signal });
+  whileLocked<Result>(name: string, signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+    return holding(() => this.tryLock(name), work, signal);
+  }
 
-    try {
-      return await work();
-    } finally {
-      unlock();
-    }
+  /** Keeps out only the other processes of this clone. */
+  whileLockedHere<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+    return holding(async () => this.store.lock(name), work);
+  }
+}
+
+async function holding<Result>(
+  tryLock: () => Promise<Unlock | undefined>,
+  work: () => Promise<Result>,
+  signal?: AbortSignal,
+): Promise<Result> {
+  let unlock = await tryLock();
+  for (; !unlock; unlock = await tryLock()) await sleep(LOCK_POLL_MS, undefined, { signal });
+
+  try {
+    return await work();
+  } finally {
+    unlock();
   }
 }

@@ -11,6 +11,8 @@ const MAX_TRIES = 5;
 /** No item has this id. */
 const QUEUE = '(merge)';
 
+export const MERGED_ALREADY = 'It was merged already.';
+
 export interface MergeOrder {
   id: string;
   /** Without a person, a rule merges it, which is no verdict. */
@@ -91,7 +93,7 @@ async function mergeOne(
 
 function endingWithoutMerge(item: Item): Ending | undefined {
   const { state, cause, branch, messages, answered } = item;
-  if (cause?.type === 'merged') return { landed: true, commit: cause.commit, note: 'It was merged already.' };
+  if (cause?.type === 'merged') return { landed: true, commit: cause.commit, note: MERGED_ALREADY };
 
   const reply = messages.slice(answered).findLast((message) => message.type === 'replied');
   if (state === 'queued' && reply)

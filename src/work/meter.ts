@@ -4,7 +4,9 @@ import { type AgentEvent, AgentFailure, type BidRequest, type Spent } from '../c
 import { cut } from './briefs.js';
 import type { Share } from './budget.js';
 import type { Cost, Item } from './item.js';
+import { persistently } from './machine-faults.js';
 import type { Member, Ports, Team } from './ports/ports.js';
+import type { TranscriptEntry } from './ports/store.js';
 
 /** Of an item's money, this much is kept for reviewers whose price is not known beforehand. */
 const REVIEWS_PART = 0.2;
@@ -73,17 +75,22 @@ export async function metered<
   const cost: Cost = { run: randomUUID(), agent: member.id, purpose };
   let writing: Promise<unknown> = Promise.resolve();
   let isMeasured = false;
+  let isAsked = false;
 
   const write = (work: () => Promise<unknown>) => {
-    writing = writing.then(work);
+    writing = writing.then(() => (isAsked ? persistently(work) : work()));
     // It is awaited at the end.
     writing.catch(() => undefined);
   };
   const charge = (usd: number | undefined, isEstimate?: boolean) => {
     const stored = { ...Object.assign(cost, { usd, isEstimate }) };
     promise.spend(usd ?? 0);
+    write(async () => share.report());
     write(() => items.give(item, { type: 'spent', ...stored }));
   };
+  // A line that the transcript lacks is not worth the result.
+  const transcribe = (entry: TranscriptEntry) =>
+    write(() => items.store.transcribe(item, entry).catch(() => undefined));
 
   const onEvent = (event: AgentEvent) => {
     request.onEvent?.(event);
@@ -93,18 +100,24 @@ export async function metered<
       isMeasured = true;
       charge(event.costUsd, event.isEstimate);
     } else if (event.kind === 'text' && purpose !== 'election') {
-      write(() =>
-        items.store.transcribe(item, { ...entry, ...event, text: cut(mask(event.text), MAX_ENTRY) }),
-      );
+      transcribe({ ...entry, ...event, text: cut(mask(event.text), MAX_ENTRY) });
     } else if (event.kind === 'tool') {
       const detail = event.detail && cut(mask(event.detail), MAX_ENTRY);
-      write(() => items.store.transcribe(item, { ...entry, ...event, detail }));
+      transcribe({ ...entry, ...event, detail });
     }
   };
 
   // If this process dies now, the agent's usual price is the best guess at what it has spent.
   if (purpose !== 'election' && member.costUsd !== undefined) charge(member.costUsd, true);
-  await writing;
+  try {
+    await writing;
+    items.refuseIfLost(await items.get(item));
+  } catch (error) {
+    promise.spend(0);
+    promise.end(true);
+    throw error;
+  }
+  isAsked = true;
 
   let reported: number | undefined;
   let mayHaveSpent = purpose !== 'election';
@@ -125,6 +138,7 @@ export async function metered<
 
     if (isNews || isUnknown) charge(reported, isMeasured && cost.isEstimate);
     promise.end(!isUnknown);
+    if (isUnknown) write(async () => share.report());
     await writing;
   }
 }

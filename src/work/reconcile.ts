@@ -1,6 +1,7 @@
 import { messageOf } from '../base/errors.js';
 import { whyParentsHoldBack } from './dispatch.js';
 import { performEffects } from './effects.js';
+import { Follower } from './follower.js';
 import { type Branch, type Item, isOver } from './item.js';
 import type { Ports } from './ports/ports.js';
 import { contains, type Refs } from './ports/repository.js';
@@ -12,6 +13,8 @@ export class Reconciler {
   /** What could not be done for each item at the latest try. */
   readonly problems = new Map<string, string>();
 
+  readonly follower: Follower;
+
   readonly #ports: Ports;
   readonly #options: UpkeepOptions;
   /** What each item was last compared with, so that git is asked nothing while all stays the same. */
@@ -20,15 +23,15 @@ export class Reconciler {
   readonly #read = new Set<string>();
 
   constructor(ports: Ports, options: UpkeepOptions) {
+    this.follower = new Follower(ports);
     this.#ports = ports;
     this.#options = options;
   }
 
   /** Asks the remote, and at most `most` pull requests. False if the team's claims could not be reached. */
   async fetch(most = Infinity): Promise<boolean> {
-    const { items, repository, backlog } = this.#ports;
-    await repository.fetch();
-    const isReached = await backlog.refresh();
+    const { items } = this.#ports;
+    const isReached = await this.follower.fetch();
     for (const id of this.problems.keys()) this.#compared.delete(id);
 
     const order = [...this.#read];
@@ -46,7 +49,10 @@ export class Reconciler {
     const { items, backlog, repository } = this.#ports;
 
     for (;;) {
-      const [version, seen] = [await items.version(), await items.all()];
+      const version = await items.version();
+      const { seen, faults } = await this.follower.catchUp();
+      for (const { id, why } of faults) this.#report(id, why);
+
       const [entries, refs] = await Promise.all([backlog.items(), repository.refs()]);
       const world = { entries: new Map(entries.map((entry) => [entry.id, entry])), refs };
 
@@ -66,6 +72,8 @@ export class Reconciler {
   async #reconcileItem(item: Item, world: World): Promise<boolean> {
     const { items } = this.#ports;
     const { id } = item;
+    if (this.follower.whyBehind(item)) return false;
+
     const { main, branches, pushed } = world.refs;
     const tips = [id, ...(item.branch?.onto ?? [])].map((each) => branches.get(each));
     const circumstances = JSON.stringify([
@@ -84,7 +92,7 @@ export class Reconciler {
 
       if (news) await items.giveIfUnchanged(item, news);
       else if (hasBranchInHand || effectsOf(item).length > 0) {
-        unlock = items.tryLock(id);
+        unlock = await items.tryLock(id);
         if (!unlock || (await items.get(id)).seq !== item.seq) return false;
 
         if (hasBranchInHand) await keepUp(this.#ports, item, world, this.#options);

@@ -89,6 +89,9 @@ function eventsFor(item: Item, event: ItemEvent): Untimed<ItemEvent>[] {
     case 'queued':
       return item.seq === 0 || item.state === 'dropped' ? [event] : [];
 
+    case 'taken':
+      return item.machine === event.machine ? [] : [event];
+
     case 'started':
       return item.state === 'queued' || item.state === 'paused' ? [event] : [];
 
@@ -99,6 +102,7 @@ function eventsFor(item: Item, event: ItemEvent): Untimed<ItemEvent>[] {
       return ['queued', 'running', 'paused'].includes(item.state) ? [...requeueing(item), event] : [];
 
     case 'drafted':
+      if (item.machine && item.machine !== event.machine) return [];
       return item.attempts.some(({ taskId, number }) => draftRef(taskId, number) === event.ref)
         ? []
         : [event];

@@ -2,74 +2,31 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FormicaryError, messageOf } from '../base/errors.js';
 import { MINUTE_MS } from '../base/time.js';
 import { targetOf, unjoinable } from './branches.js';
-import type { Budget } from './budget.js';
 import { type Candidate, candidatesIn, leadersFor, leastShareFor } from './dispatch.js';
+import { JUST_CHANGED } from './follower.js';
 import { type Item, isOver, type State } from './item.js';
-import { mayMergeByRule, mergeAll } from './merge.js';
+import { MERGED_ALREADY, mayMergeByRule, mergeAll } from './merge.js';
 import { priceOf } from './meter.js';
+import { LIMITS, type Limit, type Orders, type RunReport } from './orders.js';
 import type { Wait } from './plan.js';
 import type { Member, Ports } from './ports/ports.js';
 import { Reconciler } from './reconcile.js';
 import { Rests } from './rests.js';
-import { isDecided, runRound, type Terms } from './round.js';
+import { isDecided, runRound } from './round.js';
+import type { Terms } from './seats.js';
 import type { World } from './upkeep.js';
 import { stateLine } from './views.js';
 
 const FETCH_EVERY_MS = 15_000;
 const GLANCE_MS = 50;
+/** How soon a watcher notices that another process has let go of an item, or has died. */
+const LOCK_LOOK_MS = 1000;
+const ELSEWHERE = 'another process has it';
 const RENEW_EVERY_MS = 5 * MINUTE_MS;
 /** A watcher reads this many pull requests at each fetch, in turn. */
 const PULL_REQUESTS_A_FETCH = 3;
 /** So many in a row may have one cause, which more attempts would only pay for again. */
 const MAX_STUCK_IN_A_ROW = 3;
-
-export interface Orders {
-  /** The one item to take. */
-  only?: string;
-  /** The one agent to lead. */
-  agent?: string;
-  budget: Budget;
-  /** The most items to start or resume. */
-  maxItems: number;
-  parallel: number;
-  stack: boolean;
-  pr: boolean;
-  /** Merges each change that has no flag. */
-  autoMerge: boolean;
-  signal: AbortSignal;
-  /** Throws if nothing should be spent at all. Otherwise it says why this item must wait, if it must. */
-  preflight(item: string, main: string, options: { isNew: boolean }): Promise<string | undefined>;
-  /** Brings in what the backlog follows, before each fetch. */
-  follow?(): Promise<void>;
-  /** Told after each look at the backlog which items could not start, and the limit that held any back. */
-  onWaiting?(waits: readonly Wait[], limit: Limit | undefined): void;
-  /** Resolves when there may be something to do, at the latest after `ms`. Without it, the run ends when idle. */
-  watch?(ms: number, signal: AbortSignal): Promise<void>;
-}
-
-export type Limit = 'max_items' | 'max_usd' | 'cost_unknown' | 'stuck' | 'no_agent' | 'offline';
-
-export interface RunReport {
-  /** Those that it took, or whose state it changed. */
-  ids: string[];
-  /** Of those, the ones that it set agents to. */
-  taken: string[];
-  /** The open items that could not start. */
-  waiting: Wait[];
-  /** What could not be done for an item, such as opening its pull request. */
-  problems: Wait[];
-  /** Why it ended while it had more to start. */
-  stopped?: Limit | 'interrupted';
-}
-
-const LIMITS: Record<Limit, string> = {
-  max_items: 'it is past the limit',
-  max_usd: 'what is left of the cap does not cover it',
-  cost_unknown: 'a cost is unknown',
-  stuck: 'the last items all got stuck',
-  no_agent: 'no agent can be had for it now',
-  offline: 'the remote does not answer, so its claim cannot be confirmed',
-};
 
 /** The loop of `formicary work`: it reconciles the items with the world, then dispatches what there is room and money for. */
 export class Supervisor {
@@ -80,8 +37,6 @@ export class Supervisor {
 
   readonly #running = new Map<string, Promise<void>>();
   readonly #taken = new Set<string>();
-  /** The revision at which each item was last offered for a merge by rule. */
-  readonly #offered = new Map<string, number>();
   /** The state in which a watcher last saw each item, and the fault that it last spoke of. */
   readonly #told = new Map<string, State>();
   #fault: string | undefined;
@@ -138,17 +93,29 @@ export class Supervisor {
     const { watch, signal } = this.#orders;
     const ended = new AbortController();
     const ms = Math.min(this.#fetchedAt + FETCH_EVERY_MS, this.#rests.nextEnd) - this.#ports.now();
-    const watching = watch ? [watch(ms, AbortSignal.any([signal, ended.signal]))] : [];
+    const until = AbortSignal.any([signal, ended.signal]);
+    const held = this.#waiting.filter(({ why }) => why === ELSEWHERE);
+    const watching = watch ? [watch(ms, until)] : [];
+    if (watch && held.length > 0) watching.push(this.#untilLetGo(held, until));
 
     await Promise.race([...this.#running.values(), ...watching]).finally(() => ended.abort());
   }
 
+  /** Resolves once an item that another process had is free. What fails here fails the next tick, which says so. */
+  async #untilLetGo(held: readonly Wait[], signal: AbortSignal): Promise<void> {
+    const isHeld = ({ id }: Wait) => this.#ports.items.isLocked(id).catch(() => true);
+
+    do await sleep(LOCK_LOOK_MS, undefined, { signal }).catch(() => undefined);
+    while (!signal.aborted && (await Promise.all(held.map(isHeld))).every(Boolean));
+  }
+
   /** A watcher says what has changed, and outlasts a passing fault, such as a backlog file that is half saved. */
   async #tickAndTell(): Promise<void> {
-    const { items, note } = this.#ports;
+    const { note } = this.#ports;
 
     try {
       await this.#tick();
+      await this.#tellNews();
       this.#fault = undefined;
     } catch (error) {
       if (
@@ -161,6 +128,10 @@ export class Supervisor {
       this.#fault = messageOf(error);
       this.#fetchedAt = this.#ports.now();
     }
+  }
+
+  async #tellNews(): Promise<void> {
+    const { items, note } = this.#ports;
 
     for (const item of await items.all()) {
       const isNews = (this.#told.get(item.id) ?? item.state) !== item.state && item.state !== 'running';
@@ -193,20 +164,25 @@ export class Supervisor {
     const { items, note } = this.#ports;
     const { only, signal } = this.#orders;
 
-    const isNew = ({ id, revision }: Item) => this.#offered.get(id) !== revision && !this.#running.has(id);
+    // One that does not land and stays in review, as while the remote is away, is offered again after a rest.
+    const offerOf = ({ id, revision }: Item) => `the merge of ${id} at ${revision}`;
+    const isDue = (item: Item) => !this.#rests.isResting(offerOf(item)) && !this.#running.has(item.id);
     const due = (await items.all()).filter(
-      (item) => (only ?? item.id) === item.id && mayMergeByRule(item) && isNew(item),
+      (item) => (only ?? item.id) === item.id && mayMergeByRule(item) && isDue(item),
     );
     if (due.length === 0) return false;
 
-    for (const { id, revision } of due) this.#offered.set(id, revision);
     const results = await mergeAll(
       this.#ports,
       this.#reconciler,
       due.map(({ id }) => ({ id })),
       signal,
-    );
-    for (const { id, landed, note: why } of results) note(`${id}: ${landed ? 'merged by rule' : why}`);
+    ).finally(() => {
+      for (const item of due) this.#rests.rest(offerOf(item));
+    });
+    for (const { id, landed, note: why } of results) {
+      if (why !== MERGED_ALREADY) note(`${id}: ${landed ? 'merged by rule' : why}`);
+    }
     return true;
   }
 
@@ -247,6 +223,12 @@ export class Supervisor {
     const { id } = item;
     if (this.#rests.isResting(id)) return 'it rests after a fault';
 
+    const isIdle = async () => !(await items.isLocked(id));
+    if (item.state === 'running' && !(await twice(isIdle))) return ELSEWHERE;
+
+    const whyBehind = this.#whyBehind([item, ...(await Promise.all(onto.map((each) => items.get(each))))]);
+    if (whyBehind) return whyBehind;
+
     const isNew = item.seq === 0 || item.state === 'dropped';
     const isFree = await isDecided(this.#ports, item);
     const leaders = isFree ? [] : leadersFor(team, item, { ...this.#orders, rests: this.#rests });
@@ -262,14 +244,13 @@ export class Supervisor {
     const whyNot = isFree ? undefined : await preflight(id, refs.main.commit, { isNew: !item.branch });
     if (whyNot) return whyNot;
 
-    // `status` takes a lock for a moment, to see whether anyone has it.
-    const unlock = items.tryLock(id) ?? (await sleep(GLANCE_MS).then(() => items.tryLock(id)));
-    if (!unlock) return 'another process has it';
+    const unlock = await twice(() => items.tryLock(id));
+    if (!unlock) return ELSEWHERE;
 
     try {
       if ((await items.get(id)).seq !== item.seq) {
         this.#ends += 1;
-        return 'it has just changed';
+        return JUST_CHANGED;
       }
 
       const claim = await backlog.claim(id);
@@ -307,8 +288,10 @@ export class Supervisor {
 
     try {
       // Another process may have died on this item since the run began.
-      await workspaces.sweep();
-      await runRound(this.#ports, await items.get(id), terms)
+      await workspaces
+        .sweep()
+        .then(() => items.take(id))
+        .then(async () => runRound(this.#ports, await items.get(id), terms))
         .catch((error) =>
           items.give(id, { type: 'paused', why: mask(messageOf(error)), until: this.#rests.rest(id) }),
         )
@@ -324,6 +307,14 @@ export class Supervisor {
     }
   }
 
+  #whyBehind(items: readonly Item[]): string | undefined {
+    const why = items.map((item) => this.#reconciler.follower.whyBehind(item)).find(Boolean);
+
+    if (why === JUST_CHANGED) this.#ends += 1;
+    if (why && !this.#isOnline) this.#limit ??= 'offline';
+    return why;
+  }
+
   #limitOn(item: Item, leaders: readonly Member[]): Limit | undefined {
     const { budget, maxItems } = this.#orders;
 
@@ -334,4 +325,9 @@ export class Supervisor {
     if (leaders.some((leader) => budget.affords(priceOf(this.#ports.team, item, leader)))) return undefined;
     return budget.isCostKnown ? 'max_usd' : 'cost_unknown';
   }
+}
+
+/** `status` takes a lock for a moment, to see whether anyone has it. So a lock that is held gets a second look. */
+async function twice<Result>(look: () => Promise<Result>): Promise<Result> {
+  return (await look()) || sleep(GLANCE_MS).then(look);
 }

@@ -29,6 +29,8 @@ export async function keepUp(
 
   const tip = await tipOf(repository, item, refs);
   if (!tip) {
+    // In a cluster the branch here is a copy, and tidying it away is no verdict.
+    if (items.cluster) return items.cluster.receive(item.id);
     if (item.state !== 'in review' || (await repository.isOnBranch(branch.tip))) return;
     return void (await items.giveIfUnchanged(item, {
       type: 'dropped',

@@ -25,6 +25,7 @@ export function statusOf(item: Item, latest?: TranscriptEntry) {
     agent:
       (isRunning && latest?.agent) ||
       (state === 'asking' ? item.next?.agent : (attemptInView(item)?.agent ?? leaders.at(-1))),
+    machine: isRunning ? item.machine : undefined,
     taskId: item.round?.taskId,
     branch: branch && branchOf(id),
     commit: cause?.type === 'merged' ? cause.commit : branch?.tip,
@@ -135,6 +136,8 @@ function historyLine(event: ItemEvent): string | undefined {
   switch (event.type) {
     case 'queued':
       return 'It was taken from the backlog.';
+    case 'taken':
+      return `The machine ${event.machine} took it up.`;
     case 'attempted':
       return `${event.agent} made ${event.commit.slice(0, 12)}${event.costUsd ? ` for ${dollars(event.costUsd)}` : ''}.`;
     case 'rejected':

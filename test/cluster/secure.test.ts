@@ -6,7 +6,7 @@ import { Etcd3 } from 'etcd3';
 import { afterAll, expect, test } from 'vitest';
 import { formicary } from '../support/command.js';
 import { temporaryFolder } from '../support/folders.js';
-import { startStores } from './stores.js';
+import { eventually, startStores } from './stores.js';
 
 const PASSWORD = 'p@ss:/%41 word';
 
@@ -18,7 +18,12 @@ const { etcd, postgres } = await startStores({
   etcd: {
     size: 1,
     scheme: 'https',
-    flags: [`--cert-file=${ours.cert}`, `--key-file=${ours.key}`, `--trusted-ca-file=${ours.ca}`],
+    flags: [
+      `--cert-file=${ours.cert}`,
+      `--key-file=${ours.key}`,
+      `--trusted-ca-file=${ours.ca}`,
+      '--auto-compaction-retention=1s',
+    ],
   },
   postgres: {
     files: { cert: readFileSync(ours.cert), key: readFileSync(ours.key) },
@@ -65,12 +70,18 @@ async function addPostgresUser() {
   postgres.signal('SIGHUP');
 }
 
-function run(args, { etcdTls = ours, postgresTls = ours, env } = {}) {
+function run(args, { etcdTls = ours, postgresTls = ours, env, compact = false, agent = '"done"' } = {}) {
   const settings = {
-    agents: [{ id: 'echo', command: [process.execPath, '-p', '"done"'] }],
+    agents: [{ id: 'echo', command: [process.execPath, '-p', agent] }],
     policy: { quorum: { default: 'none' } },
     cluster: {
-      etcd: { endpoints: etcd.endpoints, user: 'formicary', passwordEnv: 'ETCD_PASSWORD', tls: etcdTls },
+      etcd: {
+        endpoints: etcd.endpoints,
+        user: 'formicary',
+        passwordEnv: 'ETCD_PASSWORD',
+        tls: etcdTls,
+        compact,
+      },
       postgres: {
         url: `postgres://app@127.0.0.1:${postgres.port}/app?sslmode=require`,
         passwordEnv: 'DB_PASSWORD',
@@ -89,6 +100,27 @@ test('a task commits over TLS, with client certificates and passwords for both s
 
   expect(stdout, stderr).toBe('done');
   expect(status.stdout).toContain('The cluster is healthy.');
+});
+
+test("etcd's own compaction keeps its history short for that user", async () => {
+  await run(['run', 'Say done again']);
+  await eventually(() => etcd.members[0].metric('etcd_debugging_mvcc_compact_revision')).toBeGreaterThan(1);
+});
+
+test('a compaction that etcd refuses is told by the janitor and by the status, with the remedy', async () => {
+  const agent = 'setTimeout(() => {}, 13_000), "done"';
+  const [{ stdout, stderr }, status] = await Promise.all([
+    run(['run', 'Take two rounds of the janitor'], { compact: true, agent }),
+    run(['cluster', 'status'], { compact: true }),
+  ]);
+
+  expect(stdout).toBe('done');
+  expect(stderr.match(/--auto-compaction-retention/g)).toHaveLength(1);
+  expect(status).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining('--auto-compaction-retention'),
+  });
+  expect(status.stdout).not.toContain('healthy');
 });
 
 test.each([

@@ -32,6 +32,7 @@ export async function startStores(options = {}) {
     postgres: { url: await postgres.createDatabase() },
     keyFile: join(temporaryFolder(), 'signing.key'),
     leaseSeconds: 3,
+    takeOverSeconds: 3,
     compact: true,
   });
 

@@ -1,5 +1,6 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../support/folders.js';
 import { honest, projectWith, solution } from './project.js';
@@ -161,4 +162,23 @@ test('with work.autoMerge a change with no flag merges by itself, which is no ve
     { id: 'BL-002', state: 'merged' },
   ]);
   expect(await project.qualities()).toEqual([undefined, undefined, undefined]);
+});
+
+test('a reply that comes while main is being moved is refused, and not lost', async () => {
+  const project = projectWith({ coder: honest }, { ids, remote: true });
+  const { cwd, control, start, work } = project;
+  await work();
+
+  const hook = '#!/bin/sh\ntouch "$CONTROL/pushing"\nwhile [ -e "$CONTROL/hold" ]; do sleep 0.1; done\n';
+  writeFileSync(join(cwd, '.git/hooks/pre-push'), hook, { mode: 0o755 });
+  writeFiles(control, { hold: '' });
+
+  const merge = start('merge', 'BL-001');
+  await merge.until(() => existsSync(join(control, 'pushing')));
+  const reply = project.run('reply', 'BL-001', 'One more thing.');
+  await Promise.race([reply, sleep(3000)]);
+  rmSync(join(control, 'hold'));
+
+  expect((await merge.ended()).exitCode).toBe(0);
+  expect(await reply).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('BL-001 is merged') });
 });

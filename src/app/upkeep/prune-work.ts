@@ -31,7 +31,7 @@ export async function pruneWork(work: ProjectWork, pruning: Pruning): Promise<Pr
   const result = { transcripts: 0, attempts: 0, folders, spared: new Set<string>() };
 
   for (const seen of await items.all()) {
-    const unlock = isFinished(seen, pruning) ? items.tryLock(seen.id) : undefined;
+    const unlock = isFinished(seen, pruning) ? await items.tryLock(seen.id) : undefined;
     try {
       const item = await items.get(seen.id);
 

@@ -1,12 +1,16 @@
 import { isWork } from '../../pulse/artifacts/ids.js';
 import { isFinal, mayStart, rankOf, type Status } from '../../pulse/artifacts/statuses.js';
-import { type DelegatedItem, openDelegate } from '../../pulse/delegation/delegate.js';
+import { type DelegatedItem, type DelegateOptions, openDelegate } from '../../pulse/delegation/delegate.js';
 import type { Project } from '../../system/locate.js';
 import type { Backlog, BacklogItem } from '../../work/ports/backlog.js';
 
 const ISSUE = /^https?:\/\/\S+\/issues\/\d+$/;
 
+export type BacklogOptions = Pick<DelegateOptions, 'agent' | 'now' | 'placeOf'>;
+
 export interface ProjectBacklog extends Backlog {
+  /** What this clone's claims are known by, outside a cluster. */
+  ownPlace: string;
   /** The name of the remote whose main branch counts. The clone may not have it. */
   remote: string;
   /** The full name of main's ref: the remote's where there is one. */
@@ -14,13 +18,11 @@ export interface ProjectBacklog extends Backlog {
 }
 
 /** Work's backlog, kept by pulse. `agent` says whether the caller is one, where the environment does not. */
-export async function openBacklog(
-  project: Project,
-  options: { agent?: boolean; now?: () => number } = {},
-): Promise<ProjectBacklog> {
+export async function openBacklog(project: Project, options: BacklogOptions = {}): Promise<ProjectBacklog> {
   const pulse = await openDelegate({ dir: project.root, ...options });
 
   return {
+    ownPlace: pulse.place,
     remote: pulse.remote,
     mainRef: () => pulse.mainRef(),
     refresh: () => pulse.refresh(),

@@ -16,6 +16,7 @@ import { draftRef, type ItemEvent } from '../../work/item.js';
 import type { Items } from '../../work/items.js';
 import { QUORUM_OBJECTION } from '../../work/round.js';
 import { type Input, step } from '../../work/step.js';
+import { commitDraft } from '../../work/workspaces/drafts.js';
 import { openCouncilStore } from '../stores.js';
 import { earlierWorkFolder, hasEarlierWork } from './earlier-work.js';
 import { workSettingsSchema } from './settings.js';
@@ -42,7 +43,7 @@ const resultSchema = z.object({
 export async function migrate(project: Project, items: Items): Promise<void> {
   const folder = earlierWorkFolder(project);
 
-  await items.whileLocked('(migration)', new AbortController().signal, async () => {
+  await items.whileLockedHere('migration', async () => {
     if (!hasEarlierWork(project)) return;
     refuseWhileInUse(join(folder, 'shifts'));
 
@@ -103,16 +104,7 @@ async function keepUnfinishedEdits(
       if (copies.length > 0)
         await checkout.run('--literal-pathspecs', 'reset', '--quiet', base, '--', ...copies);
 
-      const message = 'Keep the edits of an unfinished attempt';
-      await repository.keep(
-        ref,
-        await repository.commit({
-          tree: await checkout.run('write-tree'),
-          parents: [base],
-          message,
-          isScratch: true,
-        }),
-      );
+      await commitDraft(repository, { tree: await checkout.run('write-tree'), parent: base, ref });
     }
     await place.git.attempt(['worktree', 'remove', '--force', '--force', folder]);
   }
@@ -173,13 +165,12 @@ async function inputsFor(
       );
     }
     if (draft) {
-      const edits = await repository.commit({
-        tree: draft,
-        parents: [base],
-        message: 'Keep the edits of an unfinished attempt',
-        isScratch: true,
+      const ref = draftRef(taskId, number);
+      inputs.push({
+        type: 'drafted',
+        commit: await commitDraft(repository, { tree: draft, parent: base, ref }),
+        ref,
       });
-      inputs.push({ type: 'drafted', commit: edits, ref: draftRef(taskId, number) });
     }
     if (verdict?.kind === 'rejected')
       inputs.push({ type: 'rejected', taskId, number, reason: verdict.detail });

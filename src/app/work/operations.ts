@@ -86,6 +86,7 @@ export const operations = {
       const text = await backlog.brief(item.id).catch(() => '');
       const title = item.title || (/^# \S+ (.*)/.exec(text)?.[1] ?? '');
 
+      await items.cluster?.receive(item.id);
       const review = await reviewOf(item, await items.store.history(item.id), repository);
       const { maskAll } = await secretsOf(work);
       return { ...(await liveStatusOf(work, item)), ...maskAll({ ...review, title, text }) };
@@ -275,16 +276,35 @@ async function give(
 
   return withPorts(work, async (ports) => {
     const masked = ports.sandbox.secrets.maskAll(input);
-    const item = await items.give(id, { ...masked, ifRevision: about.revision });
+    const item = await giveOutsideMerge(work, id, { ...masked, ifRevision: about.revision }, { signal });
     const perform = async () => {
       for (const failure of await performEffects(ports, id)) note(`${id}: ${failure}`);
     };
 
-    const unlock = items.tryLock(id);
+    const unlock = await items.tryLock(id);
     if (unlock) await perform().finally(unlock);
     else if (isOver(item)) await items.whileLocked(id, signal, perform);
     return statusOf(await items.get(id));
   });
+}
+
+/** Once main is being moved, an order can no longer stop the merge. It waits for the end, and then meets what came of it. */
+async function giveOutsideMerge(work: ProjectWork, id: string, input: Input, caller: Caller): Promise<Item> {
+  const { items } = work;
+  let awaited: Item['merging'];
+
+  for (;;) {
+    const item = await items.get(id);
+
+    if (item.state === 'in review' && item.merging && item.merging !== awaited) {
+      awaited = item.merging;
+      await items.whileLocked(id, caller.signal, async () => {});
+      await catchUp(work, caller);
+    } else {
+      const given = await items.giveIfUnchanged(item, input);
+      if (given) return given;
+    }
+  }
 }
 
 /** What is stored is shown all the same where this fails. */
@@ -300,7 +320,7 @@ async function catchUp(work: ProjectWork, { signal }: Caller): Promise<void> {
 
 async function liveStatusOf({ items }: ProjectWork, item: Item): Promise<ItemStatus> {
   if (item.state !== 'running') return statusOf(item);
-  if (items.isLocked(item.id)) return statusOf(item, await items.store.latestEntry(item.id));
+  if (await items.isLocked(item.id)) return statusOf(item, await items.store.latestEntry(item.id));
 
   // Its process has died, unless it has just finished.
   const latest = await items.get(item.id);

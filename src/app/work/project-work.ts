@@ -4,6 +4,7 @@ import { SqliteWorkStore } from '../../stores/sqlite/work-store.js';
 import { ensureDataDir, type Project } from '../../system/locate.js';
 import { Items } from '../../work/items.js';
 import type { TranscriptEntry } from '../../work/ports/store.js';
+import { clusterOptionsFor } from '../cluster-settings.js';
 import { hasEarlierWork } from './earlier-work.js';
 import { openSources, type Sources } from './sources.js';
 
@@ -21,6 +22,8 @@ export interface WorkOptions {
 export interface ProjectWork {
   project: Project;
   items: Items;
+  /** The project's id in the cluster, where that carries its work. */
+  sharedId?: string;
   note(text: string): void;
   /** Opened afresh at each call, so that a server follows the settings. */
   openSources(): Promise<Sources>;
@@ -33,7 +36,8 @@ export function hasWork(project: Project): boolean {
 
 export async function openWork(project: Project, options: WorkOptions = {}): Promise<ProjectWork> {
   const { create = true, isAgent, onNote = () => {}, onEntry } = options;
-  const isStored = create || hasWork(project);
+  const cluster = clusterOptionsFor(project);
+  const isStored = create || cluster || hasWork(project);
   if (isStored) ensureDataDir(project);
 
   const store = new SqliteWorkStore(isStored ? workFile(project) : ':memory:', onEntry);
@@ -42,11 +46,11 @@ export async function openWork(project: Project, options: WorkOptions = {}): Pro
     items: new Items(store, Date.now),
     note: onNote,
     close: () => store.close(),
-    openSources: () => openSources(project, isAgent),
+    openSources: () => openSources(project, { agent: isAgent }),
   };
 
   if (hasEarlierWork(project)) await (await import('./migration.js')).migrate(project, work.items);
-  return work;
+  return cluster ? (await import('./cluster/cluster-work.js')).onCluster(work, cluster, options) : work;
 }
 
 export async function withWork<Result>(

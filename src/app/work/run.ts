@@ -7,8 +7,9 @@ import type { QuorumRule } from '../../council/quorum.js';
 import { importHints } from '../../pulse/import/find.js';
 import { Budget } from '../../work/budget.js';
 import { inHand, planOptionsFor } from '../../work/dispatch.js';
+import type { Orders, RunReport } from '../../work/orders.js';
 import { forecast, type Wait } from '../../work/plan.js';
-import { type Orders, type RunReport, Supervisor } from '../../work/supervisor.js';
+import { Supervisor } from '../../work/supervisor.js';
 import { statusOf } from '../../work/views.js';
 import { readSettings } from '../settings.js';
 import { checkSigningKey } from '../stores.js';
@@ -191,7 +192,8 @@ function watcherOf({ items }: ProjectWork, { place }: Sources): Orders['watch'] 
     const times = MOVING_PARTS.map(
       (path) => statSync(join(place.gitDir, path), { throwIfNoEntry: false })?.mtimeMs,
     );
-    return String([await items.version(), ...times]);
+    // A store that is away fails the next tick, which says so.
+    return String([await items.version().catch(() => undefined), ...times]);
   };
   let seen: string | undefined;
 

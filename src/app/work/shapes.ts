@@ -13,6 +13,7 @@ export const itemStatusSchema = z
     since: time,
     revision: z.int().describe('Name it in an order, which is then refused if the item has changed.'),
     agent: z.string().optional(),
+    machine: z.string().optional().describe('Where it runs, in a cluster.'),
     taskId: z.string().optional().describe('Its latest task in the council.'),
     branch: z.string().optional(),
     commit: z.string().optional(),

@@ -1,16 +1,14 @@
 // Each clone keeps its record under a ref of its own on the remote, so that no two ever write the same one.
-import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { messageOf } from '../../base/errors.js';
 import { MINUTE_MS } from '../../base/time.js';
 import { type AttemptEntry, keyOf } from '../../council/ledger/entries.js';
 import type { Git } from '../../system/git.js';
-import { ensureDataDir, type Project } from '../../system/locate.js';
 import { type Contribution, contributionsIn } from '../../work/report.js';
 import { readSettings } from '../settings.js';
 import { openCouncilStore } from '../stores.js';
 import { type CloneRecord, MAX_SHARED, recordSchema, teammatesFile, teammatesOf } from '../team-record.js';
+import { cloneName } from './clone-name.js';
 import type { ProjectWork } from './project-work.js';
 import type { Sources } from './sources.js';
 
@@ -43,7 +41,7 @@ export function publishRecord(work: ProjectWork, sources: Sources): Promise<void
     const record = await ownRecord(work, sources);
     if (record.attempts.length + record.contributions.length === 0) return;
 
-    const ref = `${REFS}/${cloneName(work.project)}`;
+    const ref = ownRef(work);
     const blob = await git.run(['hash-object', '-w', '--stdin'], { input: JSON.stringify(record) });
     if (blob === (await git.ask('rev-parse', '--verify', '--quiet', `${ref}:${FILE}`))) return;
 
@@ -67,7 +65,7 @@ export function fetchRecords(work: ProjectWork, sources: Sources): Promise<void>
     if (refs.length === 0 && !existsSync(file)) return;
 
     const records: CloneRecord[] = [];
-    for (const ref of refs.filter((each) => each !== `${REFS}/${cloneName(work.project)}`)) {
+    for (const ref of refs.filter((each) => each !== ownRef(work))) {
       const record = await recordAt(git, ref);
       if (!record) work.note(`The record of outcomes at ${ref} cannot be read, and is left out.`);
       else if (record.project === sources.place.prefix) records.push(record);
@@ -137,12 +135,7 @@ async function recordAt(git: Git, ref: string): Promise<CloneRecord | undefined>
   }
 }
 
-/** Drawn at random on first use. */
-function cloneName(project: Project): string {
-  const file = join(project.dataDir, 'clone-name');
-  if (!existsSync(file)) {
-    ensureDataDir(project);
-    writeFileSync(file, randomBytes(8).toString('hex'), { flag: 'wx' });
-  }
-  return readFileSync(file, 'utf8').trim();
+/** The machines of a cluster have one record between them. */
+function ownRef({ project, sharedId }: ProjectWork): string {
+  return `${REFS}/${sharedId ?? cloneName(project)}`;
 }

@@ -3,7 +3,7 @@ import { pulseSettingsSchema } from '../../pulse/settings.js';
 import { type GitPlace, gitPlaceOf } from '../../system/checkout.js';
 import type { Project } from '../../system/locate.js';
 import { readSection } from '../../system/yaml-file.js';
-import { openBacklog, type ProjectBacklog } from './backlog.js';
+import { type BacklogOptions, openBacklog, type ProjectBacklog } from './backlog.js';
 
 /** A project's backlog and repository, which is all that reading an item needs. */
 export interface Sources {
@@ -12,11 +12,8 @@ export interface Sources {
   repository: GitRepository;
 }
 
-export async function openSources(project: Project, isAgent?: boolean): Promise<Sources> {
-  const [place, backlog] = await Promise.all([
-    gitPlaceOf(project.root),
-    openBacklog(project, { agent: isAgent }),
-  ]);
+export async function openSources(project: Project, options?: BacklogOptions): Promise<Sources> {
+  const [place, backlog] = await Promise.all([gitPlaceOf(project.root), openBacklog(project, options)]);
   const named = readSection(project, 'pulse', pulseSettingsSchema).main;
   return { place, backlog, repository: new GitRepository(place, { ...backlog, named }) };
 }

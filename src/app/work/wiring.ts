@@ -79,7 +79,8 @@ export async function withPorts<Result>(
       command: pulse.commandSeconds,
       program: resolvePolicy(settings.policy).timeoutsMs.check / 1000,
     },
-    onStep: (id, text) => items.store.transcribe(id, { kind: 'step', at: Date.now(), text }),
+    onStep: (id, text) =>
+      items.store.transcribe(id, { kind: 'step', at: Date.now(), text }).catch(() => undefined),
   });
 
   const team = teamOf(work, settings, roles, sandbox);

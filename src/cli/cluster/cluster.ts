@@ -40,13 +40,15 @@ function describeStatus(status: ClusterStatus): string {
     .join('\n\n');
 }
 
-function verdictOn({ problems, etcd }: ClusterStatus): string {
+function verdictOn({ problems, warnings, etcd }: ClusterStatus): string {
   if (problems.length > 0)
     return [paint('red', 'The cluster cannot commit.'), ...problems.map(inert)].join('\n');
 
   const up = etcd.filter(({ role }) => role === 'leader' || role === 'follower').length;
-  if (up === etcd.length) return paint('green', 'The cluster is healthy.');
-  return paint('yellow', `The cluster commits, with ${up} of ${etcd.length} etcd members.`);
+  if (up === etcd.length && warnings.length === 0) return paint('green', 'The cluster is healthy.');
+
+  const verdict = paint('yellow', `The cluster commits, with ${up} of ${etcd.length} etcd members.`);
+  return [verdict, ...warnings.map(inert)].join('\n');
 }
 
 function storesIn({ etcd, postgres }: ClusterStatus): string {

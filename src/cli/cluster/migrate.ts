@@ -3,6 +3,7 @@ import { Option } from 'commander';
 import { clusterOptionsFor, postgresOptionsFor } from '../../app/cluster-settings.js';
 import { trailsFile } from '../../app/project-trails.js';
 import { councilFile } from '../../app/stores.js';
+import { withWork } from '../../app/work/project-work.js';
 import { FormicaryError } from '../../base/errors.js';
 import { tokensFile } from '../../server/backend.js';
 import { type Moved, migrate, type Sources } from '../../stores/cluster/migration.js';
@@ -14,10 +15,17 @@ import { noCluster } from './no-cluster.js';
 
 const FILES = { council: councilFile, trails: trailsFile, tokens: tokensFile };
 
+const STEPS = `
+Stop every process that uses .formicary/, and name a new database under cluster in the settings. Run this, and then
+formicary verify. Tasks, the ledger, the seals, trails and tokens move in one transaction, or nothing does, and the
+items of work follow. Exports stay valid, and unfinished tasks resume. A part that PostgreSQL holds already is refused.
+The files keep their records, so removing cluster from the settings goes back to this moment.`;
+
 type Part = keyof Sources;
 
 export const define: Define = (command) => {
   examples(command, 'formicary migrate', 'formicary migrate --only council tokens')
+    .addHelpText('after', STEPS)
     .addOption(new Option('--only <parts...>', 'move just these').choices(Object.keys(FILES)))
     .addOption(configOption())
     .addOption(jsonOption())
@@ -30,6 +38,9 @@ export const define: Define = (command) => {
 
       const parts: Part[] = options.only ?? (cluster ? ['council', 'trails', 'tokens'] : ['trails']);
       const moved = await migrate(sourcesOf(project, parts), postgres, cluster);
+
+      // Opening the project's work on the cluster brings this clone's items along.
+      if (moved.council) await withWork(project, { onNote: note }, async () => {});
 
       report(options, moved, describe);
       note(`The files in ${project.dataDir} are unchanged, and are no longer read.`);

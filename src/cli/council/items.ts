@@ -1,3 +1,4 @@
+import { isClustered } from '../../app/cluster-settings.js';
 import type { Item } from '../../work/item.js';
 import type { ItemRuling } from '../work/rulings.js';
 import { type ProjectOptions, projectFor } from './project.js';
@@ -7,7 +8,9 @@ import type { RulingOptions } from './ruling.js';
 export async function itemNamed(id: string, options: ProjectOptions): Promise<Item | undefined> {
   const { hasWork, withWork } = await import('../../app/work/project-work.js');
   const project = projectFor(options);
-  return hasWork(project) ? withWork(project, {}, ({ items }) => items.find(id)) : undefined;
+  if (!hasWork(project) && !isClustered(project)) return undefined;
+
+  return withWork(project, {}, ({ items }) => items.find(id));
 }
 
 /** False where the id names no item, so that the ruling is the council's. */

@@ -36,8 +36,13 @@ type Delivered = { state: 'in review'; account: string } & Omit<Review, 'change'
 type Told = Exclude<Standing, { state: 'in review' }> | Delivered;
 type Taken = { kind: 'won' } | { kind: 'lost'; why: string } | { kind: 'unconfirmed' };
 
-export async function openDelegate(options: PulseOptions): Promise<Delegate> {
-  return new Delegate(await openWorkspace(options));
+export interface DelegateOptions extends PulseOptions {
+  /** For delegates in several clones that act as one: what their claim on an item is known by. */
+  placeOf?(id: string): string;
+}
+
+export async function openDelegate({ placeOf, ...options }: DelegateOptions): Promise<Delegate> {
+  return new Delegate(await openWorkspace(options), placeOf);
 }
 
 /**
@@ -47,14 +52,20 @@ export async function openDelegate(options: PulseOptions): Promise<Delegate> {
 class Delegate {
   readonly #person: Workspace;
   readonly #own: Workspace;
+  readonly #placeOf: DelegateOptions['placeOf'];
 
-  constructor(workspace: Workspace) {
+  constructor(workspace: Workspace, placeOf: DelegateOptions['placeOf']) {
+    this.#placeOf = placeOf;
     this.#person = { ...workspace, followsMain: true };
 
     // If the claims were the person's, their next commit would get an item's trailer, and an agent that
     // calls `pulse done` would put an item in review before anyone has judged it.
     const { actor, place } = workspace;
     this.#own = { ...this.#person, actor: `${actor}/work`, place: `${place}/work`, isNamed: true };
+  }
+
+  get place(): string {
+    return this.#own.place;
   }
 
   /** The remote whose main branch counts. The clone may not have it. */
@@ -121,7 +132,7 @@ class Delegate {
       this.#own,
       (board) => {
         const entry = board.find(id);
-        const taken = entry ? taking(this.#own, board, entry) : 'it has left the backlog';
+        const taken = entry ? taking(this.#holderOf(id), board, entry) : 'it has left the backlog';
         return typeof taken === 'string'
           ? { changes: [], result: { why: taken } }
           : { changes: taken, result: {} };
@@ -140,10 +151,13 @@ class Delegate {
     const decide = (board: Board) => {
       // The claim on an item that has left the backlog must end too.
       const entry = board.find(id) ?? { id, changes: {} };
-      return { changes: telling(this.#own, board, entry, standing), result: {} };
+      return { changes: telling(this.#holderOf(id), board, entry, standing), result: {} };
     };
     // Only a handoff looks back at the log.
     const options = { needsBacklog: false, short: standing.state !== 'in review' };
+
+    // Word that one clone kept back could overrule what another has told since.
+    if (this.#placeOf) return (await record(this.#own, decide, { ...options, remote: 'needed' })).confirmed;
 
     const { confirmed } = await record(this.#own, decide, options).catch((error) => {
       // What has happened is kept, and published once the remote lets this clone in again.
@@ -154,6 +168,10 @@ class Delegate {
     return confirmed;
   }
 
+  #holderOf(id: string): Workspace {
+    return this.#placeOf ? { ...this.#own, place: this.#placeOf(id) } : this.#own;
+  }
+
   async #withChange({ state, account, branch, base, commit, pullRequest }: Delivered): Promise<Standing> {
     const change = this.#own.git ? await changeOf(this.#own.git, base, commit) : [];
     return { state, account, review: { branch, base, commit, pullRequest, change } };
@@ -162,7 +180,7 @@ class Delegate {
   #itemOf(board: Board, entry: Entry, elsewhere: ReadonlySet<string>): DelegatedItem {
     const item = board.item(entry);
     const { id, status, claim, halt } = item;
-    const wasOurs = board.leases.byItem.get(id)?.place === this.#own.place;
+    const wasOurs = board.leases.byItem.get(id)?.place === this.#holderOf(id).place;
 
     // A question outlasts its claim, and nobody should pay to have it asked again.
     const awaitsPerson = halt && halt.state !== 'paused' && !wasOurs ? describeHalt(halt) : undefined;

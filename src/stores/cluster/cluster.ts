@@ -17,6 +17,7 @@ export interface ClusterOptions {
   /** Made on first use, unless the cluster already has a key. */
   keyFile: string;
   leaseSeconds: number;
+  takeOverSeconds: number;
   compact: boolean;
 }
 

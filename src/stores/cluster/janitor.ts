@@ -1,3 +1,6 @@
+import { messageOf } from '../../base/errors.js';
+import { isUnavailable } from '../../council/store.js';
+import { compact } from '../etcd/compaction.js';
 import { Parcels } from '../postgres/parcels.js';
 import type { Cluster } from './cluster.js';
 
@@ -12,6 +15,7 @@ export class Janitor {
   /** A round clears only what the one before it saw, so that it does not race with tasks being opened. */
   #seen = 0;
   #compacted = 0;
+  readonly #faults = new Set<string>();
 
   constructor(cluster: Cluster, { compact }: { compact: boolean }) {
     this.#cluster = cluster;
@@ -31,12 +35,23 @@ export class Janitor {
   #schedule(): void {
     if (this.#isStopped) return;
 
-    const again = () => this.#schedule();
-    this.#timer = setTimeout(() => this.#round().then(again, again), ROUND_MS).unref();
+    this.#timer = setTimeout(async () => {
+      await this.#round().catch((error) => this.#warnOnce(error));
+      this.#schedule();
+    }, ROUND_MS).unref();
+  }
+
+  /** An outage passes, and every caller hears of it. Any other fault would go unseen until etcd is full. */
+  #warnOnce(error: unknown): void {
+    const fault = messageOf(error);
+    if (this.#isStopped || isUnavailable(error) || this.#faults.has(fault)) return;
+
+    this.#faults.add(fault);
+    process.emitWarning(fault);
   }
 
   async #round(): Promise<void> {
-    const { owners, copier, live, postgres } = this.#cluster;
+    const { etcd, owners, copier, live, postgres } = this.#cluster;
     const [oldest] = await owners.names();
     if (oldest !== owners.me) return;
 
@@ -46,12 +61,9 @@ export class Janitor {
 
     await live.sweep(revision);
     await new Parcels(postgres.query).dropUnclaimed();
-    if (this.#compacts && revision > this.#compacted) await this.#compact(revision);
-  }
+    if (!this.#compacts || revision <= this.#compacted) return;
 
-  /** Nothing here reads an old revision. */
-  async #compact(revision: number): Promise<void> {
     this.#compacted = revision;
-    await this.#cluster.etcd.call((client) => client.kv.compact({ revision }));
+    await compact(etcd, revision);
   }
 }

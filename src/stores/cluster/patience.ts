@@ -6,7 +6,10 @@ const PATIENCE_MS = 4000;
 const PAUSE_MS = 100;
 
 /** Repeats `attempt` through a short outage. It must be safe to repeat when its answer was lost. */
-export async function patiently<Result>(attempt: () => Promise<Result>): Promise<Result> {
+export async function patiently<Result>(
+  attempt: () => Promise<Result>,
+  forMs = PATIENCE_MS,
+): Promise<Result> {
   let firstFailureAt: number | undefined;
 
   for (;;) {
@@ -14,7 +17,7 @@ export async function patiently<Result>(attempt: () => Promise<Result>): Promise
       return await attempt();
     } catch (error) {
       firstFailureAt ??= performance.now();
-      if (!isUnavailable(error) || performance.now() - firstFailureAt > PATIENCE_MS) throw error;
+      if (!isUnavailable(error) || performance.now() - firstFailureAt > forMs) throw error;
     }
     await sleep(PAUSE_MS);
   }

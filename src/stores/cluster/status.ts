@@ -1,11 +1,13 @@
 import type { Etcd3 } from 'etcd3';
 import { FormicaryError } from '../../base/errors.js';
+import { compact } from '../etcd/compaction.js';
 import { Etcd, reasonOf } from '../etcd/connection.js';
 import { LiveTasks } from '../etcd/live-tasks.js';
 import { Archive } from '../postgres/archive.js';
 import { NO_SUCH_TABLE, Postgres } from '../postgres/database.js';
 import { type ClusterOptions, prefixOf } from './cluster.js';
 import { refuseMismatch } from './copier.js';
+import { patiently } from './patience.js';
 import { listServers, type Server } from './servers.js';
 
 export type MemberStatus = { endpoint: string } & (
@@ -16,6 +18,8 @@ export type MemberStatus = { endpoint: string } & (
 export interface ClusterStatus {
   /** Why tasks cannot commit. Empty if they can. */
   problems: string[];
+  /** What will stop commits later, unless it is mended. */
+  warnings: string[];
   etcd: MemberStatus[];
   postgres: { address: string; version?: string; bytes?: number };
   servers: Server[];
@@ -28,25 +32,34 @@ export async function clusterStatus(options: ClusterOptions): Promise<ClusterSta
   const etcd = await Etcd.open(options.etcd);
   const postgres = new Postgres(options.postgres);
   const problems: string[] = [];
+  const warnings: string[] = [];
 
-  const noting = <Result>(work: Promise<Result>) =>
+  const noting = <Result>(work: Promise<Result>, list = problems) =>
     work.catch((error) => {
       if (!(error instanceof FormicaryError)) throw error;
-      if (error.fields.state !== NO_SUCH_TABLE) problems.push(error.message);
+      if (error.fields.state !== NO_SUCH_TABLE) list.push(error.message);
       return undefined;
     });
 
   try {
-    const [members, database, hasQuorum] = await Promise.all([
-      Promise.all(etcd.members.map(({ endpoint, client }) => memberStatus(endpoint, client))),
+    const [database, hasQuorum] = await Promise.all([
       noting(describeDatabase(postgres)),
       noting(probe(etcd)),
     ]);
+    const members = await Promise.all(
+      etcd.members.map(({ endpoint, client }) => memberStatus(endpoint, client)),
+    );
     const tasks = database && (await noting(countTasks(postgres)));
     const servers = tasks && hasQuorum && (await noting(serversOf(etcd, postgres)));
+    if (hasQuorum && options.compact)
+      await noting(
+        patiently(() => compact(etcd, 0)),
+        warnings,
+      );
 
     return {
       problems,
+      warnings,
       etcd: members,
       postgres: { address: postgres.name, ...database },
       servers: servers ?? [],
@@ -68,15 +81,10 @@ async function memberStatus(endpoint: string, client: Etcd3): Promise<MemberStat
   }
 }
 
-/** A read succeeds only through a majority. A failed one turns to the next member, so each is tried once. */
-async function probe(etcd: Etcd, tries = etcd.members.length): Promise<true> {
-  try {
-    await etcd.get('formicary/');
-    return true;
-  } catch (error) {
-    if (tries === 1) throw error;
-    return probe(etcd, tries - 1);
-  }
+/** A read succeeds only through a majority. A failed one turns to the next member. */
+async function probe(etcd: Etcd): Promise<true> {
+  await patiently(() => etcd.get('formicary/'));
+  return true;
 }
 
 async function describeDatabase(postgres: Postgres) {

@@ -144,7 +144,9 @@ function refusal(endpoint: string, error: unknown): FormicaryError {
     return new FormicaryError('store_unusable', `etcd at ${endpoint} cannot be used: ${reason}.`, remedy);
   }
 
-  const remedy = 'Nothing commits until most of its members run and can be reached. Try again then.';
+  const remedy = reason.includes('database space exceeded')
+    ? 'Its history has filled it. With etcdctl, run compact, defrag and alarm disarm.'
+    : 'Nothing commits until most of its members run and can be reached. Try again then.';
   return new FormicaryError('store_unavailable', `etcd is unavailable (${endpoint}: ${reason}).`, remedy);
 }
 

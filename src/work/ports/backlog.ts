@@ -17,7 +17,7 @@ export interface BacklogItem {
   whyNot?: string;
   /** Someone's `work` dropped its change, so it starts again only when a person names it. */
   wasDropped: boolean;
-  /** `isOurs` only where `work` claimed it in this very clone. */
+  /** `isOurs` only where `work` claimed it in this very clone, or in its cluster. */
   claim?: { by: string; isOurs: boolean };
   /** The newest commit on main that finished it, by its trailer, a squash or a rebase. */
   landed?: string;

@@ -95,10 +95,17 @@ export interface Workspaces {
     options: { prepare: boolean; isMain?: boolean; signal: AbortSignal },
     use: (workspace: Workspace, snapshot: () => Promise<Snapshot>) => Promise<Result>,
   ): Promise<Result>;
-  /** Lends a prepared one. Unless `use` resolves, its edits are kept as the draft. */
+  /**
+   * Lends a prepared one. Unless `use` resolves, its edits are kept as the draft. In a cluster they are also shared
+   * as the draft every few seconds, and a last time by `share`, so that they outlast this machine.
+   */
   lendForAttempt<Result>(
     place: AttemptPlace,
-    use: (workspace: Workspace, snapshot: () => Promise<Snapshot>) => Promise<Result>,
+    use: (
+      workspace: Workspace,
+      snapshot: () => Promise<Snapshot>,
+      share?: () => Promise<void>,
+    ) => Promise<Result>,
   ): Promise<Result>;
   /** Removes what dead processes left, and keeps its edits as drafts. */
   sweep(): Promise<void>;

@@ -7,7 +7,7 @@ export type TranscriptEntry = { at: number; agent?: string } & (
   | { kind: 'step'; text: string }
 );
 
-/** The logs of a clone's items. Several processes may use it at once. */
+/** The logs of a clone's items, or a cluster's. Several processes may use it at once. */
 export interface WorkStore {
   /** Stores nothing and answers false unless the item's log has `expectedSeq` events. */
   append(id: string, expectedSeq: number, events: readonly ItemEvent[]): Promise<boolean>;
@@ -24,7 +24,7 @@ export interface WorkStore {
   ): Promise<(TranscriptEntry & { position: number })[]>;
   latestEntry(id: string): Promise<TranscriptEntry | undefined>;
 
-  /** Returns the function that lets go, or nothing while another holds it. A lock dies with its process. */
+  /** Returns the function that lets go, or nothing while another of this clone holds it. A lock dies with its process. */
   lock(name: string): (() => void) | undefined;
   close(): Promise<void>;
 }

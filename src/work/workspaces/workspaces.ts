@@ -2,12 +2,12 @@ import { hash } from 'node:crypto';
 import {
   copyFileSync,
   existsSync,
-  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
   renameSync,
   rmSync,
+  statfsSync,
   writeFileSync,
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
@@ -16,19 +16,17 @@ import { messageOf } from '../../base/errors.js';
 import { Checkout, type GitPlace } from '../../system/checkout.js';
 import { runToEnd } from '../../system/process-group.js';
 import type { Items } from '../items.js';
+import { diskFull } from '../machine-faults.js';
 import type { AttemptPlace, Snapshot, Workspace, Workspaces } from '../ports/ports.js';
 import type { Repository } from '../ports/repository.js';
+import { type DraftNote, Drafts } from './drafts.js';
 import type { Preparer } from './preparer.js';
 
 /** All folders have names of this length, so that a path in what a set-up has made can be replaced in place. */
 export const NAME_LENGTH = 12;
 export const NOTE = '.draft';
-
-/** Written beside an attempt's folder before its agent starts, so that any process can keep the edits. */
-interface DraftNote extends Pick<AttemptPlace, 'item' | 'files' | 'draft'> {
-  /** The tree in each submodule's folder after the set-up. */
-  submodules: Record<string, string>;
-}
+/** With less room than this, a program's failure is put down to the disk. */
+const LEAST_FREE_BYTES = 1_000_000;
 
 export interface WorkspacesOptions {
   /** Outside the project, so that nothing resolves upward into it and its test runners find nothing here. */
@@ -43,10 +41,12 @@ export interface WorkspacesOptions {
 /** Each workspace is a repository that borrows the project's objects, and shares no refs, stash, hooks or remote. */
 export class GitWorkspaces implements Workspaces {
   readonly #options: WorkspacesOptions;
+  readonly #drafts: Drafts;
   #config: Promise<string> | undefined;
 
   constructor(options: WorkspacesOptions) {
     this.#options = options;
+    this.#drafts = new Drafts({ ...options, copies: options.preparer.copies });
     mkdirSync(options.home, { recursive: true, mode: 0o700 });
   }
 
@@ -57,13 +57,20 @@ export class GitWorkspaces implements Workspaces {
   ): Promise<Result> {
     return this.#inFolder(undefined, commit, async (checkout) => {
       if (prepare) await this.#options.preparer.prepare(checkout, { mayShare: isMain, signal });
-      return use(this.#workspaceOf(checkout), () => this.#snapshot(checkout, commit));
+
+      const result = await use(this.#workspaceOf(checkout), () => this.#drafts.snapshot(checkout, commit));
+      this.#requireRoom();
+      return result;
     });
   }
 
   lendForAttempt<Result>(
     { item, head, files, draft, signal }: AttemptPlace,
-    use: (workspace: Workspace, snapshot: () => Promise<Snapshot>) => Promise<Result>,
+    use: (
+      workspace: Workspace,
+      snapshot: () => Promise<Snapshot>,
+      share?: () => Promise<void>,
+    ) => Promise<Result>,
   ): Promise<Result> {
     return this.#inFolder(item, head, async (checkout) => {
       // It is prepared before the edits go in, as those may hold conflict markers.
@@ -75,17 +82,18 @@ export class GitWorkspaces implements Workspaces {
       for (const path of isFilled ? await checkout.stage() : [])
         submodules[path] = await checkout.treeIn(path);
 
+      const note: DraftNote = { item, files, draft, submodules };
       const noteFile = checkout.folder + NOTE;
-      writeFileSync(
-        `${noteFile}.new`,
-        JSON.stringify({ item, files, draft, submodules } satisfies DraftNote),
-        { flush: true },
-      );
+      writeFileSync(`${noteFile}.new`, JSON.stringify(note), { flush: true });
       renameSync(`${noteFile}.new`, noteFile);
 
-      const result = await use(this.#workspaceOf(checkout), () =>
-        this.#snapshot(checkout, files, submodules),
-      );
+      const sharing = this.#options.items.cluster && this.#drafts.share(checkout, note);
+      const snapshot = async () => {
+        await sharing?.stop();
+        return this.#drafts.snapshot(checkout, files, submodules);
+      };
+
+      const result = await use(this.#workspaceOf(checkout), snapshot, sharing?.finish).finally(sharing?.stop);
       rmSync(noteFile);
       return result;
     });
@@ -117,11 +125,22 @@ export class GitWorkspaces implements Workspaces {
 
     try {
       await this.#clear(checkout);
+      this.#requireRoom();
       await this.#create(checkout, commit);
       return await use(checkout);
+    } catch (error) {
+      this.#requireRoom();
+      throw error;
     } finally {
       await this.#clear(checkout).finally(unlock);
     }
+  }
+
+  /** On a full disk, an agent that fails or a test that is red has shown nothing, and nobody must be blamed for it. */
+  #requireRoom(): void {
+    const { home } = this.#options;
+    const { bavail, bsize, blocks } = statfsSync(home);
+    if (blocks > 0 && bavail * bsize < LEAST_FREE_BYTES) throw diskFull(home);
   }
 
   #takeFolder(item: string | undefined): { name: string; unlock(): void } {
@@ -170,51 +189,16 @@ export class GitWorkspaces implements Workspaces {
     return this.#config;
   }
 
-  /** What was copied in may hold secrets, so it stays as `files` has it. */
-  async #snapshot(checkout: Checkout, files: string, before?: DraftNote['submodules']): Promise<Snapshot> {
-    const { copies } = this.#options.preparer;
-    const submodules: string[] = [];
-
-    const linked = await checkout.stage();
-    if (copies.length > 0)
-      await checkout.run('--literal-pathspecs', 'reset', '--quiet', files, '--', ...copies);
-
-    for (const path of before ? linked : []) {
-      const folder = join(checkout.folder, path);
-      if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() || readdirSync(folder).length === 0)
-        continue;
-
-      const tree = await checkout.treeIn(path);
-      if (tree === before?.[path]) continue;
-
-      await checkout.run('update-index', '--force-remove', '--', path);
-      await checkout.run('read-tree', `--prefix=${path}/`, tree);
-      submodules.push(path);
-    }
-    return { tree: await checkout.run('write-tree'), submodules };
-  }
-
   /** Removes a folder, after keeping the edits of an attempt that did not end. If they cannot be kept, it stays. */
   async #clear(checkout: Checkout): Promise<void> {
     const noteFile = checkout.folder + NOTE;
     rmSync(`${checkout.index}.lock`, { force: true });
 
     if (existsSync(noteFile) && existsSync(checkout.folder)) {
-      await this.#keepDraft(checkout, JSON.parse(readFileSync(noteFile, 'utf8')));
+      await this.#drafts.keep(checkout, JSON.parse(readFileSync(noteFile, 'utf8')));
     }
     for (const file of [noteFile, checkout.index]) rmSync(file, { force: true });
     await removeFolder(checkout.folder);
-  }
-
-  async #keepDraft(checkout: Checkout, { item, files, draft, submodules }: DraftNote): Promise<void> {
-    const { items, repository } = this.#options;
-    const { tree } = await this.#snapshot(checkout, files, submodules);
-    if ((await repository.changedFiles(files, tree)).length === 0) return;
-
-    const message = 'Keep the edits of an unfinished attempt';
-    const commit = await repository.commit({ tree, parents: [draft.parent], message, isScratch: true });
-    await repository.keep(draft.ref, commit);
-    await items.give(item, { type: 'drafted', commit, ref: draft.ref });
   }
 
   #checkoutAt(name: string): Checkout {
