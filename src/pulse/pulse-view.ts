@@ -11,6 +11,7 @@ import { findIdea } from './filter/decide.js';
 import { type Idea, ideasOf } from './filter/ideas.js';
 import { type Proposal, proposalsOf } from './filter/proposals.js';
 import { refresh, standingWarnings } from './freshness.js';
+import { sourcesIn } from './import/find.js';
 import { inputs } from './inputs.js';
 import type { ReadOptions } from './journal/journal.js';
 import { type Agenda, agendaOf, type Meeting, type OutcomeProgress, progressOf } from './rhythm/agenda.js';
@@ -59,9 +60,9 @@ export class PulseView {
     return new Tree(this.#workspace.contextRoot).first('backlog') !== undefined;
   }
 
-  /** Whether the team may have recorded something: a task needs no backlog file, only the project's settings. */
+  /** Whether the team may have recorded something: a task or an import needs no backlog file. */
   mayHaveItems(): boolean {
-    return this.isSetUp() || existsSync(join(this.root, SETTINGS_FILE));
+    return this.isSetUp() || existsSync(join(this.root, SETTINGS_FILE)) || sourcesIn(this.root).length > 0;
   }
 
   /** Fetches main and what others recorded, and publishes what was recorded offline. False if the remote was not reached. */

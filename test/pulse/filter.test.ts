@@ -114,6 +114,42 @@ test("an agent's task is an idea that is found by its text, and gives its item t
   });
 });
 
+test.each(['\n', '\r\n', '\r'])(
+  "an idea's file keeps its criteria with lines that end in %j",
+  async (end) => {
+    const text = [
+      '# IDEA-1: Mail',
+      '',
+      '## details',
+      '',
+      '> Send one.',
+      '>',
+      '> - [ ] A mail goes out',
+      '',
+    ].join(end);
+    const pulse = await at(temporaryFolder({ ...FILES, '_devprocess/context/ideas/IDEA-1-mail.md': text }));
+
+    const { item } = await pulse.accept('IDEA-1');
+    expect((await pulse.show(item)).criteria).toMatchObject([{ text: 'A mail goes out' }]);
+  },
+);
+
+test('an idea whose file cannot be read says so, and is not decided', async () => {
+  const text = Buffer.from('# IDEA-1: Mail\n\n- Status: Rejected\n', 'utf16le');
+  const pulse = await at(temporaryFolder({ ...FILES, '_devprocess/context/ideas/IDEA-1-mail.md': text }));
+
+  expect(await pulse.triage()).toMatchObject([{ fault: expect.stringContaining('UTF-8') }]);
+  await expect(pulse.accept('IDEA-1')).rejects.toThrow(/IDEA-1-mail.md cannot be read/);
+});
+
+test('a search goes by the stems of whole words', async () => {
+  const pulse = await at(
+    temporaryFolder(backlogOf('BL-1 | Read the meter | Ready', 'BL-2 | A thread on the README | Ready')),
+  );
+
+  expect(await pulse.search('readings')).toMatchObject([{ id: 'BL-1' }]);
+});
+
 test('a deferred idea returns to triage on its day, and keeps each decision', async () => {
   const folder = temporaryFolder(FILES);
   const pulse = await at(folder);

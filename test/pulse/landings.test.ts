@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { tableOf, twoClones } from './delegate.fixture.js';
-import { at, BACKLOG, commit, git, read } from './team.fixture.js';
+import { at, BACKLOG, commit, git, read, repository, rulesBroken } from './team.fixture.js';
 
 const LINES = Array.from({ length: 9 }, (_, index) => `line ${index}\n`).join('');
 const TWO_COMMITS = [{ 'a.js': LINES.replace('line 1', 'ours') }, { 'b.js': 'new\n' }];
@@ -154,4 +154,18 @@ test("a revert with the item's own trailer is a step in its work, and one withou
 
   revert(first);
   expect(await seen()).toMatchObject({ status: 'open' });
+});
+
+test('a squash that is known by its content is no commit without an item', async () => {
+  const folder = await repository(tableOf([{ id: 'BL-001', title: 'Store readings' }]));
+  git(folder, 'switch', '-qc', 'store');
+  commit(folder, 'BL-001: Store', { 'a.js': LINES });
+  await (await at(folder)).done('BL-001');
+  git(folder, 'switch', '-q', 'main');
+  git(folder, 'merge', '-q', '--squash', 'store');
+  commit(folder, 'Other words');
+  commit(folder, 'Stray', { 'b.js': LINES });
+
+  const stray = (await rulesBroken(folder)).filter((rule) => rule.startsWith('commit-without-item'));
+  expect(stray).toEqual([`commit-without-item ${git(folder, 'rev-parse', 'HEAD')}`]);
 });

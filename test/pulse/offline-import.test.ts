@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readIssues, readPath } from '../../src/pulse/import/sources.js';
+import { formicary } from '../support/command.js';
 import { temporaryFolder } from '../support/folders.js';
-import { at, BACKLOG, rulesBroken, team } from './team.fixture.js';
+import { twoClones } from './delegate.fixture.js';
+import { at, BACKLOG, commit, git, pull, rulesBroken, team } from './team.fixture.js';
 
 const bead = (id, title, blocker) =>
   JSON.stringify({ id, title, dependencies: blocker ? [{ depends_on_id: blocker }] : [] });
@@ -82,6 +84,17 @@ test('an issue that two offline clones import and accept is one idea and one ite
 
   expect(await rowsIn(clones[1])).toEqual(['TASK-001 Dark mode']);
   expect(await (await at(clones[1])).ideas()).toMatchObject([{ decision: { item: 'TASK-001' } }]);
+});
+
+test("a teammate's import is seen in a project that has run no init", async () => {
+  const { here, there, publish } = await twoClones(BEADS);
+  git(here, 'rm', '-q', 'formicary.yaml');
+  commit(here, 'No settings');
+  publish();
+  pull(there);
+  await (await at(here)).import(readPath(join(here, 'issues.jsonl'), here));
+
+  expect((await formicary(['pulse', 'ready'], { cwd: there })).stdout).toContain('Store');
 });
 
 test('files that hold one record twice fail the check until one is dropped, and the other follows its source', async () => {

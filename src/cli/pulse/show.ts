@@ -31,6 +31,7 @@ function describe(shown: Shown): string {
       'Depends on': proposal?.facts.dependsOn,
       Files: proposal?.facts.files,
       Source: source,
+      Unreadable: shown.fault,
     });
     return paragraphs([`${id}  ${text}`, ...facts, ...assessmentLines(shown)].join('\n'), proposal?.body);
   }

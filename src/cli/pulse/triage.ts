@@ -1,7 +1,7 @@
 import type { AssessedIdea } from '../../pulse/filter/assess.js';
 import type { Define } from '../command.js';
 import { common, type Options, openFresh, show } from './session.js';
-import { assessmentLines } from './wording.js';
+import { assessmentLines, placed } from './wording.js';
 
 export const define: Define = (command) => {
   common(command, 'triage').action(async (options: Options) => {
@@ -14,5 +14,9 @@ function describe(idea: AssessedIdea): string {
   const origin = [idea.by, idea.date, idea.decision && `${idea.status}: ${idea.decision.reason}`]
     .filter(Boolean)
     .join(', ');
-  return [`${idea.id}  ${idea.text}${origin && ` (${origin})`}`, ...assessmentLines(idea)].join('\n');
+  return [
+    `${idea.id}  ${idea.text}${origin && ` (${origin})`}`,
+    ...(idea.fault ? [`  ${placed(idea, idea.fault)}`] : []),
+    ...assessmentLines(idea),
+  ].join('\n');
 }

@@ -139,9 +139,11 @@ async function commitsWithoutItem(workspace: Workspace, board: Board): Promise<F
 
   const main = await workspace.main.ref();
   const unmerged = new Set(main ? await git.lines('rev-list', `${main}..HEAD`) : []);
+  // A squash that lost its trailer is known by its change.
+  const landed = new Set([...board.landings.values()].map(({ sha }) => sha));
 
   return commits
-    .filter((commit) => board.namedIn(commit.message).length === 0)
+    .filter(({ sha, message }) => !landed.has(sha) && board.namedIn(message).length === 0)
     .filter(({ sha, at }) => unmerged.has(sha) || board.now - Date.parse(at) < RECENT_MS)
     .map(({ sha, subject }) => {
       const message = `Commit ${sha.slice(0, 7)} "${subject}" names no backlog item.`;

@@ -175,6 +175,10 @@ function undecidedIdea(board: Board, mention: string, seen: Seen['seen']): Idea 
       'See the open ones with formicary pulse triage.',
     );
   }
+  if (idea.fault) {
+    const cause = `${idea.file} cannot be read. ${idea.fault}`;
+    throw new FormicaryError('unreadable_file', cause, 'Then decide again.', { file: idea.file });
+  }
   if (idea.status === 'accepted') {
     const item = idea.decision?.item ?? 'its item';
     throw new FormicaryError(

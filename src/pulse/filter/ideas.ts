@@ -26,6 +26,8 @@ export interface Idea {
   file: string;
   line: number;
   unsynced: boolean;
+  /** Why its file cannot be read as its author meant, so that its status may be wrong too. */
+  fault?: string;
 }
 
 const VERDICTS: readonly Idea['status'][] = ['accepted', 'rejected', 'deferred'];
@@ -109,5 +111,6 @@ function ideaIn(document: Document): Idea {
     file: document.file,
     line: document.titleLine,
     unsynced: false,
+    fault: document.fault?.message,
   };
 }

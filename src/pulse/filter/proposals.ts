@@ -15,7 +15,7 @@ const LABELS = { priority: 'Priority', dependsOn: 'Depends on', files: 'Files' }
 const PLANNED = Object.keys(LABELS) as (keyof typeof LABELS)[];
 
 /** The text is quoted, so that nothing in it passes for the team's own fields or decisions. */
-const DETAILS = /^## Details\s*\n((?:>.*\r?(?:\n|$))+)/m;
+const DETAILS = /^##\s+Details\s*^((?:>.*\r?\n?)+)/im;
 
 /** By the idea's id. */
 export function proposalsOf({ tree, unsynced }: Board): Map<string, Proposal> {
@@ -58,5 +58,5 @@ function details(body: string): string {
 }
 
 function detailsIn(text: string): string | undefined {
-  return DETAILS.exec(text)?.[1]?.replaceAll('\r', '').replace(/^> ?/gm, '').trim();
+  return DETAILS.exec(text)?.[1]?.replace(/\r\n?/g, '\n').replace(/^> ?/gm, '').trim();
 }

@@ -132,7 +132,7 @@ function divergenceProblems({ tree, reports }: Board, { id, document }: Entry): 
     .all('plan')
     .some((plan) => statementsUnder(plan, DIVERGENCES).some(({ text }) => names(plan.file) || names(text)));
 
-  const where = document ? 'its file' : `its file, which formicary pulse spec ${id} starts`;
+  const where = document?.isOnDisk ? 'its file' : `its file, which formicary pulse spec ${id} writes`;
   const message = `Say where ${id} left the plan, or "None", under "Divergences" in ${where}.`;
   return unless(inPlans || (document && statementsUnder(document, DIVERGENCES).length), message, document);
 }

@@ -194,10 +194,10 @@ function storiesIn(text: string): Map<string, { priority?: string; scenarios: st
 
   return new Map(
     outline.headings.flatMap((heading) => {
-      const number = /user story (\d+)/i.exec(heading.text)?.[1];
+      const number = /user\s+story\s+(\d+)/i.exec(heading.text)?.[1];
       if (!number) return [];
 
-      const scenarios = linesUnder(outline, new RegExp(String.raw`user story ${number}\b`, 'i'))
+      const scenarios = linesUnder(outline, new RegExp(String.raw`user\s+story\s+${number}\b`, 'i'))
         .map((line) => line.text)
         .filter((line) => /^\s*(\d+[.)]|[-*+])\s+\W*given\b/i.test(line))
         .join('\n');

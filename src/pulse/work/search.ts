@@ -18,10 +18,10 @@ const EXCERPT_LENGTH = 160;
 
 /** A word matches in any letter case, without accents, inside a longer word, or by its stem. Titles rank first. */
 export function search(board: Board, query: string): Found[] {
-  const terms = folded(query).split(/\s+/).filter(Boolean).map(formsOf);
+  const terms = folded(query).split(/\s+/).filter(Boolean).map(matcherOf);
   const hits = (text: string) => {
     const searched = folded(text);
-    return terms.filter((forms) => forms.some((form) => searched.includes(form))).length;
+    return terms.filter((isIn) => isIn(searched)).length;
   };
 
   const notes = new Map(
@@ -51,10 +51,14 @@ export function search(board: Board, query: string): Found[] {
     });
 }
 
-function formsOf(term: string): string[] {
+/** A stem counts only as that of a whole word: "readings" finds "read", and not "thread". */
+function matcherOf(term: string): (text: string) => boolean {
   const [word, ...others] = wordsOf(term);
-  const stem = word === term && others.length === 0 ? stemOf(word) : term;
-  return stem.length >= 4 ? [term, stem] : [term];
+  const stem = word === term && others.length === 0 ? stemOf(word) : '';
+  const hasStem = (text: string) =>
+    text.includes(stem) && wordsOf(text).some((each) => stemOf(each) === stem);
+
+  return (text) => text.includes(term) || (stem.length >= 4 && hasStem(text));
 }
 
 function folded(text: string): string {

@@ -67,6 +67,7 @@ const ideaFields = z.object({
     .object({ by: text, date: text, reason: text, item: text.optional(), until: text.optional() })
     .optional(),
   ...place,
+  fault: text.optional(),
   unsynced: z.boolean(),
 });
 
