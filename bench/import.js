@@ -1,11 +1,12 @@
 // Times `formicary pulse import` of 1,000 and of 10,000 generated records in each format, and the same import again.
 // Each figure is the least CPU time of three runs in a fresh repository, git's included. Run `npm run build` first.
 // The target is that ten times as many take at most 12 times as long. The exit code is 1 if one misses it.
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { cpuTimeOf } from './cpu-time.js';
 
 const [FEW, MANY] = [1000, 10_000];
 const ROUNDS = 3;
@@ -54,18 +55,13 @@ const formats = {
   },
 };
 
-/** The shell's `times` reports the CPU time of all that it has started. */
 function importIn(cwd, expected) {
-  const script = '"$0" "$1" pulse import source; times >&2';
-  const { stdout, stderr } = spawnSync('sh', ['-c', script, process.execPath, formicary], {
+  const { stdout, seconds } = cpuTimeOf([process.execPath, formicary, 'pulse', 'import', 'source'], {
     cwd,
     env,
-    encoding: 'utf8',
   });
-  if (!stdout.includes(expected)) throw new Error(`Expected "${expected}" in: ${stdout}${stderr}`);
-
-  const times = [...stderr.matchAll(/(\d+)m([\d.]+)s/g)];
-  return times.reduce((sum, [, minutes, seconds]) => sum + 60 * minutes + Number(seconds), 0);
+  if (!stdout.includes(expected)) throw new Error(`Expected "${expected}" in: ${stdout}`);
+  return seconds;
 }
 
 function measure(filesOf, count) {

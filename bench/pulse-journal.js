@@ -1,11 +1,12 @@
-// Times `formicary pulse list` and `claim` on a journal of 100,000 events against one of 1,000, each event in a
-// commit of its own, with a remote in a local folder. Run `npm run build` first.
+// Measures the CPU time of `formicary pulse list` and `claim` on a journal of 100,000 events against one of 1,000, each
+// event in a commit of its own, with a remote in a local folder. Run `npm run build` first.
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { cpuTimeOf } from './cpu-time.js';
 
 const SIZES = [1000, 100_000];
 const ITEMS = 200;
@@ -76,9 +77,7 @@ function cloneWith(events) {
 }
 
 function timed(cwd, ...args) {
-  const start = performance.now();
-  execFileSync(process.execPath, [formicary, 'pulse', ...args], { cwd, env, stdio: 'pipe' });
-  return performance.now() - start;
+  return 1000 * cpuTimeOf([process.execPath, formicary, 'pulse', ...args], { cwd, env }).seconds;
 }
 
 const median = (times) => times.toSorted((a, b) => a - b)[Math.floor(times.length / 2)];

@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { openPulse } from '../dist/pulse.js';
+import { cpuTimeOf } from './cpu-time.js';
 
 const ITEMS = 1000;
 const ROUNDS = 5;
@@ -88,33 +88,36 @@ function repositoryOf(name, files) {
   return cwd;
 }
 
-/** Each run returns how many items it printed. Output goes to a file, because the rival can cut a pipe short. */
-function command(cwd, program, ...args) {
+/** Output goes to a file, because the rival can cut a pipe short. */
+function command(cwd, ...line) {
   const file = join(scratch, 'output');
 
   return () => {
     const output = openSync(file, 'w');
-    execFileSync(program, args, { cwd, env, stdio: ['ignore', output, 'inherit'] });
+    const start = performance.now();
+    const { seconds } = cpuTimeOf(line, { cwd, env, stdio: ['ignore', output, 'pipe'] });
+    const wallMs = performance.now() - start;
+
     closeSync(output);
-    return readFileSync(file, 'utf8').match(/Report number/g).length;
+    return {
+      items: readFileSync(file, 'utf8').match(/Report number/g).length,
+      cpuMs: 1000 * seconds,
+      wallMs,
+    };
   };
 }
 
-async function medians(runs) {
-  const results = Object.fromEntries(Object.keys(runs).map((name) => [name, { times: [] }]));
+/** The runs take turns, and the first round only warms up. */
+function medians(runs) {
+  const rounds = Array.from({ length: ROUNDS + 1 }, () => Object.values(runs).map((run) => run())).slice(1);
+  const median = (index, key) =>
+    Math.round(rounds.map((round) => round[index][key]).sort((a, b) => a - b)[Math.floor(ROUNDS / 2)]);
 
-  for (let round = 0; round <= ROUNDS; round++) {
-    for (const [name, run] of Object.entries(runs)) {
-      const start = performance.now();
-      results[name].items = await run();
-      const isWarmUp = round === 0;
-      if (!isWarmUp) results[name].times.push(performance.now() - start);
-    }
-  }
-
-  const median = (times) => Math.round(times.sort((a, b) => a - b)[Math.floor(times.length / 2)]);
   return Object.fromEntries(
-    Object.entries(results).map(([name, { items, times }]) => [name, { items, ms: median(times) }]),
+    Object.keys(runs).map((name, index) => [
+      name,
+      { items: median(index, 'items'), cpuMs: median(index, 'cpuMs'), wallMs: median(index, 'wallMs') },
+    ]),
   );
 }
 
@@ -131,26 +134,27 @@ try {
 
   for (const count of [ITEMS, 10 * ITEMS]) {
     const dir = repositoryOf(`pulse-${count}`, pulseFiles(itemsUpTo(count)));
-    const pulse = await openPulse({ dir });
 
     for (const verb of ['list', 'ready']) {
       runs[`${verb} ${count}`] = command(dir, process.execPath, formicary, 'pulse', verb);
-      runs[`${verb} ${count}, in process`] = async () => (await pulse[verb]()).length;
     }
   }
 
-  const results = await medians(runs);
-  const ratio = (slow, fast) => (results[slow].ms / results[fast].ms).toFixed(1);
+  const results = medians(runs);
+  const ratio = (slow, fast) => {
+    const [cpu, wall] = ['cpuMs', 'wallMs'].map((key) =>
+      (results[slow][key] / results[fast][key]).toFixed(1),
+    );
+    return `${cpu} times (${wall} by the wall clock)`;
+  };
   console.table(results);
 
   for (const verb of ['list', 'ready']) {
     const [small, large] = [`${verb} ${ITEMS}`, `${verb} ${10 * ITEMS}`];
     console.log(
-      `${verb}: ${ratio('Backlog.md task list', small)} times as fast as Backlog.md (target: at least 2)`,
+      `${verb}: ${ratio('Backlog.md task list', small)} as fast as Backlog.md (target: at least 2)`,
     );
-    console.log(
-      `${verb}: ten times the items take ${ratio(large, small)} times as long, ${ratio(`${large}, in process`, `${small}, in process`)} in process (target: at most 12)`,
-    );
+    console.log(`${verb}: ten times the items take ${ratio(large, small)} as long (target: at most 12)`);
   }
 } finally {
   rmSync(scratch, { recursive: true, force: true });
