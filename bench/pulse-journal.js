@@ -10,7 +10,7 @@ import { cpuTimeOf } from './cpu-time.js';
 
 const SIZES = [1000, 100_000];
 const ITEMS = 200;
-const ROUNDS = 7;
+const ROUNDS = 5;
 const START = Date.UTC(2025, 0, 1);
 
 const formicary = fileURLToPath(new URL('../dist/bin.js', import.meta.url));

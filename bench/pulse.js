@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { cpuTimeOf } from './cpu-time.js';
 
 const ITEMS = 1000;
-const ROUNDS = 5;
+const ROUNDS = 3;
 const STATUSES = ['To Do', 'In Progress', 'Done'];
 const PRIORITIES = ['high', 'medium', 'low'];
 
