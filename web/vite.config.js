@@ -27,6 +27,8 @@ export default defineConfig({
     assetsInlineLimit: 0,
     modulePreload: false,
     cssTarget: ['chrome123', 'firefox121', 'safari17.5'],
+    // The page folds events with the council's own code, and uses none of the part that needs Node.
+    rolldownOptions: { external: ['node:vm'], treeshake: { moduleSideEffects: 'no-external' } },
     license: { fileName: 'licences/scripts.md' },
   },
 });

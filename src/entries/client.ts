@@ -1,3 +1,3 @@
 export type { Input, Output } from '../server/api/routes.js';
 export { ApiError } from '../server/client/api-error.js';
-export { type Client, type ClientOptions, createClient } from '../server/client/client.js';
+export { type CallOptions, type Client, type ClientOptions, createClient } from '../server/client/client.js';

@@ -4,6 +4,7 @@ export const BACKLOG = {
 
 | ID | Title | Status | Priority | Outcome | Depends on |
 | --- | --- | --- | --- | --- | --- |
+| EPIC-001 | Read contracts | Planned | P1 | | |
 | FEATURE-001-001 | Upload a contract as a PDF | Done | P1 | OUT-1 | |
 | FEATURE-001-002 | Split a contract into clauses | Planned | P1 | OUT-1 | |
 | FEATURE-001-003 | Flag clauses with unlimited liability | Planned | P1 | OUT-1 | FEATURE-001-002 |

@@ -43,7 +43,7 @@ test('a task submitted from the page shows its bids, arguments, votes and verdic
   await expectAccessible(page);
 
   judge();
-  await textOf(page.locator('.task-head')).toContain('committed');
+  await textOf(page.locator('.task-head')).toContain('done');
   await textOf(page.locator('.attempt')).toMatch(
     /accepted.*summarizer approves.*The risk work of legal-analyst/,
   );
@@ -132,7 +132,7 @@ test('a replay stands beside the original, and says what the record cannot tell'
   await textOf(page.locator('.marked')).toBe('');
 
   await page.getByLabel('Quorum').selectOption('human_in_the_loop');
-  await textOf(page.getByRole('row', { name: 'risk' })).toMatch(/committed.*escalated.*it needs approval/);
+  await textOf(page.getByRole('row', { name: 'risk' })).toMatch(/done.*needs a person.*it needs approval/);
   await textOf(region(page, 'Replayed').locator('.marked')).toContain('A person must approve it');
 
   await page.getByLabel('legal-analyst').check();

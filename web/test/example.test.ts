@@ -33,13 +33,13 @@ test('the example opens with the history of real runs, and audits what is typed 
   await page.goto(link);
   await page.getByRole('link', { name: 'Deliberations' }).click();
   await textOf(page.locator('.task-list .badge')).toBe(
-    'committed | escalated | escalated | committed | committed',
+    'done | needs a person | needs a person | done | done',
   );
 
   await press(page, 'New task');
   await page.getByLabel('Description').fill('Is any licence here a risk?');
   await press(page, 'Submit');
-  await textOf(page.locator('.task-head')).toMatch(/Is any licence here a risk\? committed/);
+  await textOf(page.locator('.task-head')).toMatch(/Is any licence here a risk\? done/);
   await page.getByRole('link', { name: 'Result' }).click();
   await textOf(region(page, 'report')).toContain('strict@2.0.0: AGPL (LICENSE)');
   await expectAccessible(page);

@@ -42,7 +42,7 @@ test('a damaged task leaves the others in reach, a search outlives a reload, and
   await visit('tasks');
   await textOf(page.getByRole('article')).toMatch(/cannot be shown.*does not match its seal/);
   await page.getByLabel('Search the tasks').fill('sound');
-  await textOf(page.getByRole('article')).toMatch(/The sound lease committed/);
+  await textOf(page.getByRole('article')).toMatch(/The sound lease done/);
   await page.reload();
   await textOf(page.locator('.task-list strong')).toBe('The sound lease');
 

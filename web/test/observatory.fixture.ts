@@ -118,6 +118,15 @@ export function textOf(locator) {
 export const region = (page, name) => page.getByRole('region', { name });
 export const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click();
 
+/** Presses Tab until the focus is there. */
+export async function tabTo(page, locator) {
+  const hasFocus = async () => (await locator.and(page.locator(':focus')).count()) === 1;
+
+  await locator.waitFor();
+  for (let presses = 0; presses < 40 && !(await hasFocus()); presses += 1) await page.keyboard.press('Tab');
+  expect(await hasFocus()).toBe(true);
+}
+
 /** In light on a wide screen and in dark on a narrow one: axe finds nothing, and the page does not scroll sideways. */
 export async function expectAccessible(page) {
   if (!(await page.evaluate('Boolean(window.axe)'))) await page.evaluate(axe.source);

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BACKLOG } from './backlog.fixture.js';
-import { expectAccessible, openObservatory, press, region, textOf } from './observatory.fixture.js';
+import { expectAccessible, openObservatory, press, region, tabTo, textOf } from './observatory.fixture.js';
 import { CONTRACT_REVIEW, PAYMENT } from './scripted-agents.fixture.js';
 
 test('a link signs in and leaves the address bar, a viewer is offered no ruling, and revoking signs out', async () => {
@@ -50,7 +50,7 @@ test('the page says when the server is gone, and then catches up on all that it 
 
   await textOf(page.getByRole('status')).toBe('Live');
   await textOf(page.locator('.task-list')).toMatch(
-    /Pay while the page is away escalated.*Review the lease committed/,
+    /Pay while the page is away needs a person.*Review the lease done/,
   );
   await page.getByLabel('With bookkeeping').check();
 
@@ -66,35 +66,27 @@ test('a task is submitted, found and approved by keyboard alone', async () => {
   const { keyboard } = page;
   const focused = page.locator(':focus');
 
-  async function tabTo(locator) {
-    await locator.waitFor();
-    for (let presses = 0; presses < 40 && (await locator.and(focused).count()) === 0; presses += 1) {
-      await keyboard.press('Tab');
-    }
-    expect(await locator.and(focused).count()).toBe(1);
-  }
-
   await keyboard.press('n');
   await page.getByRole('dialog').waitFor();
   await keyboard.type('Pay the 2nd invoice');
-  await tabTo(page.getByRole('button', { name: 'Add a subtask' }));
+  await tabTo(page, page.getByRole('button', { name: 'Add a subtask' }));
   await keyboard.press('Enter');
-  await tabTo(page.getByLabel('Id of subtask 1'));
+  await tabTo(page, page.getByLabel('Id of subtask 1'));
   await keyboard.type('pay');
   await keyboard.press('Tab');
   await keyboard.type('payment');
   await keyboard.press('Control+Enter');
-  await textOf(page.locator('.task-head')).toMatch(/Pay the 2nd invoice escalated/);
+  await textOf(page.locator('.task-head')).toMatch(/Pay the 2nd invoice needs a person/);
 
   await keyboard.press('1');
   await page.getByRole('heading', { name: 'Overview' }).waitFor();
-  await tabTo(page.getByRole('button', { name: 'Reject' }));
+  await tabTo(page, page.getByRole('button', { name: 'Reject' }));
   await keyboard.press('Enter');
   await page.getByRole('dialog').waitFor();
   await keyboard.press('Escape');
   await textOf(focused).toBe('Reject');
 
-  await tabTo(page.getByRole('button', { name: 'Approve' }));
+  await tabTo(page, page.getByRole('button', { name: 'Approve' }));
   await keyboard.press('Enter');
   await page.getByRole('dialog').waitFor();
   await keyboard.press('Control+Enter');
@@ -104,7 +96,7 @@ test('a task is submitted, found and approved by keyboard alone', async () => {
   await keyboard.press('4');
   await textOf(page.locator('.task-head')).toContain('Review the lease');
   await keyboard.press('j');
-  await textOf(page.locator('.task-head')).toMatch(/Pay the 2nd invoice committed/);
+  await textOf(page.locator('.task-head')).toMatch(/Pay the 2nd invoice done/);
 
   await keyboard.press('t');
   await page.reload();

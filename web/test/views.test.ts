@@ -1,6 +1,13 @@
 import { expect, test } from 'vitest';
 import { BACKLOG } from './backlog.fixture.js';
-import { expectAccessible, openObservatory, press, region, textOf } from './observatory.fixture.js';
+import {
+  expectAccessible,
+  loseNextAnswer,
+  openObservatory,
+  press,
+  region,
+  textOf,
+} from './observatory.fixture.js';
 import { CONTRACT_REVIEW, PAYMENT } from './scripted-agents.fixture.js';
 
 test('the first screen approves, reassigns and rejects, under the name of the token', async () => {
@@ -40,6 +47,33 @@ test('the first screen approves, reassigns and rejects, under the name of the to
   expect((await api.task({ taskId: 'lease' })).subtasks[0].leader).toBe('summarizer');
   expect((await api.trace({ taskId: 'invoice' })).events).toContainEqual(
     expect.objectContaining({ type: 'approved', by: 'owner', note: 'It matches the order' }),
+  );
+});
+
+test('an approval of a result that a colleague has replaced is refused, and the record shows who approved and each cost', async () => {
+  const { page, api, visit } = await openObservatory();
+  const dialog = page.getByRole('dialog');
+  await api.submit({ id: 'invoice', description: 'Pay', subtasks: PAYMENT, budget: { usd: 2 }, wait: true });
+
+  await visit('tasks?id=invoice');
+  await press(page, 'Approve');
+  await api.reassign({ taskId: 'invoice', agent: 'summarizer', wait: true });
+  await dialog.getByLabel('Note').fill('It matches the order');
+  await press(dialog, 'Approve');
+  await textOf(dialog.getByRole('alert')).toContain('the latest is 2');
+  await page.keyboard.press('Escape');
+
+  await textOf(region(page, 'in invoice')).toContain('The payment work of summarizer');
+  await press(page, 'Approve');
+  await loseNextAnswer(page, '**/approve');
+  await press(dialog, 'Approve');
+  await textOf(dialog.getByRole('alert')).toContain('The server did not answer');
+  await press(dialog, 'Approve');
+  await dialog.waitFor({ state: 'detached' });
+
+  await textOf(page.locator('.attempt').last()).toMatch(/approved.*owner approved it: It matches the order/);
+  await textOf(region(page, 'Costs')).toMatch(
+    /\$0\.22, of a budget of \$2\.00.*finance-scorer attempt 1 pay \$0\.18 summarizer attempt 2 pay \$0\.04/,
   );
 });
 
@@ -113,6 +147,12 @@ test('trails draw edges as thick as their pheromone, explain a hint, pin and for
   await press(dialog, 'Pin');
   await textOf(trial).toMatch(/read_ledger → read_clause.*The pin “ledger-first” applies/);
 
+  await press(page, 'Pin a route');
+  await dialog.getByLabel('Name').fill('ledger-first');
+  await press(dialog, 'Pin');
+  await dialog.getByLabel('Replace the pin').waitFor();
+  await press(dialog, 'Cancel');
+
   await press(page, 'Unpin ledger-first');
   await textOf(region(page, 'Pins')).toContain('Nothing is pinned');
 
@@ -160,12 +200,15 @@ test('pulse shows the board and its holders, decides ideas, runs and signs gates
   await textOf(dialog.getByRole('alert')).toContain('rejected');
   await press(dialog, 'Cancel');
   await page.reload();
-  await press(region(page, 'Decided').getByRole('listitem').filter({ hasText: 'IDEA-002' }), 'Accept');
-  await dialog.getByLabel('Goal').selectOption('OUT-1');
+  await press(region(page, 'Decided').getByRole('listitem').filter({ hasText: 'IDEA-002' }), 'Reopen');
+  await press(dialog, 'Reopen');
+  await press(region(page, 'IDEA-002'), 'Accept');
+  await dialog.locator('[name=epic]').selectOption('EPIC-001');
+  await dialog.getByLabel('Outcome').selectOption('OUT-1');
   await press(dialog, 'Accept');
   await textOf(region(page, 'Decided')).toMatch(/accepted Show the risky.*rejected Collect.*We ruled it out/);
   expect((await api.board()).items).toContainEqual(
-    expect.objectContaining({ title: 'Show the risky clauses first', priority: 'P2', outcome: 'OUT-1' }),
+    expect.objectContaining({ title: 'Show the risky clauses first', epic: 'EPIC-001', outcome: 'OUT-1' }),
   );
 
   await visit('pulse/gates');
@@ -178,9 +221,15 @@ test('pulse shows the board and its holders, decides ideas, runs and signs gates
   await expectAccessible(page);
 
   await run('pulse', 'status', '--blocked', 'No sample scans yet');
+  await run('pulse', 'status', '--done', 'The upload');
   await visit('pulse/digest');
   await textOf(region(page, 'Statuses')).toContain('Blocked No sample scans yet');
   await textOf(region(page, 'Blocked')).toContain('Read notice periods from scans');
+  await textOf(region(page, 'In progress')).toContain('Split a contract into clauses');
+  await textOf(region(page, 'Ideas decided')).toMatch(
+    /rejected by owner: We ruled it out.*accepted by owner/,
+  );
+  await textOf(region(page, 'Gates signed')).toContain('The analysis gate the whole project owner');
   await expectAccessible(page);
 });
 
@@ -194,8 +243,8 @@ test('each view of a new project says that it is empty, and what would fill it',
     agents: 'No change has been delivered',
     'agents/topology': 'There are no agents',
     trails: 'No trail has been laid',
-    pulse: 'formicary pulse init',
-    'tasks?id=missing': 'There is no task "missing"',
+    pulse: 'This project has no backlog',
+    'tasks?id=missing': 'There is no task "missing". Deliberations lists',
     nowhere: 'There is no such view',
   };
 

@@ -7,6 +7,7 @@ import {
   openPage,
   press,
   region,
+  tabTo,
   textOf,
 } from './observatory.fixture.js';
 
@@ -64,7 +65,41 @@ test('two people review one change: comments go as one reply despite a lost answ
   await expectAccessible(page);
 });
 
-test('a transcript is live, and after a restart the draft is there and nothing runs until a cap is set again', async () => {
+test('a change is commented on and merged by keyboard alone, with its costs and the commit that its gate tested', async () => {
+  const { page, api, git, visit } = await openWork(['Name the colour']);
+  const { keyboard } = page;
+  const enter = async (locator) => {
+    await tabTo(page, locator);
+    await keyboard.press('Enter');
+  };
+  await api.setCap({ maxUsd: 5 });
+
+  await keyboard.press('1');
+  await enter(region(page, 'Needs you').getByRole('link', { name: 'Name the colour' }));
+  await enter(page.getByRole('button', { name: 'Comment on BL-001.js:1' }));
+  await keyboard.type('Make it green');
+  await enter(page.getByRole('button', { name: 'Send' }));
+  await enter(page.getByRole('button', { name: 'Show the newer change' }));
+  await textOf(heading(page)).toContain('in review');
+  await textOf(region(page, 'Cost')).toMatch(/\$0\.20( ada for an attempt \$0\.10){2}$/);
+
+  const { commit, branch } = await api.workItem({ id: 'BL-001' });
+  await api.runGate({ phase: 'testing', item: 'BL-001' });
+
+  await enter(page.getByRole('button', { name: 'Merge' }));
+  await enter(page.getByRole('dialog').getByRole('button', { name: 'Merge' }));
+  await textOf(heading(page)).toContain('merged');
+  expect(git('show', 'main:BL-001.js')).toContain('Make it green');
+
+  await visit('pulse/gates?item=BL-001');
+  await page.getByRole('heading', { name: 'Testing' }).click();
+  await textOf(page.getByRole('main')).toContain(`It is about commit ${commit.slice(0, 7)} of ${branch}`);
+
+  await visit('pulse/digest');
+  await textOf(region(page, "The agents' work")).toMatch(/Name the colour BL-001 merged · ada · \$0\.20/);
+});
+
+test('a transcript is live, and after a restart the draft and what was spent are there, and nothing runs until asked', async () => {
   const { page, api, visit, stopServer, startServer, letSlowOnesFinish } = await openWork(['A slow one']);
   await visit('board/transcript?id=BL-001');
   await api.setCap({ maxUsd: 5 });
@@ -78,6 +113,7 @@ test('a transcript is live, and after a restart the draft is there and nothing r
   await startServer();
 
   await press(page, 'Start the agents');
+  await textOf(page.getByRole('dialog')).toContain('The $0.10 spent so far counts towards it');
   await page.getByLabel('Cap in dollars').fill('1');
   await confirm(page, 'Start');
   await textOf(heading(page)).toContain('in review');

@@ -134,6 +134,9 @@ export function ArgumentGraph({ positions, ranking, leader, voters, ballots }: P
         <li class="supports">supports</li>
         <li class="votes">votes for</li>
       </ul>
+      {ranking.length > 0 && (
+        <small>Strength is the weight of its case, after evidence, attacks and support.</small>
+      )}
     </div>
   );
 }

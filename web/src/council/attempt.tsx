@@ -89,7 +89,7 @@ export function AttemptRecord({ part, attempt }: Props) {
             <dt>Result</dt>
             <dd>
               <details class="more" open={isCommitted && typeof result.output === 'string'}>
-                <summary>{isCommitted ? 'What was committed' : 'What it returned'}</summary>
+                <summary>{isCommitted ? 'What was accepted' : 'What it returned'}</summary>
                 <Output value={result.output} label={`Result of ${part.subtask.id}, attempt ${round}`} />
               </details>
             </dd>

@@ -18,7 +18,7 @@ export function Bids({ state }: { state: Deliberation }) {
   const columns = state.parts.map((part) => ({ part, claimants: claimantsOf(state, part) }));
 
   return (
-    <Card title="Bids">
+    <Card title="Bids" lead="How sure each agent is that it will succeed, from 0 to 1, and its price.">
       <Scroller label="Bids by agent and subtask">
         <table class="bids">
           <thead>

@@ -3,15 +3,22 @@ import type { Position } from '../../../src/council/agent.js';
 import type { Contender } from '../../../src/council/deliberation/contenders.js';
 import { ballotsIn } from '../../../src/council/deliberation/negotiate.js';
 import { findAsked, type Part } from '../../../src/council/deliberation/state.js';
-import type { Ballot } from '../../../src/council/election/ballot.js';
+import type { Ballot, Ranked } from '../../../src/council/election/ballot.js';
 import { narrate } from '../../../src/council/narrate.js';
 import { AgentName } from '../parts/agent.js';
 import { Badge } from '../parts/badge.js';
 import { counted, figure } from '../parts/words.js';
 import { ArgumentGraph } from './argument-graph.js';
 
+interface Props {
+  part: Part;
+  claimants: readonly Contender[];
+  /** A position on a question is no attempt, so it has no chance of success. */
+  isQuestion: boolean;
+}
+
 /** How a contested subtask was settled: the graph, and beside it each case in its own words. */
-export function Contest({ part, claimants }: { part: Part; claimants: readonly Contender[] }) {
+export function Contest({ part, claimants, isQuestion }: Props) {
   const { election } = part;
   const positions = claimants.map(({ position }) => position);
   const ballots = ballotsIn(part, claimants);
@@ -31,6 +38,7 @@ export function Contest({ part, claimants }: { part: Part; claimants: readonly C
             key={position.agent}
             part={part}
             position={position}
+            ranked={isQuestion ? undefined : election?.ranking.find(({ agent }) => agent === position.agent)}
             votes={ballots.filter((ballot) => ballot.for === position.agent)}
           />
         ))}
@@ -40,9 +48,15 @@ export function Contest({ part, claimants }: { part: Part; claimants: readonly C
   );
 }
 
-function Case({ part, position, votes }: { part: Part; position: Position; votes: readonly Ballot[] }) {
+interface CaseProps {
+  part: Part;
+  position: Position;
+  ranked: Ranked | undefined;
+  votes: readonly Ballot[];
+}
+
+function Case({ part, position, ranked, votes }: CaseProps) {
   const { agent, text, evidence } = position;
-  const ranked = part.election?.ranking.find((each) => each.agent === agent);
   const barred = part.barred.find((each) => each.agent === agent);
 
   return (
@@ -53,14 +67,14 @@ function Case({ part, position, votes }: { part: Part; position: Position; votes
         {part.waiting.some((request) => request.method === 'argue' && request.agent === agent) && (
           <Badge tone="live">arguing</Badge>
         )}
-        {ranked && (
-          <small class="push figure">
-            {percent(ranked.chance)} likely to succeed
-            {figure(ranked.standing) !== figure(ranked.chance) &&
-              ` · ${percent(ranked.standing)} after its price`}
-          </small>
-        )}
       </div>
+      {ranked && (
+        <small>
+          {percent(ranked.chance)} likely to succeed
+          {figure(ranked.standing) !== figure(ranked.chance) &&
+            `, which counts as ${percent(ranked.standing)} at its price`}
+        </small>
+      )}
       {text && <p class="prose">{text}</p>}
       {barred && (
         <p class="bad">

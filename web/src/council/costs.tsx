@@ -2,7 +2,7 @@ import type { Decision } from '../../../src/council/deliberation/decision.js';
 import { dollars } from '../../../src/council/narrate.js';
 import { AgentName } from '../parts/agent.js';
 import { Card, Table } from '../parts/layout.js';
-import { price } from '../work/money.js';
+import { price } from '../parts/money.js';
 
 const PURPOSES = {
   plan: 'the plan',
@@ -15,9 +15,8 @@ const PURPOSES = {
 
 /** The total, beside the budget. */
 export function costOf({ costUsd, isCostPartial, task }: Decision): string {
-  const cost =
-    costUsd === undefined ? 'cost unknown' : `cost ${isCostPartial ? 'at least ' : ''}${dollars(costUsd)}`;
-  return task.budget?.usd === undefined ? cost : `${cost}, of a budget of ${dollars(task.budget.usd)}`;
+  const spent = `${isCostPartial && costUsd !== undefined ? 'at least ' : ''}${price(costUsd)}`;
+  return task.budget?.usd === undefined ? spent : `${spent}, of a budget of ${dollars(task.budget.usd)}`;
 }
 
 /** Every cost has a line, and the lines add up to the total. */

@@ -50,13 +50,17 @@ export function EscalationCard({ escalation, decision, task }: Props) {
   return (
     <section class="card escalation" aria-label={`Escalation of ${subtaskId} in ${taskId}`}>
       <div class="row">
-        <h2>{task ? <a href={taskHref(taskId)}>{headline(task.title)}</a> : `Waiting for ${target}`}</h2>
+        <h2>{task ? <a href={taskHref(taskId)}>{headline(task.title)}</a> : 'It waits for a person'}</h2>
         <Badge tone="warn">{REASONS[reason]}</Badge>
-        {task && (
-          <small class="push">
-            for {target} · <Time at={task.updatedAt} />
-          </small>
-        )}
+        <small class="push">
+          for {target}
+          {task && (
+            <>
+              {' '}
+              · <Time at={task.updatedAt} />
+            </>
+          )}
+        </small>
       </div>
 
       <small class="row">
@@ -99,7 +103,7 @@ export function EscalationCard({ escalation, decision, task }: Props) {
 function effectOf({ onApproval }: Escalation): string {
   if (!onApproval) return 'There is nothing to approve.';
   return onApproval.kind === 'commit'
-    ? 'Approval commits the held result.'
+    ? 'Approval makes this result final.'
     : `Approval lets ${onApproval.agent} make one attempt${onApproval.allowanceUsd ? `, for up to ${dollars(onApproval.allowanceUsd)}` : ''}.`;
 }
 
@@ -119,12 +123,12 @@ function RulingDialog({ ruling, escalation }: { ruling: RulingKind; escalation: 
     } as const
   )[ruling];
 
-  async function send({ text }: Entries) {
+  async function send({ text }: Entries, idempotencyKey: string) {
     const signed = { taskId, subtaskId, attempt, note: text('note') };
 
     await (ruling === 'reassign'
-      ? api.reassign({ ...signed, agent: text('agent') ?? '' })
-      : api[ruling](signed));
+      ? api.reassign({ ...signed, agent: text('agent') ?? '' }, { idempotencyKey })
+      : api[ruling](signed, { idempotencyKey }));
     return `${deed} ${subtaskId} of ${taskId}.`;
   }
 

@@ -10,8 +10,8 @@ export function Results({ decision }: { decision: Decision }) {
 
   if (finals.length === 0) {
     return (
-      <Empty icon="council" title="No final result is committed">
-        <p>The task is {decision.status}. What its agents have returned so far is in the deliberation.</p>
+      <Empty icon="council" title="There is no final result">
+        <p>What its agents have returned so far is in the deliberation.</p>
       </Empty>
     );
   }

@@ -46,7 +46,7 @@ export function Subtask({ state, part }: { state: Deliberation; part: Part }) {
       </summary>
 
       {description && <p class="prose muted">{description}</p>}
-      {isContested && <Contest part={part} claimants={claimants} />}
+      {isContested && <Contest part={part} claimants={claimants} isQuestion={isQuestion} />}
 
       {isQuestion && part.committed && (
         <Notice tone="good" icon="check">

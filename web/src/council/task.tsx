@@ -69,11 +69,9 @@ function Record({ events, tab, query }: { events: DeliberationEvent[]; tab: stri
       <Heading state={state} decision={decision} />
       <Tabs
         label="Views of this deliberation"
-        tabs={Object.entries(TABS).map(([key, name]) => ({
-          name,
-          href: taskHref(decision.id, key, query),
-          isCurrent: key === tab,
-        }))}
+        names={TABS}
+        current={tab}
+        hrefOf={(key) => taskHref(decision.id, key, query)}
       />
 
       {tab === 'result' && <Results decision={decision} />}

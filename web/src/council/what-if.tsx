@@ -51,10 +51,10 @@ export function WhatIf({ state, events }: { state: Deliberation; events: readonl
                 ))}
               </select>
             </Field>
-            <Field label="Rounds">
+            <Field label="Attempts" hint="at most">
               <input name="rounds" type="number" min={1} max={100} placeholder={String(policy.maxRounds)} />
             </Field>
-            <Field label="Lowest bid">
+            <Field label="Lowest bid" hint="0 to 1">
               <input
                 name="confidence"
                 type="number"

@@ -18,6 +18,9 @@ interface Freshness {
   everyMs?: number;
 }
 
+/** For the backlog, whose files and refs send no event when they change. */
+export const POLLED: Freshness = { everyMs: 15_000 };
+
 /** The events at which a task enters a list, or moves to another status. */
 export function statusChanges({ event }: FeedItem): boolean {
   return ['opened', 'escalated', 'learned', 'approved', 'reassigned'].includes(event.type);

@@ -25,23 +25,32 @@ const TONES: Record<string, Tone> = {
   abandoned: 'bad',
 };
 
+/** The stored words that a newcomer would not know. */
+const PLAIN: Record<string, string> = {
+  committed: 'done',
+  escalated: 'needs a person',
+  unjudged: 'not judged',
+  iterated: 'needed changes',
+  draining: 'shutting down',
+};
+
+export const plainly = (status: string) => PLAIN[status] ?? status;
+
 export function Badge({ tone = 'quiet', children }: { tone?: Tone; children: ComponentChildren }) {
   return <span class={`badge ${tone}`}>{children}</span>;
 }
 
 /** One colour for one word, in every view. */
 export function Status({ is }: { is: string }) {
-  return <span class={`badge dotted ${TONES[is] ?? 'quiet'}`}>{is}</span>;
+  return <span class={`badge dotted ${TONES[is] ?? 'quiet'}`}>{plainly(is)}</span>;
 }
+
+const TICKS = { true: ['good', 'check'], false: ['bad', 'cross'], undefined: ['quiet', 'dash'] } as const;
 
 /** A tick, a cross, or a dash where there is no answer. The words beside it say the same. */
 export function Tick({ ok }: { ok: boolean | undefined }) {
-  const [tone, icon] =
-    ok === undefined
-      ? (['quiet', 'dash'] as const)
-      : ok
-        ? (['good', 'check'] as const)
-        : (['bad', 'cross'] as const);
+  const [tone, icon] = TICKS[`${ok}`];
+
   return (
     <span class={`tick ${tone}`}>
       <Icon name={icon} />

@@ -1,6 +1,7 @@
 import { type ComponentChildren, createContext } from 'preact';
 import { useContext, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { dropDrafts, keepDraft, randomKey, readDraft } from '../data/drafts.js';
+import { hasCode } from '../data/errors.js';
 import { useAction } from '../data/use-action.js';
 import { type Entries, entriesOf, sendOnCtrlEnter } from './form.js';
 import { Icon } from './icon.js';
@@ -114,6 +115,16 @@ export function FormDialog({
     return draft;
   }
 
+  async function send(entries: Entries): Promise<string> {
+    const draft = keep();
+
+    return onSubmit(entries, draft.key).catch((error: unknown) => {
+      // The person is told to look first. If they send it again, that is a new request.
+      if (hasCode(error, 'outcome_unknown')) keepDraft(name, { ...draft, key: randomKey() });
+      throw error;
+    });
+  }
+
   function finish() {
     dropDrafts(name);
     show(null);
@@ -129,7 +140,7 @@ export function FormDialog({
         onSubmit={async (event) => {
           event.preventDefault();
           const entries = entriesOf(event.currentTarget);
-          if (await action.run(() => onSubmit(entries, keep().key))) finish();
+          if (await action.run(() => send(entries))) finish();
         }}
       >
         {children}

@@ -1,6 +1,7 @@
 import { useEffect, useRef } from 'preact/hooks';
 import { type Query, refine } from '../shell/address.js';
 import { useShortcuts } from '../shell/shortcuts.js';
+import { plainly } from './badge.js';
 
 interface Filter {
   /** Its key in the address. */
@@ -47,7 +48,7 @@ export function Choice({ name, label, query, choices }: Filter & { choices: read
       <option value="">Any {label.toLowerCase()}</option>
       {all.map((each) => (
         <option key={each} value={each}>
-          {each}
+          {plainly(each)}
         </option>
       ))}
     </select>

@@ -39,17 +39,19 @@ export function Card({ title, lead, aside, children }: Titled) {
   );
 }
 
-export function Tabs({
-  label,
-  tabs,
-}: {
+interface TabsProps {
   label: string;
-  tabs: { name: string; href: string; isCurrent: boolean }[];
-}) {
+  /** By their part of the address. The first tab's is empty. */
+  names: Record<string, string>;
+  current: string;
+  hrefOf(tab: string): string;
+}
+
+export function Tabs({ label, names, current, hrefOf }: TabsProps) {
   return (
     <nav class="tabs" aria-label={label}>
-      {tabs.map(({ name, href, isCurrent }) => (
-        <a key={name} href={href} aria-current={isCurrent ? 'page' : undefined}>
+      {Object.entries(names).map(([tab, name]) => (
+        <a key={tab} href={hrefOf(tab)} aria-current={tab === current ? 'page' : undefined}>
           {name}
         </a>
       ))}

@@ -1,17 +1,19 @@
 import { type ComponentChildren, Fragment } from 'preact';
 import { useState } from 'preact/hooks';
 import { because } from '../../../src/base/phrases.js';
-import type { Digest as Happenings } from '../../../src/pulse/rhythm/digest.js';
+import type { Output } from '../../../src/entries/client.js';
 import type { Hat } from '../../../src/pulse/rhythm/hats.js';
 import type { Item } from '../../../src/pulse/work/item.js';
 import { useSession } from '../data/session.js';
-import { useLoad } from '../data/use-load.js';
+import { POLLED, useLoad } from '../data/use-load.js';
 import { AgentName } from '../parts/agent.js';
 import { Badge } from '../parts/badge.js';
 import { Card } from '../parts/layout.js';
+import { price } from '../parts/money.js';
 import { Loaded } from '../parts/states.js';
-import { price } from '../work/money.js';
-import { POLLED } from './freshness.js';
+import { hrefOf, itemHref } from '../shell/address.js';
+
+type Happenings = Output<'digest'>;
 
 const PERIODS = { 1: 'the last day', 7: 'the last week', 14: 'the last two weeks' };
 const SHOWN = 20;
@@ -35,68 +37,14 @@ export function Digest({ hats }: { hats: readonly Hat[] }) {
       </label>
 
       <Loaded from={digest}>
-        {({
-          statuses,
-          silent,
-          blocked,
-          inReview,
-          inProgress,
-          finished,
-          commits,
-          ideas,
-          decisions,
-          signatures,
-          work,
-        }) => (
+        {(happenings) => (
           <>
-            <Statuses statuses={statuses} silent={silent} />
             <div class="columns">
-              <List title="Blocked" lines={blocked.map(itemLine)} />
-              <List title="In review" lines={inReview.map(itemLine)} />
-              <List title="In progress" lines={inProgress.map(itemLine)} />
-              <List title="Finished" lines={finished.map(itemLine)} />
-              <List
-                title="Reached main"
-                lines={commits.map(({ sha, subject, author }) => ({
-                  id: sha.slice(0, 7),
-                  text: subject,
-                  note: author,
-                }))}
-              />
-              <List
-                title="The agents' work"
-                lines={work.map(({ id, title, state, agents, spentUsd }) => ({
-                  id,
-                  text: title,
-                  note: [state, ...agents, price(spentUsd)].join(' · '),
-                }))}
-              />
-              <List title="Ideas to decide" lines={ideas} />
-              <List
-                title="Ideas decided"
-                lines={decisions.map(({ id, text, verdict, by, reason }) => ({
-                  id,
-                  text,
-                  note: because(`${verdict} by ${by}`, reason),
-                }))}
-              />
-              <List
-                title="Gates signed"
-                lines={signatures.map(({ phase, item, by }) => ({
-                  id: item ?? 'the whole project',
-                  text: `The ${phase} gate`,
-                  note: by,
-                }))}
-              />
-              <List
-                title="Hats"
-                lines={hats.map(({ hat, wearer, until, next }) => ({
-                  id: hat,
-                  text: wearer,
-                  note: `${next} from ${until}`,
-                }))}
-              />
+              {Object.entries(listsOf(happenings, hats)).map(([title, lines]) => (
+                <List key={title} title={title} lines={lines} />
+              ))}
             </div>
+            <Statuses {...happenings} />
           </>
         )}
       </Loaded>
@@ -104,12 +52,50 @@ export function Digest({ hats }: { hats: readonly Hat[] }) {
   );
 }
 
+function listsOf(digest: Happenings, hats: readonly Hat[]): Record<string, Line[]> {
+  return {
+    Blocked: digest.blocked.map(itemLine),
+    'In review': digest.inReview.map(itemLine),
+    'In progress': digest.inProgress.map(itemLine),
+    Finished: digest.finished.map(itemLine),
+    'Reached main': digest.commits.map(({ sha, subject, author }) => ({
+      id: sha.slice(0, 7),
+      text: subject,
+      note: author,
+    })),
+    "The agents' work": digest.work.map(({ id, title, state, agents, spentUsd }) => ({
+      id,
+      text: title,
+      href: itemHref(id),
+      note: [state, ...agents, price(spentUsd)].join(' · '),
+    })),
+    'Ideas to decide': digest.ideas.map(({ id, text }) => ({ id, text, href: hrefOf('pulse') })),
+    'Ideas decided': digest.decisions.map(({ id, text, verdict, by, reason }) => ({
+      id,
+      text,
+      note: because(`${verdict} by ${by}`, reason),
+    })),
+    'Gates signed': digest.signatures.map(({ phase, item, by }) => ({
+      id: item ?? 'the whole project',
+      text: `The ${phase} gate`,
+      href: hrefOf('pulse', 'gates', { item }),
+      note: by,
+    })),
+    'Rotating roles': hats.map(({ hat, wearer, until, next }) => ({
+      id: hat,
+      text: wearer,
+      note: `${next} from ${until}`,
+    })),
+  };
+}
+
 function Statuses({ statuses, silent }: Pick<Happenings, 'statuses' | 'silent'>) {
   return (
     <Card title="Statuses" lead={silent.length > 0 && `None from ${silent.join(', ')}.`}>
       {statuses.length === 0 ? (
         <p class="muted">
-          Nobody has posted one. <code>formicary pulse status</code> does that.
+          Nobody has said what they did, what is next and what blocks them. People post that with{' '}
+          <code>formicary pulse status</code>.
         </p>
       ) : (
         <ul class="columns">
@@ -139,11 +125,17 @@ function Statuses({ statuses, silent }: Pick<Happenings, 'statuses' | 'silent'>)
 interface Line {
   id: string;
   text: string;
+  href?: string;
   note?: ComponentChildren;
 }
 
 function itemLine({ id, title, claim, overdue }: Item & { overdue?: boolean }): Line {
-  return { id, text: title, note: overdue ? <Badge tone="bad">overdue</Badge> : claim?.by };
+  return {
+    id,
+    text: title,
+    href: itemHref(id),
+    note: overdue ? <Badge tone="bad">overdue</Badge> : claim?.by,
+  };
 }
 
 function List({ title, lines }: { title: string; lines: readonly Line[] }) {
@@ -152,12 +144,12 @@ function List({ title, lines }: { title: string; lines: readonly Line[] }) {
   return (
     <Card title={title} aside={<small>{lines.length}</small>}>
       <ul class="divided">
-        {lines.slice(0, SHOWN).map(({ id, text, note }, index) => (
+        {lines.slice(0, SHOWN).map(({ id, text, href, note }, index) => (
           <li key={index}>
-            <p>{text}</p>
+            <p>{href ? <a href={href}>{text}</a> : text}</p>
             <small class="row">
-              {id}
-              {note && <span class="push">{note}</span>}
+              <code>{id}</code>
+              {note && <span>{note}</span>}
             </small>
           </li>
         ))}

@@ -18,6 +18,7 @@ import { refine } from '../shell/address.js';
 import { unlessConfirmed } from './idea-decision.js';
 
 const POLL_MS = 5000;
+const PROBLEMS_SHOWN = 3;
 const PHASE_NAMES: Record<Phase, string> = {
   analysis: 'Analysis',
   requirements: 'Requirements',
@@ -34,8 +35,9 @@ export function Gates({ items, item }: { items: readonly Item[]; item: string | 
 
   return (
     <>
+      <p class="muted">A gate lists what must hold before a phase of the work counts as finished.</p>
       <label class="row">
-        <span class="muted">Each phase ends at a gate that code checks. Gates of</span>
+        <span class="muted">Gates of</span>
         <select value={item ?? ''} onChange={({ currentTarget }) => refine({ item: currentTarget.value })}>
           <option value="">the whole project</option>
           {items
@@ -114,9 +116,7 @@ function Gate({ phase, item, read, last, needsSignature, isNext }: GateProps) {
             ))}
           </span>
           {gate ? (
-            <Badge tone={gate.ok ? 'good' : 'warn'}>
-              {read ? (gate.ok ? 'passes' : 'not yet') : gate.ok ? 'last run passed' : 'last run failed'}
-            </Badge>
+            <Badge tone={gate.ok ? 'good' : 'warn'}>{verdictOf(gate, Boolean(read))}</Badge>
           ) : (
             <Badge tone={isRunning ? 'live' : 'quiet'}>{isRunning ? 'running' : 'not run'}</Badge>
           )}
@@ -166,14 +166,21 @@ function Gate({ phase, item, read, last, needsSignature, isNext }: GateProps) {
   );
 }
 
+function verdictOf({ ok }: GateResult, isCurrent: boolean): string {
+  if (isCurrent) return ok ? 'passes' : 'not yet';
+  return ok ? 'last run passed' : 'last run failed';
+}
+
 function ConditionLine({ name, problems }: Condition) {
+  const [most, setMost] = useState(PROBLEMS_SHOWN);
+
   return (
     <li class="judgement">
       <Tick ok={problems.length === 0} />
       <div>
         <span class="unseen">{problems.length === 0 ? 'Holds: ' : 'Does not hold: '}</span>
         {name}
-        {problems.map(({ message, file, line, output }, index) => (
+        {problems.slice(0, most).map(({ message, file, line, output }, index) => (
           <div key={index}>
             <p class="prose muted">
               {output ? firstLine(message) : message} {file && <code>{line ? `${file}:${line}` : file}</code>}
@@ -181,6 +188,13 @@ function ConditionLine({ name, problems }: Condition) {
             {output && <Output value={output} label={`Output: ${name}`} />}
           </div>
         ))}
+        {problems.length > most && (
+          <p>
+            <button type="button" class="link" onClick={() => setMost(problems.length)}>
+              Show {problems.length - most} more
+            </button>
+          </p>
+        )}
       </div>
     </li>
   );

@@ -1,5 +1,5 @@
 import { DAY_MS, dayOf } from '../../../src/base/time.js';
-import type { Input, Output } from '../../../src/entries/client.js';
+import type { CallOptions, Input, Output } from '../../../src/entries/client.js';
 import type { Goal } from '../../../src/pulse/artifacts/direction.js';
 import type { AssessedIdea } from '../../../src/pulse/filter/assess.js';
 import type { Idea } from '../../../src/pulse/filter/ideas.js';
@@ -7,8 +7,15 @@ import { useSession } from '../data/session.js';
 import { FormDialog } from '../parts/dialog.js';
 import { type Entries, Field } from '../parts/form.js';
 
-export const DECISIONS = ['Accept', 'Defer', 'Reject'] as const;
-type IdeaChoice = (typeof DECISIONS)[number];
+type IdeaChoice = 'Accept' | 'Defer' | 'Reject' | 'Reopen';
+
+/** A team may change its mind about a rejection or a deferral. An accepted idea has become an item. */
+export const CHOICES: Record<Idea['status'], IdeaChoice[]> = {
+  open: ['Accept', 'Defer', 'Reject'],
+  deferred: ['Accept', 'Reopen'],
+  rejected: ['Accept', 'Reopen'],
+  accepted: [],
+};
 
 export const unlessConfirmed = (confirmed: boolean) =>
   confirmed ? '' : ' The remote was not reached, so only this clone knows.';
@@ -26,27 +33,33 @@ export function IdeaDecision({ idea, decision, plans }: Props) {
   const { api } = useSession();
   const { id, status } = idea;
   const seen = status === 'accepted' ? undefined : status;
+  const needsReason = decision === 'Reject' || decision === 'Defer';
 
-  function decide({ text }: Entries) {
+  function decide({ text }: Entries, once: CallOptions) {
     const reason = text('reason');
-    if (decision === 'Reject') return api.rejectIdea({ id, seen, reason: reason ?? '' });
-    if (decision === 'Defer') return api.deferIdea({ id, seen, reason: reason ?? '', until: text('until') });
+    if (decision === 'Reject') return api.rejectIdea({ id, seen, reason: reason ?? '' }, once);
+    if (decision === 'Reopen') return api.reopenIdea({ id, seen, reason }, once);
+    if (decision === 'Defer')
+      return api.deferIdea({ id, seen, reason: reason ?? '', until: text('until') }, once);
 
     const type = text('type') as Input<'acceptIdea'>['type'];
-    return api.acceptIdea({
-      id,
-      seen,
-      epic: text('epic'),
-      reason,
-      type,
-      title: text('title'),
-      priority: text('priority'),
-      outcome: text('outcome'),
-    });
+    return api.acceptIdea(
+      {
+        id,
+        seen,
+        epic: text('epic'),
+        reason,
+        type,
+        title: text('title'),
+        priority: text('priority'),
+        outcome: text('outcome'),
+      },
+      once,
+    );
   }
 
-  async function send(entries: Entries) {
-    const { verdict, item, confirmed } = await decide(entries);
+  async function send(entries: Entries, idempotencyKey: string) {
+    const { verdict, item, confirmed } = await decide(entries, { idempotencyKey });
     return `${id} is ${verdict}${item ? ` as ${item}` : ''}.${unlessConfirmed(confirmed)}`;
   }
 
@@ -60,9 +73,9 @@ export function IdeaDecision({ idea, decision, plans }: Props) {
       {decision === 'Accept' ? <Planning idea={idea} plans={plans} /> : <p class="hint">{idea.text}</p>}
       <Field
         label="Reason"
-        hint={decision === 'Accept' ? 'optional' : 'it is shown beside any idea that repeats this one'}
+        hint={needsReason ? 'it is shown beside any idea that repeats this one' : 'optional'}
       >
-        <textarea name="reason" rows={2} maxLength={2000} required={decision !== 'Accept'} />
+        <textarea name="reason" rows={2} maxLength={2000} required={needsReason} />
       </Field>
       {decision === 'Defer' && (
         <Field label="Until" hint="optional; it then comes back">
@@ -111,7 +124,7 @@ function Planning({ idea, plans: { outcomes, items } }: Pick<Props, 'idea' | 'pl
         </Field>
       )}
       {choices.length > 0 && (
-        <Field label="Goal">
+        <Field label="Outcome" hint="the goal on the roadmap that it serves">
           <select name="outcome">
             {served.length === 0 && <option value="">none</option>}
             {choices.map((outcome) => (

@@ -4,16 +4,16 @@ import type { Statement } from '../../../src/pulse/artifacts/direction.js';
 import type { AssessedIdea, Neighbour } from '../../../src/pulse/filter/assess.js';
 import type { Idea } from '../../../src/pulse/filter/ideas.js';
 import { randomKey } from '../data/drafts.js';
+import { hasCode } from '../data/errors.js';
 import { useSession } from '../data/session.js';
 import { useAction } from '../data/use-action.js';
-import { useLoad } from '../data/use-load.js';
+import { POLLED, useLoad } from '../data/use-load.js';
 import { Badge, Status } from '../parts/badge.js';
 import { useDialog } from '../parts/dialog.js';
 import { entriesOf } from '../parts/form.js';
 import { Card } from '../parts/layout.js';
 import { Empty, Failure, Loaded } from '../parts/states.js';
-import { POLLED } from './freshness.js';
-import { DECISIONS, IdeaDecision, type Plans, unlessConfirmed } from './idea-decision.js';
+import { CHOICES, IdeaDecision, type Plans, unlessConfirmed } from './idea-decision.js';
 
 const DECIDED_SHOWN = 30;
 
@@ -52,10 +52,12 @@ function PostIdea() {
 
   const post = (form: HTMLFormElement) =>
     action.run(async () => {
-      const { id, confirmed } = await api.postIdea(
-        { text: entriesOf(form).text('text') ?? '' },
-        { idempotencyKey },
-      );
+      const text = entriesOf(form).text('text') ?? '';
+      const { id, confirmed } = await api.postIdea({ text }, { idempotencyKey }).catch((error: unknown) => {
+        if (hasCode(error, 'outcome_unknown')) setKey(randomKey());
+        throw error;
+      });
+
       form.reset();
       setKey(randomKey());
       return `Posted as ${id}.${unlessConfirmed(confirmed)}`;
@@ -119,17 +121,16 @@ function OpenIdea({ idea, plans }: { idea: AssessedIdea; plans: Plans }) {
         </dl>
       )}
 
-      <Decide idea={idea} plans={plans} />
+      {/* A deferred idea whose day has come is as good as open. */}
+      <Decide idea={idea} among="open" plans={plans} />
     </section>
   );
 }
 
-/** A team may change its mind about a rejection or a deferral. An accepted idea has become an item. */
-function Decide({ idea, plans }: { idea: Idea; plans: Plans }) {
+function Decide({ idea, among, plans }: { idea: Idea; among: Idea['status']; plans: Plans }) {
   const show = useDialog();
-  if (!useSession().mayOperate || idea.status === 'accepted') return null;
-
-  const choices = DECISIONS.filter((each) => each !== 'Reject' || idea.status !== 'rejected');
+  const choices = CHOICES[among];
+  if (!useSession().mayOperate || choices.length === 0) return null;
 
   return (
     <div class="actions">
@@ -178,7 +179,7 @@ function Decided({ ideas, plans }: { ideas: readonly Idea[]; plans: Plans }) {
                 </div>
                 <small>{decisionOf(idea)}</small>
               </div>
-              <Decide idea={idea} plans={plans} />
+              <Decide idea={idea} among={idea.status} plans={plans} />
             </li>
           ))}
       </ul>

@@ -1,12 +1,12 @@
 import type { ComponentChildren } from 'preact';
 import { hasCode } from '../data/errors.js';
 import { useSession } from '../data/session.js';
-import { useLoad } from '../data/use-load.js';
+import { POLLED, useLoad } from '../data/use-load.js';
 import { Page, Tabs } from '../parts/layout.js';
 import { Empty, Loaded } from '../parts/states.js';
 import { type Address, hrefOf } from '../shell/address.js';
+import { NewItemButton } from '../work/new-item.js';
 import { Digest } from './digest.js';
-import { POLLED } from './freshness.js';
 import { Gates } from './gates.js';
 import { Ideas } from './ideas.js';
 
@@ -26,23 +26,16 @@ export function Pulse({ tab, query }: Address) {
       <Empty icon="pulse" title="This project has no backlog">
         <p>
           Pulse keeps a backlog, ideas and decisions as Markdown in the repository, and lets people and agents
-          claim work from it.
+          claim work from it. The first item starts one.
         </p>
-        <code class="command">formicary pulse init</code>
+        <NewItemButton />
       </Empty>,
     );
   }
 
   return page(
     <>
-      <Tabs
-        label="Views of pulse"
-        tabs={Object.entries(TABS).map(([key, name]) => ({
-          name,
-          href: hrefOf('pulse', key),
-          isCurrent: key === tab,
-        }))}
-      />
+      <Tabs label="Views of pulse" names={TABS} current={tab} hrefOf={(key) => hrefOf('pulse', key)} />
       <Loaded from={board}>
         {(data) => {
           if (tab === 'gates') return <Gates items={data.items} item={query.item} />;

@@ -1,8 +1,8 @@
 import type { ComponentType } from 'preact';
+import { Agents } from '../agents/agents.js';
 import { Tasks } from '../council/tasks.js';
 import type { IconName } from '../parts/icon.js';
 import { Pulse } from '../pulse/pulse.js';
-import { Agents } from '../reputation/agents.js';
 import { Trails } from '../trails/trails.js';
 import { BoardOrItem } from '../work/board.js';
 import { Overview } from '../work/overview.js';

@@ -5,20 +5,19 @@ import type { Item } from '../../../src/pulse/work/item.js';
 import { hasCode } from '../data/errors.js';
 import { useSession } from '../data/session.js';
 import { useAction } from '../data/use-action.js';
-import { useLoad } from '../data/use-load.js';
+import { POLLED, useLoad } from '../data/use-load.js';
 import { AgentName } from '../parts/agent.js';
 import { Badge, Bar, Status } from '../parts/badge.js';
 import { Choice, Search } from '../parts/filters.js';
 import { Page, Card as Panel, Table } from '../parts/layout.js';
+import { price } from '../parts/money.js';
 import { Empty, Failure, Loaded, Notice } from '../parts/states.js';
 import { Time } from '../parts/time.js';
 import { counted } from '../parts/words.js';
-import { POLLED } from '../pulse/freshness.js';
 import { unlessConfirmed } from '../pulse/idea-decision.js';
 import { type Address, hrefOf, itemHref, type Query } from '../shell/address.js';
 import { type Card, COLUMNS, cardsOf, ENDED, HELD_UP, UNACCEPTED } from './cards.js';
 import { ItemPage } from './item.js';
-import { price } from './money.js';
 import { NewItemButton } from './new-item.js';
 import { useWork } from './work-state.js';
 
@@ -83,8 +82,7 @@ function Columns({ backlog, query }: { backlog: Backlog; query: Query }) {
       {cards.length === 0 ? (
         <Empty icon="board" title="The backlog is empty">
           <p>
-            Write the first item with <b>New item</b>, or accept <a href={hrefOf('pulse')}>an idea</a>. To
-            bring in a backlog that you have:
+            Write the first item with <b>New item</b>. To bring in a backlog that you have:
           </p>
           <code class="command">formicary pulse import github</code>
         </Empty>

@@ -4,9 +4,9 @@ import { Highlighted } from '../parts/highlight.js';
 import { Card, Scroller } from '../parts/layout.js';
 import { LongText } from '../parts/long-text.js';
 import { Markdown } from '../parts/markdown.js';
+import { price } from '../parts/money.js';
 import { Output } from '../parts/output.js';
 import { Notice } from '../parts/states.js';
-import { price } from './money.js';
 
 interface Props {
   item: ItemReview;

@@ -8,13 +8,13 @@ import { Icon } from '../parts/icon.js';
 import { Card, Tabs } from '../parts/layout.js';
 import { LongText } from '../parts/long-text.js';
 import { Markdown } from '../parts/markdown.js';
+import { price } from '../parts/money.js';
 import { Loaded, Notice } from '../parts/states.js';
 import { Time } from '../parts/time.js';
 import { hrefOf, itemHref, taskHref } from '../shell/address.js';
 import { useComments } from './comments.js';
 import { Changes } from './diff.js';
 import { Checked, Costs, Flags, Reviews } from './evidence.js';
-import { price } from './money.js';
 import { Orders } from './orders.js';
 import { Reply } from './reply.js';
 import { Unattended } from './spending.js';
@@ -79,14 +79,7 @@ function Item({ item, tab }: { item: ItemReview; tab: string }) {
   return (
     <>
       <Heading item={item} isOutdated={Boolean(showLatest)} />
-      <Tabs
-        label="Views of this item"
-        tabs={Object.entries(TABS).map(([key, name]) => ({
-          name,
-          href: itemHref(item.id, key),
-          isCurrent: key === tab,
-        }))}
-      />
+      <Tabs label="Views of this item" names={TABS} current={tab} hrefOf={(key) => itemHref(item.id, key)} />
 
       {showLatest && (
         <Notice tone="live">

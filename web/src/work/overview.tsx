@@ -7,11 +7,11 @@ import { AgentName } from '../parts/agent.js';
 import { Badge, Status } from '../parts/badge.js';
 import { Card, Page } from '../parts/layout.js';
 import { firstLine } from '../parts/long-text.js';
-import { Loaded } from '../parts/states.js';
+import { price } from '../parts/money.js';
+import { Loaded, Notice } from '../parts/states.js';
 import { Time } from '../parts/time.js';
 import { counted } from '../parts/words.js';
 import { hrefOf, itemHref } from '../shell/address.js';
-import { price } from './money.js';
 import { NewItemButton } from './new-item.js';
 import { Spending } from './spending.js';
 import { isOver, isRunning, NEEDS_A_PERSON, useWork, type WorkState } from './work-state.js';
@@ -39,19 +39,21 @@ function Answers({ items, watcher }: WorkState) {
 
   return (
     <>
+      {watcher.leaders.length === 0 && (
+        <Notice tone="warn">
+          <b>No agent can take an item yet.</b> Add a coding agent under <code>agents:</code> in{' '}
+          <code>formicary.yaml</code>, and start the server again.
+        </Notice>
+      )}
       <Spending watcher={watcher} items={items} />
       <div class="overview">
         <div class="stack">
-          <List title="Needs you" items={waiting}>
-            {escalations.tasks.length > 0 ? (
-              'No item waits for you, but the council does.'
-            ) : (
-              <>
-                <b>Nothing waits for you.</b> An item comes here when its change is ready for review, its
-                agent has a question, or it is stuck.
-              </>
-            )}
-          </List>
+          {(waiting.length > 0 || escalations.tasks.length === 0) && (
+            <List title="Needs you" items={waiting}>
+              <b>Nothing waits for you.</b> An item comes here when its change is ready for review, its agent
+              has a question, or it is stuck.
+            </List>
+          )}
           <Escalations from={escalations} />
         </div>
 

@@ -68,7 +68,7 @@ export function Spending({ watcher, items }: WorkState) {
             {isRunning ? 'Raise the cap' : 'Start the agents'}
           </button>
           {cap && (
-            <button type="button" onClick={() => show(<Stop />)}>
+            <button type="button" onClick={() => show(<Stop isRunning={isRunning} />)}>
               <Icon name="pause" /> {isRunning ? 'Stop' : 'End the cap'}
             </button>
           )}
@@ -139,19 +139,24 @@ function SetCap({ watcher: { cap, isRunning, revision } }: { watcher: Watcher })
   );
 }
 
-function Stop() {
+function Stop({ isRunning }: Pick<Watcher, 'isRunning'>) {
   const { api } = useSession();
 
   async function send() {
     await api.stopWatcher();
-    return 'The agents have stopped.';
+    return isRunning ? 'The agents have stopped.' : 'The cap has ended.';
   }
 
   return (
-    <FormDialog title="Stop the agents" verb="Stop them" isDestructive onSubmit={send}>
+    <FormDialog
+      title={isRunning ? 'Stop the agents' : 'End the cap'}
+      verb={isRunning ? 'Stop them' : 'End it'}
+      isDestructive
+      onSubmit={send}
+    >
       <p>
-        Running agents are stopped, and their edits are kept for the next start. The cap ends, and the next
-        one counts from zero.
+        {isRunning && 'Running agents are stopped, and their edits are kept for the next start. '}The cap
+        ends, and the next one counts from zero.
       </p>
     </FormDialog>
   );

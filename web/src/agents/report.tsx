@@ -5,8 +5,8 @@ import { useLoad } from '../data/use-load.js';
 import { AgentName, useTint } from '../parts/agent.js';
 import { Bar } from '../parts/badge.js';
 import { Card, Table } from '../parts/layout.js';
+import { price } from '../parts/money.js';
 import { Empty, Loaded } from '../parts/states.js';
-import { price } from './money.js';
 
 const COLUMNS = [
   'Agent',
