@@ -13,7 +13,7 @@ const INSTRUCTIONS =
   'A council of agents. Submit a task or ask a question; with wait: true the answer holds the result, and otherwise get_task does once its status is no longer running. Only a person can decide on an escalated task. The work_ tools read how backlog items stand; only a person replies or merges.';
 
 /** A tool is a route under another name. No ruling is among them, whatever the token: those are for people. */
-const TOOLS: Record<string, RouteName> = {
+export const TOOLS: Record<string, RouteName> = {
   submit_task: 'submit',
   ask_question: 'ask',
   get_task: 'task',

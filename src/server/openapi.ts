@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
+import { paragraphs } from '../base/phrases.js';
 import { API_PATH, PATH_FIELD } from './api/path.js';
 import type { Route } from './api/route.js';
 import { routes } from './api/routes.js';
@@ -68,7 +69,7 @@ function operationOf(name: string, route: Route, components: Components): object
   return {
     operationId: name,
     summary,
-    description: `Needs at least the ${role} role.`,
+    description: paragraphs(route.details, `Needs at least the ${role} role.`),
     security: [{ token: [role] }],
     parameters,
     requestBody:

@@ -2,7 +2,7 @@ import type { ContentfulStatusCode as Status } from 'hono/utils/http-status';
 import type { Logger } from 'pino';
 import { FormicaryError } from '../base/errors.js';
 
-const CODES_BY_STATUS: [Status, string[]][] = [
+export const CODES_BY_STATUS: [Status, string[]][] = [
   [400, ['invalid_input', 'subtask_needed']],
   [401, ['token_needed', 'bad_signature']],
   [403, ['role_needed', 'unknown_host', 'unknown_origin', 'needs_a_person']],

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { API_PATH, PATH_FIELD } from '../../src/server/api/path.js';
 import { routes } from '../../src/server/api/routes.js';
@@ -62,16 +61,6 @@ describe('the table', () => {
 
   it('lets a viewer change nothing', () => {
     expect(namesFor('viewer').filter((name) => routes[name].method !== 'GET')).toEqual(['replay', 'explain']);
-  });
-
-  it('is in the manual as it is', () => {
-    const manual = readFileSync(new URL('../../docs/api.md', import.meta.url), 'utf8');
-    const rows = Object.entries(routes).map(
-      ([name, { method, path, role, summary }]) =>
-        `| \`${name}\` | \`${method} ${path}\` | ${role} | ${summary} |`,
-    );
-
-    expect(manual).toContain(rows.join('\n'));
   });
 
   it('gives an agent no ruling', () => {

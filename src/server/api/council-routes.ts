@@ -49,6 +49,8 @@ export const councilRoutes = {
     path: '/tasks',
     role: 'agent',
     summary: 'Submit a task',
+    details:
+      'It answers once the task is stored, and the task goes on if its caller hangs up. Proxies give up on `wait` after minutes, so follow the events of a long task.',
     input: taskInputSchema.extend({ id: newId, wait }),
     output: shapes.decision,
   },
@@ -86,6 +88,8 @@ export const councilRoutes = {
     path: '/events',
     role: 'viewer',
     summary: 'Follow the events of all tasks',
+    details:
+      'Server-sent events from every process that shares the store. Each id is a position: give the last one as `Last-Event-ID` or `after` to go on without a gap, on any server. A message without data only moves the position, and comes at least every 15 seconds. A task has come to rest at its `learned` event.',
     input: z.strictObject({
       after: z.int().min(0).optional().describe('A position. Left out, the stream starts now.'),
       taskId: nameSchema.optional(),
@@ -157,6 +161,7 @@ export const councilRoutes = {
     path: '/tasks/{taskId}/approve',
     role: 'operator',
     summary: 'Let an escalated task go on',
+    details: "Any ruling on the task of a backlog item is taken as that item's order, and answers at once.",
     input: ruling.extend({ wait }),
     output: shapes.decision,
   },

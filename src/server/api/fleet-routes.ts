@@ -50,6 +50,7 @@ export const fleetRoutes = {
     path: '/agents/{agent}/card',
     role: 'viewer',
     summary: "Read an agent's A2A card, with its reputation added",
+    details: 'The reputation is in the `params` of the extension `urn:formicary:a2a:reputation:v1`.',
     input: ofAgent,
     output: z.looseObject({ name: z.string() }).describe('An agent card of A2A 1.0.'),
   },

@@ -15,6 +15,8 @@ export const pulseRoutes = {
     path: '/pulse/board',
     role: 'viewer',
     summary: 'Read the backlog, and who holds what',
+    details:
+      'It fetches from the remote at most every 15 seconds. In a project without a backlog, every route under `/pulse` answers 409 `no_backlog`.',
     input: nothing,
     output: z.object({
       items: z.array(shapes.item),
@@ -33,6 +35,7 @@ export const pulseRoutes = {
     path: '/pulse/items/{id}/claim',
     role: 'agent',
     summary: 'Claim a backlog item',
+    details: 'A lost claim is an answer, with status 200.',
     input: inputs.claim.extend(named),
     output: shapes.claimResult,
   },
@@ -138,6 +141,8 @@ export const pulseRoutes = {
     path: '/pulse/gates/{phase}/run',
     role: 'operator',
     summary: 'Run a gate, with the commands that the settings give it',
+    details:
+      'A gate that does not hold is an answer, with status 200. The run goes on if its caller hangs up.',
     input: atGate,
     output: shapes.gate,
   },

@@ -8,6 +8,8 @@ export interface Route {
   /** The least role that may call it. */
   role: Role;
   summary: string;
+  /** What a caller must know beyond the summary and the fields. */
+  details?: string;
   /** The fields that the path leaves over go in the JSON body of a POST, and otherwise in the query. */
   input: z.ZodObject;
   output: z.ZodType;

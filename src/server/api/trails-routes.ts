@@ -56,6 +56,8 @@ export const trailsRoutes = {
     path: '/trails/runs',
     role: 'agent',
     summary: 'Teach trails a finished run of your own',
+    details:
+      'Its id is kept as `<token name>/<id>`, which is the `taskId` to forget. A tool that worked in it is registered, so that hints and pins can name it.',
     input: z.strictObject(runSchema.omit({ user: true, at: true }).shape),
     output: z.object({ added: z.boolean() }),
   },

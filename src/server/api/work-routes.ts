@@ -12,25 +12,30 @@ const PLACES = {
   workReport: ['GET', '/work/report'],
   addItem: ['POST', '/work/items'],
   reply: ['POST', '/work/items/{id}/reply'],
-  merge: ['POST', '/work/merge'],
+  merge: [
+    'POST',
+    '/work/merge',
+    'It answers once it has checked and landed them, and goes on if its caller hangs up. A change that did not land is an answer, with `landed: false` and the reason.',
+  ],
   approveItem: ['POST', '/work/items/{id}/approve'],
   reassignItem: ['POST', '/work/items/{id}/reassign'],
   rejectItem: ['POST', '/work/items/{id}/reject'],
   cancelItem: ['POST', '/work/items/{id}/cancel'],
   rateItem: ['POST', '/work/items/{id}/outcome'],
-} as const satisfies Record<keyof Operations, [Route['method'], string]>;
+} as const satisfies Record<keyof Operations, [Route['method'], path: string, details?: string]>;
 
 type OperationRoutes = {
   [Name in keyof Operations]: Omit<Operations[Name], 'run'> & {
     method: (typeof PLACES)[Name][0];
     path: (typeof PLACES)[Name][1];
+    details?: string;
   };
 };
 
 export const operationRoutes = Object.fromEntries(
   Object.entries(operations).map(([name, { run: _, ...operation }]) => {
-    const [method, path] = PLACES[name as keyof Operations];
-    return [name, { ...operation, method, path }];
+    const [method, path, details] = PLACES[name as keyof Operations];
+    return [name, { ...operation, method, path, details }];
   }),
 ) as OperationRoutes;
 
@@ -68,6 +73,7 @@ export const watcherRoutes = {
     path: '/work/watcher',
     role: 'viewer',
     summary: 'Read the cap, and what has been spent under it',
+    details: 'To follow the items, poll this, and read `workStatus` when `version` has grown.',
     input: nothing,
     output: watcher,
   },

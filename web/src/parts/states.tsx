@@ -3,6 +3,7 @@ import { wordsFor } from '../data/errors.js';
 import type { Loading } from '../data/use-load.js';
 import type { Tone } from './badge.js';
 import { Icon, type IconName } from './icon.js';
+import { Inline } from './long-text.js';
 
 export function Empty({
   icon,
@@ -46,7 +47,7 @@ export function Failure({ error, retry }: { error: unknown; retry?: () => void }
 
   return (
     <Notice tone="bad">
-      {wordsFor(error)}{' '}
+      <Inline text={wordsFor(error)} />{' '}
       {retry && (
         <button type="button" class="link" onClick={retry}>
           Try again

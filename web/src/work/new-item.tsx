@@ -36,7 +36,7 @@ export function NewItem() {
       <Field label="Details" hint="optional, in Markdown">
         <textarea name="details" rows={4} />
       </Field>
-      <Field label="Done when" hint="optional, one criterion a line; reviewers judge by these">
+      <Field label="Done when" hint="optional, one criterion a line; the agent must write a test for each">
         <textarea name="criteria" rows={3} />
       </Field>
     </FormDialog>

@@ -6,7 +6,7 @@ import { Escalations, useEscalations } from '../council/escalations.js';
 import { AgentName } from '../parts/agent.js';
 import { Badge, Status } from '../parts/badge.js';
 import { Card, Page } from '../parts/layout.js';
-import { firstLine } from '../parts/long-text.js';
+import { firstLine, Inline } from '../parts/long-text.js';
 import { price } from '../parts/money.js';
 import { Loaded, Notice } from '../parts/states.js';
 import { Time } from '../parts/time.js';
@@ -130,7 +130,9 @@ function Row({ item }: { item: ItemStatus }) {
       <a href={itemHref(id, state === 'running' ? 'transcript' : '')}>{title}</a>
       <Status is={state} />
       {gist && (
-        <p class={state === 'running' ? 'muted step' : undefined}>{shortened(firstLine(gist), 280)}</p>
+        <p class={state === 'running' ? 'muted step' : undefined}>
+          <Inline text={shortened(firstLine(gist), 280)} />
+        </p>
       )}
       <small class="row">
         <code>{id}</code>

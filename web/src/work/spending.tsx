@@ -4,6 +4,7 @@ import { Badge, Bar } from '../parts/badge.js';
 import { FormDialog, useDialog } from '../parts/dialog.js';
 import { type Entries, Field } from '../parts/form.js';
 import { Icon } from '../parts/icon.js';
+import { Inline } from '../parts/long-text.js';
 import { Notice } from '../parts/states.js';
 import { Time } from '../parts/time.js';
 import { hrefOf } from '../shell/address.js';
@@ -76,7 +77,9 @@ export function Spending({ watcher, items }: WorkState) {
       )}
       {problem && (
         <Notice tone="warn">
-          <p class="prose">{problem}</p>
+          <p class="prose">
+            <Inline text={problem} />
+          </p>
         </Notice>
       )}
     </section>
