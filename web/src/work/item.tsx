@@ -75,6 +75,8 @@ function Item({ item, tab }: { item: ItemReview; tab: string }) {
   const [seen, showLatest] = useSeen(item);
   const comments = useComments(item.id);
   const mayReply = mayOperate && item.state !== 'merged' && item.revision > 0;
+  const isSaidByObjections =
+    tab === '' && item.state === 'stuck' && seen.objections.some(({ text }) => text === item.why);
 
   return (
     <>
@@ -89,7 +91,7 @@ function Item({ item, tab }: { item: ItemReview; tab: string }) {
           </button>
         </Notice>
       )}
-      <Situation item={item} />
+      {!isSaidByObjections && <Situation item={item} />}
 
       {tab === 'transcript' && <Transcript id={item.id} isTouched={item.revision > 0} />}
       {tab === 'history' && <History item={item} />}

@@ -31,7 +31,7 @@ export function Orders({ item }: Props) {
         </button>
       )}
       {canApprove && (
-        <button type="button" class="primary" onClick={() => show(<Approve item={item} />)}>
+        <button type="button" onClick={() => show(<Approve item={item} />)}>
           Approve anyway
         </button>
       )}
@@ -115,7 +115,8 @@ function Approve({ item: { id, revision, objections, why } }: Props) {
   return (
     <FormDialog title={`Approve ${id}`} verb="Approve" onSubmit={send}>
       <p>
-        You overrule this one objection. The rest of the check still runs, and merging stays your decision.
+        You overrule this one objection, for this attempt only. The rest of the check still runs, and merging
+        stays your decision.
       </p>
       <div class="hint">
         <LongText text={objections[0]?.text ?? why ?? ''} />
