@@ -48,6 +48,15 @@ describe('tasks', () => {
     expect(await api.cancel({ taskId: 't1' })).toMatchObject({ status: 'cancelled' });
   });
 
+  it('submits a task once under one key, and cancels one that waits for a person', async () => {
+    const { operator: api } = await served();
+    const submit = () => api.submit({ ...risky(), wait: true }, { idempotencyKey: 'k1' });
+
+    const { id } = await submit();
+    expect(await submit()).toMatchObject({ id, status: 'escalated' });
+    expect(await api.cancel({ taskId: id })).toMatchObject({ status: 'cancelled' });
+  });
+
   it('joins a task that is submitted again, and refuses another under its id', async () => {
     const { api } = await checkedApi();
     const first = await api.submit({ ...task(), wait: true });

@@ -1,9 +1,11 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { execaSync } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { createClient } from '../../src/entries/client.js';
 import { task } from '../support/council.js';
+import { temporaryFolder } from '../support/folders.js';
 import { BACKLOG, patiently, risky, served, serveFolder } from './served.js';
 
 const run = (id, text, ...tools) => ({
@@ -82,6 +84,17 @@ describe('tools that only recorded runs name', () => {
   });
 });
 
+/** Makes a repository of the folder, with its backlog committed, and gives git there. */
+function committed(folder) {
+  const git = (...args) =>
+    execaSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: folder });
+
+  git('init', '-q', '-b', 'main');
+  git('add', '_devprocess');
+  git('commit', '-qm', 'Start');
+  return git;
+}
+
 describe('pulse', () => {
   it("finishes a gate's run after its caller has left, and keeps the result over a restart", async () => {
     const test = 'until [ -e go ]; do sleep 0.05; done; echo "the sum" "is wrong"; exit 1';
@@ -107,13 +120,27 @@ describe('pulse', () => {
     );
   });
 
+  it("shows an item as done once a teammate has pushed it to main, with nobody's fetch", async () => {
+    const { operator, folder } = await served({ files: BACKLOG });
+    const [git, remote, teammate] = [committed(folder), temporaryFolder(), temporaryFolder()];
+    git('clone', '-q', '--bare', '.', remote);
+    git('remote', 'add', 'origin', remote);
+    git('push', '-qu', 'origin', 'main');
+    await operator.claim({ id: 'FEAT-01-01' });
+    await operator.done({ id: 'FEAT-01-01' });
+
+    git('clone', '-q', remote, teammate);
+    writeFileSync(join(teammate, 'export.js'), 'export {};');
+    git('-C', teammate, 'add', '-A');
+    git('-C', teammate, 'commit', '-qm', 'Export readings\n\nPulse-Item: FEAT-01-01');
+    git('-C', teammate, 'push', '-q');
+
+    await expect.poll(operator.board, patiently).toMatchObject({ items: [{ status: 'done' }] });
+  });
+
   it('says since when the remote has not answered', async () => {
     const { viewer, folder } = await served({ files: BACKLOG });
-    const git = (...args) =>
-      execaSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: folder });
-    git('init', '-q', '-b', 'main');
-    git('add', '_devprocess');
-    git('commit', '-qm', 'Start');
+    const git = committed(folder);
     git('remote', 'add', 'origin', join(folder, 'gone.git'));
 
     const before = Date.now();
