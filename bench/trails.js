@@ -1,5 +1,7 @@
-// Times a words-only consult beside a MiniSearch query over the same catalogue, on generated tasks.
-// Usage: node bench/trails.js [learned tasks ...]   (10000 and 100000 by default)
+// The CPU time of a words-only consult beside a MiniSearch query over the same catalogue, and of the hint after a
+// verdict or a forget beside the one before. Tasks are generated. See trails.md.
+// Usage: node bench/trails.js [learned tasks ...]   (10000 by default)
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -8,10 +10,11 @@ import { openTrails } from '../dist/trails.js';
 
 const CAPABILITIES = 1000;
 const KINDS_OF_TASK = 2000;
-const QUERIES = 5000;
+const QUERIES = 3000;
+const ROUNDS = 5;
 const MINUTE = 60_000;
 const BATCH = 1000;
-const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10_000, 100_000];
+const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10_000];
 
 let state = 1;
 function random() {
@@ -42,26 +45,40 @@ function task() {
   return { task: text, calls: route.map(({ id }) => ({ capability: id, ok: true })), outcome: 'accepted' };
 }
 
-async function timed(work) {
-  const start = performance.now();
+/** In milliseconds. */
+async function cpuOf(work) {
+  const start = process.cpuUsage();
   await work();
-  return performance.now() - start;
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1000;
 }
 
 const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.floor(times.length * share)];
+const rounded = (value) => Number(value.toPrecision(3));
 
 const search = new MiniSearch({ fields: ['id', 'description'] });
 search.addAll(catalogue);
 
 let now = Date.UTC(2026, 0, 1);
 const folder = mkdtempSync(join(tmpdir(), 'formicary-bench-'));
-const trails = await openTrails({ path: join(folder, 'trails.db'), now: () => now });
+const path = join(folder, 'trails.db');
+const trails = await openTrails({ path, now: () => now });
 await trails.register(catalogue);
 
-const rows = [];
 let learned = 0;
+const consultCpu = () => cpuOf(() => trails.consult({ task: task().task }));
 
-for (const size of sizes) {
+/** All that a process spends from its start, as `formicary trails hint` does. */
+function newProcessCpu() {
+  const program = `
+    const { openTrails } = await import(${JSON.stringify(import.meta.resolve('../dist/trails.js'))});
+    const trails = await openTrails({ path: ${JSON.stringify(path)}, now: () => ${now} });
+    await trails.consult({ task: ${JSON.stringify(task().task)} });
+    console.log((process.cpuUsage().user + process.cpuUsage().system) / 1000);`;
+  return Number(execFileSync(process.execPath, ['--input-type=module', '-e', program]));
+}
+
+async function learnUpTo(size) {
   for (; learned < size; learned += BATCH) {
     await trails.recordMany(
       many(BATCH, (index) => ({ ...task(), id: `run-${learned + index}`, at: now + index * MINUTE })),
@@ -69,32 +86,67 @@ for (const size of sizes) {
     now += BATCH * MINUTE;
     await trails.consult({ task: '' });
   }
-
-  const times = { trails: [], search: [] };
-  let hinted = 0;
-  for (const { task: text } of many(QUERIES, task)) {
-    times.search.push(await timed(() => search.search(text)));
-    times.trails.push(
-      await timed(async () => (hinted += (await trails.consult({ task: text })).route.length > 0)),
-    );
-  }
-
-  const [p50, p99] = [0.5, 0.99].map((share) => ({
-    trails: quantile(times.trails, share),
-    search: quantile(times.search, share),
-  }));
-  console.error(`Measured at ${size} tasks.`);
-  rows.push({
-    tasks: size,
-    'p50 ms': p50.trails.toFixed(2),
-    'p99 ms': p99.trails.toFixed(2),
-    'p50 / MiniSearch': (p50.trails / p50.search).toFixed(2),
-    'p99 / MiniSearch': (p99.trails / p99.search).toFixed(2),
-    'hinted %': Math.round((100 * hinted) / QUERIES),
-    'peak MB': Math.round(process.resourceUsage().maxRSS / 1024),
-  });
 }
 
-console.table(rows);
+async function besideSearch() {
+  const times = { trails: [], search: [] };
+  for (const { task: text } of many(QUERIES, task)) {
+    times.search.push(await cpuOf(() => search.search(text)));
+    times.trails.push(await cpuOf(() => trails.consult({ task: text })));
+  }
+
+  const ratioAt = (share) => rounded(quantile(times.trails, share) / quantile(times.search, share));
+  return {
+    'p50 ms': rounded(quantile(times.trails, 0.5)),
+    'p99 ms': rounded(quantile(times.trails, 0.99)),
+    'p50 / MiniSearch': ratioAt(0.5),
+    'p99 / MiniSearch': ratioAt(0.99),
+    'peak MB': Math.round(process.resourceUsage().maxRSS / 1024),
+  };
+}
+
+const changes = {
+  verdict: (taskId) => trails.verdict({ taskId, outcome: 'abandoned' }),
+  forget: (taskId) => trails.forget({ taskId }),
+};
+
+/** Medians, for a change to a task that is about `age` tasks back. */
+async function aroundChange(change, age) {
+  const rounds = [];
+
+  for (let round = 0; round < ROUNDS; round++) {
+    const [coldBefore, before] = [newProcessCpu(), await consultCpu()];
+    const itself = await cpuOf(() => changes[change](`run-${learned - age - round}`));
+    const [coldAfter, after] = [newProcessCpu(), await consultCpu()];
+    rounds.push({ itself, warm: after / before, cold: coldAfter / coldBefore });
+  }
+
+  const median = (key) =>
+    rounded(
+      quantile(
+        rounds.map((round) => round[key]),
+        0.5,
+      ),
+    );
+  return {
+    change,
+    'tasks back': age,
+    'its own ms': median('itself'),
+    'hint after / before': median('warm'),
+    'the same in a new process': median('cold'),
+  };
+}
+
+for (const size of sizes) {
+  await learnUpTo(size);
+  console.table([{ tasks: size, ...(await besideSearch()) }]);
+
+  const rows = [];
+  for (const change of Object.keys(changes)) {
+    for (const age of [1, 500]) rows.push(await aroundChange(change, age));
+  }
+  console.table(rows);
+}
+
 await trails.close();
 rmSync(folder, { recursive: true });

@@ -10,7 +10,14 @@ import type { Trails } from '../trails/trails.js';
 /** Words alone, MiniLM from the hub, or a model of MiniLM's kind in a folder. */
 export const namedEmbedderSchema = z.union([
   z.enum(['lexical', 'minilm']),
-  z.strictObject({ folder: z.string().min(1) }),
+  z.strictObject({
+    folder: z
+      .string()
+      .min(1)
+      .describe(
+        'Holds a BERT-style model: `tokenizer.json`, and `model.onnx` or `onnx/model_quantized.onnx`.',
+      ),
+  }),
 ]);
 
 const optionsSchema = coreOptionsSchema

@@ -9,7 +9,11 @@ import { namedEmbedderSchema, openTrails, type TrailsOptions } from './open-trai
 
 /** The `trails:` section of formicary.yaml. */
 export const trailsSettingsSchema = settingsSchema.extend({
-  embedder: namedEmbedderSchema.default('lexical'),
+  embedder: namedEmbedderSchema
+    .default('lexical')
+    .describe(
+      'What measures how alike two tasks are: `lexical` is words alone, `minilm` adds meaning, and `{ folder }` is a model of your own.',
+    ),
 });
 
 export function trailsFile({ dataDir }: Project): string {

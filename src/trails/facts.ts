@@ -20,7 +20,7 @@ export interface Draw {
   chance: number;
 }
 
-/** A finished task. Its text is a fact of its own, so that it can expire while the lesson stays. */
+/** A finished task. Its text is a fact of its own, so that it can expire while what it taught stays. */
 export interface StoredRun {
   id: string;
   at: number;

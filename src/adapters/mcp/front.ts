@@ -10,9 +10,9 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { IDENTITY } from './connect.js';
-import type { Errands } from './errands.js';
 import { tiedTo, unheard } from './forwarding.js';
 import type { Gateway, Route } from './gateway.js';
+import type { HostTasks } from './host-tasks.js';
 import { CALL, HINT, SEARCH, serveTools } from './tools.js';
 import { gather, type Upstream } from './upstream.js';
 
@@ -26,10 +26,10 @@ const CAPABILITIES = {
 };
 
 /** The one MCP server that a host sees. */
-export function createFront(gateway: Gateway, errands: Errands): Server {
+export function createFront(gateway: Gateway, tasks: HostTasks): Server {
   const server = new Server(IDENTITY, { capabilities: CAPABILITIES, instructions: instructionsOf(gateway) });
 
-  serveTools(server, gateway, errands);
+  serveTools(server, gateway, tasks);
   servePrompts(server, gateway);
   serveResources(server, gateway);
   serveCompletions(server, gateway);

@@ -14,9 +14,9 @@ import {
   type ServerNotifier,
   WebStandardStreamableHTTPServerTransport as SessionTransport,
 } from '@modelcontextprotocol/server';
-import { Errands } from './errands.js';
 import { createFront, keepInformed, watchWhatIsListenedTo } from './front.js';
 import type { Gateway } from './gateway.js';
+import { HostTasks } from './host-tasks.js';
 
 const PATH = '/mcp';
 /** Hosts often leave without a word, so past this many the session unused for longest is ended. */
@@ -59,24 +59,24 @@ export async function serveOnHttp(gateway: Gateway, port: number): Promise<HttpG
 
 /** Each session is a conversation of its own. */
 function olderProtocol(gateway: Gateway) {
-  const sessions = new Map<string, { transport: SessionTransport; errands: Errands }>();
+  const sessions = new Map<string, { transport: SessionTransport; tasks: HostTasks }>();
 
   async function end(id: string): Promise<void> {
     const session = sessions.get(id);
     sessions.delete(id);
-    await session?.errands.end();
+    await session?.tasks.end();
     await session?.transport.close();
   }
 
   async function open(request: Request): Promise<Response> {
-    const errands = new Errands(gateway);
-    const server = createFront(gateway, errands);
+    const tasks = new HostTasks(gateway);
+    const server = createFront(gateway, tasks);
     const transport: SessionTransport = new SessionTransport({
       sessionIdGenerator: randomUUID,
       onsessionclosed: end,
       async onsessioninitialized(id) {
         keepInformed(server, gateway);
-        sessions.set(id, { transport, errands });
+        sessions.set(id, { transport, tasks });
 
         const [oldest = id] = sessions.keys();
         if (sessions.size > MAX_SESSIONS) await end(oldest);
@@ -105,8 +105,8 @@ function olderProtocol(gateway: Gateway) {
 
 /** It has no sessions, so all its hosts share one conversation. */
 function newerProtocol(gateway: Gateway) {
-  const errands = new Errands(gateway);
-  const handler = createMcpHandler(() => createFront(gateway, errands), { legacy: 'reject' });
+  const tasks = new HostTasks(gateway);
+  const handler = createMcpHandler(() => createFront(gateway, tasks), { legacy: 'reject' });
   gateway.listen((notification) => publish(notification, handler.notify));
 
   return {
@@ -117,7 +117,7 @@ function newerProtocol(gateway: Gateway) {
       if (copy && response.ok) await watchWhatIsListenedTo(await copy.json(), gateway);
       return response;
     },
-    close: () => Promise.all([errands.end(), handler.close()]),
+    close: () => Promise.all([tasks.end(), handler.close()]),
   };
 }
 

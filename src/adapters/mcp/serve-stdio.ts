@@ -2,15 +2,15 @@ import type { Client } from '@modelcontextprotocol/client';
 import { type ClientCapabilities, isInitializeRequest, type Server } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import { MAX_MESSAGE_BYTES } from '../../system/mcp-transport.js';
-import { Errands } from './errands.js';
 import { tiedTo } from './forwarding.js';
 import { createFront, keepInformed, watchWhatIsListenedTo } from './front.js';
 import type { Gateway } from './gateway.js';
+import { HostTasks } from './host-tasks.js';
 import { gather } from './upstream.js';
 
 /** Serves one host on this process's stdio, until the host hangs up or `signal` aborts. */
 export async function serveOnStdio(gateway: Gateway, signal: AbortSignal): Promise<void> {
-  const errands = new Errands(gateway);
+  const tasks = new HostTasks(gateway);
   const transport = new StdioServerTransport(process.stdin, process.stdout, {
     maxBufferSize: MAX_MESSAGE_BYTES,
   });
@@ -26,7 +26,7 @@ export async function serveOnStdio(gateway: Gateway, signal: AbortSignal): Promi
     async ({ era }) => {
       await gateway.start((client) => relayToHost(client, offered, host));
 
-      const server = createFront(gateway, errands);
+      const server = createFront(gateway, tasks);
       if (era === 'modern') keepInformed(server, gateway);
       server.oninitialized = () => {
         keepInformed(server, gateway);
@@ -55,7 +55,7 @@ export async function serveOnStdio(gateway: Gateway, signal: AbortSignal): Promi
       resolve();
     };
   });
-  await errands.end();
+  await tasks.end();
   await handle.close();
 }
 

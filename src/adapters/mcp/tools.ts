@@ -11,9 +11,9 @@ import { z } from 'zod';
 import { FormicaryError, messageOf } from '../../base/errors.js';
 import { nearest } from '../../base/spelling.js';
 import { validate } from '../../base/validate.js';
-import type { Errands } from './errands.js';
 import { tiedTo } from './forwarding.js';
 import type { Gateway, Route } from './gateway.js';
+import type { HostTasks } from './host-tasks.js';
 
 export const HINT = 'trails_hint';
 export const SEARCH = 'search_tools';
@@ -46,7 +46,7 @@ const searchOnlyTools = [
 ];
 
 /** Answers `tools/list` and `tools/call`: the gateway's own tools, then the servers'. */
-export function serveTools(server: Server, gateway: Gateway, errands: Errands): void {
+export function serveTools(server: Server, gateway: Gateway, tasks: HostTasks): void {
   const { searchOnly, trails, debug } = gateway.options;
 
   server.setRequestHandler('tools/list', async () => {
@@ -72,7 +72,7 @@ export function serveTools(server: Server, gateway: Gateway, errands: Errands): 
     const { name, arguments: input = {} } = params;
 
     if (name === HINT) {
-      const hint = await errands.state(validate(hintInput, input, 'the arguments').task);
+      const hint = await tasks.state(validate(hintInput, input, 'the arguments').task);
       return textResult(hint ?? 'There is no hint for this task.');
     }
     if (searchOnly && name === SEARCH) return search(validate(searchInput, input, 'the arguments').query);
@@ -91,7 +91,7 @@ export function serveTools(server: Server, gateway: Gateway, errands: Errands): 
     const definitions = names.slice(0, SEARCH_RESULTS).map((name) => {
       const { description, inputSchema, annotations } = tools.get(name)?.item ?? {};
       const definition = JSON.stringify({ name, description, inputSchema, annotations });
-      errands.loaded(name, Math.ceil(definition.length / CHARACTERS_PER_TOKEN));
+      tasks.loaded(name, Math.ceil(definition.length / CHARACTERS_PER_TOKEN));
       return definition;
     });
     return textResult(definitions.join('\n') || 'No tool matches. Try other words.');
@@ -110,7 +110,7 @@ export function serveTools(server: Server, gateway: Gateway, errands: Errands): 
     } finally {
       // A cancelled call says nothing about its tool.
       const { aborted } = context.mcpReq.signal;
-      if (!aborted) errands.returned({ capability: name, ok, args: params.arguments });
+      if (!aborted) tasks.returned({ capability: name, ok, args: params.arguments });
       debug?.(`${name}: ${aborted ? 'cancelled' : ok ? 'ok' : 'failed'}`);
     }
   }

@@ -144,12 +144,9 @@ class ConversationTasks {
 
   /** A new topic only resolves the open task here, so that the next task's hint can draw on it. */
   async #followUp(task: OpenTask, text: string, key: string | undefined): Promise<Write<Turn | undefined>> {
-    const { iterationSimilarity, readWording } = this.#scope.around.settings.lifecycle;
+    const { iterationSimilarity } = this.#scope.around.settings.lifecycle;
     const isNear = (await this.#nearness(task, text)) >= iterationSimilarity;
-    const byNearness = isNear ? 'correction' : 'new-topic';
-    const followUp = readWording
-      ? classifyFollowUp(text, { isNear, isAnswered: task.isAnswered })
-      : byNearness;
+    const followUp = classifyFollowUp(text, { isNear, isAnswered: task.isAnswered });
     const turnOf = (kind: Turn['kind']): Turn => ({ taskId: task.id, key, kind, hint: undefined });
 
     if (followUp === 'correction' || followUp === 'continuation') {

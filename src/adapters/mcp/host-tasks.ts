@@ -14,7 +14,7 @@ const MAX_UNSTORED_CALLS = 50;
  * Turns one host's calls into tasks. A task starts when the model states it to get a hint. Calls made
  * without one still teach which tool follows which, and what fails.
  */
-export class Errands {
+export class HostTasks {
   readonly #gateway: Gateway;
   /** Each is a conversation of its own: a model that states a like task is not a user who complains. */
   #stated: { id: string; activeAt: number } | undefined;
