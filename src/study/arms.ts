@@ -11,10 +11,12 @@ export interface Arm {
   settings: StudySettings;
   /** No verdict is given: every run is guessed to be accepted. */
   isUnjudged?: boolean;
-  /** Live only: the model is given no hint. */
+  /** Live only: trails take no part, so there is no hint and no narrowing. */
   isSilent?: boolean;
   /** Live only: the model is given a prose account of the nearest earlier success. */
   hasMemory?: boolean;
+  /** Live only: the model is told which tools' descriptions match the task best. */
+  hasSearch?: boolean;
 }
 
 export const MAIN = 'trails';
@@ -65,6 +67,7 @@ export const ABLATIONS = {
   beta: varyIn('published', 'beta', 1, 4),
   narrowing: varyIn('narrowing', 'enabled', true),
   evaluator: (settings) => [{ name: 'no verdicts', against: MAIN, settings, isUnjudged: true }],
+  search: (settings) => [{ name: 'tool search', against: MAIN, settings, hasSearch: true, isSilent: true }],
   memory: (settings) => [
     { name: 'memory alone', against: MAIN, settings, hasMemory: true, isSilent: true },
     { name: 'memory and trails', against: 'memory alone', settings, hasMemory: true },
@@ -72,6 +75,9 @@ export const ABLATIONS = {
 } satisfies Record<string, Ablation>;
 
 export type Axis = keyof typeof ABLATIONS;
+
+/** These change what a model is told, which a replay cannot show. */
+export const LIVE_AXES: readonly Axis[] = ['memory', 'search'];
 
 export function mainArm(settings: StudySettings): Arm {
   return { name: MAIN, settings };

@@ -28,7 +28,10 @@ export function bootstrap<Group>(
 
   const random = seededRandom(seed, 'bootstrap');
   const draw = () => groups[Math.floor(random() * groups.length)] as Group;
-  const values = Array.from({ length: RESAMPLES }, () => statistic(groups.map(draw))).filter(Number.isFinite);
+  // A resample without a success has an endless cost per success. Leaving it out would narrow the interval.
+  const values = Array.from({ length: RESAMPLES }, () => statistic(groups.map(draw))).filter(
+    (each) => !Number.isNaN(each),
+  );
 
   return { value, low: rounded(quantile(values, 0.025)), high: rounded(quantile(values, 0.975)) };
 }

@@ -3,6 +3,7 @@ import { sumOf } from '../base/collections.js';
 import { memoryTrailStore } from '../stores/memory/trail-store.js';
 import type { RegisteredCapability, Run } from '../trails/inputs.js';
 import type { Arm } from './arms.js';
+import type { Scheduled } from './workloads/schedule.js';
 
 const CHARACTERS_PER_TOKEN = 4;
 
@@ -42,4 +43,17 @@ export async function openLearner(arm: Arm, catalogue: readonly RegisteredCapabi
       return { offers: (id) => list.keep.includes(id), cost: wholeCost - list.savedTokens };
     },
   };
+}
+
+export async function teach(
+  pupil: { learn(run: Run): Promise<unknown> },
+  history: readonly Scheduled[],
+  clock: Clock,
+): Promise<void> {
+  let learned = 0;
+
+  for (const { at, attempts } of history) {
+    clock.now = at;
+    for (const attempt of attempts) await pupil.learn({ ...attempt, id: `history-${learned++}` });
+  }
 }

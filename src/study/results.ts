@@ -15,6 +15,17 @@ export interface ArmResult {
   change?: { from: string; figures: Record<string, Figure> };
   /** The first measure, over each tenth of the tasks in turn. */
   curve: { tasks: number; value: number | null }[];
+  /** Live only, in the order of the schedule. */
+  tasks?: TaskResult[] | undefined;
+}
+
+export interface TaskResult {
+  group: string;
+  isHinted: boolean;
+  isSuccess: boolean;
+  calls: { capability: string; ok: boolean }[];
+  /** `input` includes `cached`. */
+  usage: { input: number; cached: number; output: number };
 }
 
 /** What one arm did on each task, in the order of the schedule. */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { settingsSchema } from '../trails/settings.js';
-import { ABLATIONS, ablatedArms, mainArm } from './arms.js';
+import { ABLATIONS, ablatedArms, LIVE_AXES, mainArm } from './arms.js';
 import { bootstrap } from './bootstrap.js';
 import { runStudy } from './study.js';
 import { generateWorkload } from './workloads/generate.js';
@@ -15,7 +15,7 @@ function leavesOf(value, path = '') {
   return Object.entries(value).flatMap(([key, each]) => leavesOf(each, `${path}.${key}`));
 }
 
-test.each(Object.keys(ABLATIONS).filter((axis) => axis !== 'memory'))(
+test.each(Object.keys(ABLATIONS).filter((axis) => !LIVE_AXES.includes(axis)))(
   'the %s axis changes one thing',
   (axis) => {
     const variants = ablatedArms([axis], settings);
@@ -41,11 +41,23 @@ test('no attempt at a task is predicted from another attempt at it', async () =>
   expect(arms.find(({ name }) => name === 'nearest tasks').figures.top1.value).toBe(0);
 });
 
+test('history is learned by trails and their rivals, and is not scored', async () => {
+  const catalogue = [...'abcdefgh'].map((id) => ({ id, kind: 'tool', description: '' }));
+  const runOf = (index) => ({ task: `mail letter ${index}`, calls: [{ capability: 'e', ok: true }] });
+  const history = Array.from({ length: 12 }, (_, index) => ({ ...runOf(index), history: true }));
+
+  const { workload, arms } = await runStudy({ catalogue, runs: [runOf(99), ...history] }, plan);
+
+  expect(workload).toMatchObject({ historyRuns: 12, tasks: 1 });
+  expect(arms[0].figures.hintCoverage.value).toBe(100);
+  expect(arms.find(({ name }) => name === 'nearest tasks').figures.top1.value).toBe(100);
+});
+
 test('each turn of a reference conversation is a task, and a recorded one stays whole', () => {
   const run = { task: 'first', followUps: ['second'], calls: [{ capability: 'a', ok: true, turn: 1 }] };
 
-  expect(schedule([run], 1)).toHaveLength(2);
-  expect(schedule([{ ...run, success: true }], 1)).toHaveLength(1);
+  expect(schedule([run], 1).tasks).toHaveLength(2);
+  expect(schedule([{ ...run, success: true }], 1).tasks).toHaveLength(1);
 });
 
 test('repeating the tasks within each group does not narrow an interval', () => {
@@ -59,6 +71,12 @@ test('repeating the tasks within each group does not narrow an interval', () => 
 
   expect(intervalAt(20)).toEqual(intervalAt(1));
   expect(intervalAt(1).high - intervalAt(1).low).toBeGreaterThan(0.5);
+});
+
+test('a cost per success has no upper bound where one group holds every success', () => {
+  const costPerSuccess = (sample) => sample.length / sample.filter(Boolean).length;
+
+  expect(bootstrap([1, 0, 0, 0, 0, 0], costPerSuccess, 1)).toEqual({ value: 6, low: 2, high: null });
 });
 
 test('a generated catalogue has the size asked for, every kind, and all that its tasks need', () => {

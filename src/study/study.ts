@@ -1,5 +1,13 @@
 import { FormicaryError } from '../base/errors.js';
-import { type Arm, type Axis, ablatedArms, mainArm, publishedArm, type StudySettings } from './arms.js';
+import {
+  type Arm,
+  type Axis,
+  ablatedArms,
+  LIVE_AXES,
+  mainArm,
+  publishedArm,
+  type StudySettings,
+} from './arms.js';
 import { grouped } from './bootstrap.js';
 import type { Endpoint } from './live/agent.js';
 import { runLive } from './live/live.js';
@@ -24,7 +32,14 @@ export interface Plan {
 /** It holds no time and no path, so the same inputs give the same bytes. */
 export interface StudyReport {
   evidence: 'replay' | 'live';
-  workload: { sha256: string; synthetic: boolean; capabilities: number; tasks: number; groups: number };
+  workload: {
+    sha256: string;
+    synthetic: boolean;
+    capabilities: number;
+    historyRuns: number;
+    tasks: number;
+    groups: number;
+  };
   model?: { name: string; usdPerMillionTokens: Endpoint['usdPerMillionTokens'] };
   seed: number;
   settings: StudySettings;
@@ -36,7 +51,8 @@ export async function runStudy(workload: Workload, plan: Plan): Promise<StudyRep
   const { seed } = settings;
   const { catalogue, runs } = workload;
 
-  const tasks = schedule(runs, seed).slice(0, plan.tasks);
+  const { history, tasks: allTasks } = schedule(runs, seed);
+  const tasks = allTasks.slice(0, plan.tasks);
   if (tasks.length === 0) {
     throw new FormicaryError(
       'no_runs',
@@ -45,13 +61,21 @@ export async function runStudy(workload: Workload, plan: Plan): Promise<StudyRep
     );
   }
 
-  const trial = { catalogue, tasks, seed, onProgress, arms: endpoint ? liveArms(plan) : replayArms(plan) };
+  const trial = {
+    catalogue,
+    history,
+    tasks,
+    seed,
+    onProgress,
+    arms: endpoint ? liveArms(plan) : replayArms(plan),
+  };
   return {
     evidence: endpoint ? 'live' : 'replay',
     workload: {
       sha256: hashOf(workload),
       synthetic: runs.some(({ synthetic }) => synthetic),
       capabilities: catalogue.length,
+      historyRuns: history.flatMap(({ attempts }) => attempts).length,
       tasks: tasks.length,
       groups: grouped(tasks).length,
     },
@@ -63,17 +87,19 @@ export async function runStudy(workload: Workload, plan: Plan): Promise<StudyRep
 }
 
 function liveArms({ settings, axes }: Plan): Arm[] {
-  const whole = { ...settings, narrowing: { ...settings.narrowing, enabled: false } };
-  const control = { name: NO_HINTS, settings: whole, isSilent: true };
-
-  return [control, { ...mainArm(settings), against: NO_HINTS }, ...ablatedArms(axes, settings)];
+  return [
+    { name: NO_HINTS, settings, isSilent: true },
+    { ...mainArm(settings), against: NO_HINTS },
+    ...ablatedArms(axes, settings),
+  ];
 }
 
 function replayArms({ settings, axes }: Plan): Arm[] {
-  if (axes.includes('memory')) {
+  const liveAxis = axes.find((axis) => LIVE_AXES.includes(axis));
+  if (liveAxis) {
     throw new FormicaryError(
       'invalid_input',
-      'Only a model can read a memory.',
+      `The axis ${liveAxis} needs a model.`,
       'Add --live, or drop that axis.',
     );
   }

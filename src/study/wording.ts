@@ -28,8 +28,9 @@ export interface Table {
 }
 
 export function summaryOf({ workload, model, seed }: StudyReport): string[] {
-  const { synthetic, tasks, groups, capabilities, sha256 } = workload;
-  const what = `${synthetic ? 'a synthetic workload' : 'a workload'} (tasks: ${tasks}, capabilities: ${capabilities})`;
+  const { synthetic, historyRuns, tasks, groups, capabilities, sha256 } = workload;
+  const history = historyRuns > 0 ? `, runs learned first: ${historyRuns}` : '';
+  const what = `${synthetic ? 'a synthetic workload' : 'a workload'} (tasks: ${tasks}, capabilities: ${capabilities}${history})`;
 
   return [
     model
@@ -67,5 +68,6 @@ function ranged(
     size > 0 && size < 0.05 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: size > 200 ? 0 : 1 };
   const { format } = new Intl.NumberFormat('en', { ...digits, signDisplay });
 
-  return `${format(value)}${unit}${low === null || high === null ? '' : ` (${format(low)} to ${format(high)})`}`;
+  if (low === null) return `${format(value)}${unit}`;
+  return `${format(value)}${unit} (${format(low)} ${high === null ? 'or more' : `to ${format(high)}`})`;
 }

@@ -12,10 +12,14 @@ import type { Attempt } from '../workloads/schedule.js';
 import { hashOf } from '../workloads/workload.js';
 import { worldOf } from './world.js';
 
-const SYSTEM = 'Do the task by calling tools, one at a time. If a call fails, try another way.';
+/** What a careful user would write, so that a hint is not credited with what any system prompt can do. */
+const SYSTEM =
+  'You act for the user through the tools, which really work. Do the task by calling them, one at a time. ' +
+  'Look up any id or address that you need, and never guess one. Nobody can answer questions. ' +
+  'If a call fails, try another way.';
 const MAX_OUTPUT_TOKENS = 1024;
 /** Requests that a task may take beyond those of its reference run. */
-const SPARE_STEPS = 3;
+const SPARE_STEPS = 2;
 
 const usageSchema = z.object({ input: z.number(), cached: z.number(), output: z.number() });
 const stepSchema = z.object({
@@ -168,6 +172,7 @@ function playBack(steps: readonly RecordedReply[], file: string): Next {
 /** Ends when the goal is met, when the model calls nothing, or when its steps run out. */
 async function work(reference: Attempt, next: Next): Promise<{ episode: Episode; steps: RecordedReply[] }> {
   const world = worldOf(reference);
+  const maxSteps = reference.calls.filter(({ optional }) => !optional).length + SPARE_STEPS;
   const steps: RecordedReply[] = [];
   const calls: Episode['calls'] = [];
   const usage = { input: 0, cached: 0, output: 0 };
@@ -183,7 +188,7 @@ async function work(reference: Attempt, next: Next): Promise<{ episode: Episode;
       calls.push({ capability: call.name, ok, args: call.args, result: text });
       return { id: call.id, ok, text };
     });
-  } while (results.length > 0 && !world.isDone() && steps.length < reference.calls.length + SPARE_STEPS);
+  } while (results.length > 0 && !world.isDone() && steps.length < maxSteps);
 
   return { steps, episode: { calls, usage, isSuccess: world.isDone() } };
 }

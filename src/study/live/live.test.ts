@@ -27,9 +27,12 @@ async function setUp(api = 'openai', script = obedient) {
     usdPerMillionTokens: { input: 10, cached: 1, output: 20 },
     recording: join(temporaryFolder(), 'responses.jsonl'),
   };
-  const plan = { settings: settingsSchema.parse({}), axes: [], onProgress() {} };
+  const plan = { settings: settingsSchema.parse({}), onProgress() {} };
 
-  return { requests, study: (maxUsd) => runStudy(workload, { ...plan, endpoint: { ...endpoint, maxUsd } }) };
+  const study = (maxUsd, { runs = workload.runs, axes = [] } = {}) =>
+    runStudy({ ...workload, runs }, { ...plan, axes, endpoint: { ...endpoint, maxUsd } });
+
+  return { requests, study };
 }
 
 test.each(['openai', 'anthropic'])('counts and prices the tokens of both arms over %s', async (api) => {
@@ -66,4 +69,38 @@ test('a model that says it is done, without meeting the goal, has failed', async
   const { arms } = await (await setUp('openai', () => ({ text: 'Sent!' }))).study(10);
 
   expect(arms[0].figures).toMatchObject({ success: { value: 0 }, tokensPerSuccess: { value: null } });
+});
+
+test('history gives the first task its hint, and tool search names its matches in the same place', async () => {
+  const { study, requests } = await setUp();
+  const history = workload.runs.map((run) => ({ ...run, history: true }));
+  const runs = [...history, { ...workload.runs[0], task: 'mail letter 99', group: 'mail' }];
+
+  const { arms } = await study(10, { runs, axes: ['search'] });
+
+  expect(arms.map(({ name, tasks }) => [name, tasks.map(({ calls }) => calls.length)])).toEqual([
+    ['no hints', [2]],
+    ['trails', [1]],
+    ['tool search', [2]],
+  ]);
+  expect(requests.at(-1).body.messages[1].content).toMatch(/^mail letter 99\n\nTool search: .*old_mail/);
+  expect(JSON.stringify(arms)).not.toContain('letter');
+});
+
+test('an optional call works, and is neither needed nor enough', async () => {
+  const calls = [
+    { capability: 'old_mail', ok: true, result: 'kept as a draft', optional: true },
+    { capability: 'new_mail', ok: true, args: { to: 'ada' }, result: 'sent' },
+  ];
+  const resultOfCalling = async (name) => {
+    const usage = { input: 10, output: 1 };
+    const { study } = await setUp('openai', () => ({ calls: [{ name, args: { to: 'Ada' } }], usage }));
+    return (await study(10, { runs: [{ task: 'mail ada', calls }] })).arms[0].tasks[0];
+  };
+
+  expect(await resultOfCalling('new_mail')).toMatchObject({ isSuccess: true });
+  expect(await resultOfCalling('old_mail')).toMatchObject({
+    isSuccess: false,
+    calls: Array(3).fill({ capability: 'old_mail', ok: true }),
+  });
 });

@@ -7,7 +7,7 @@ const LEGAL_NAME = /^[\w-]{1,64}$/;
 
 /** The tools of one task. They answer as they did in its reference run, and any other call fails. */
 export function worldOf({ calls }: Attempt) {
-  const needed = new Set(calls.filter(({ ok }) => ok));
+  const needed = new Set(calls.filter(({ ok, optional }) => ok && !optional));
 
   return {
     call({ name, args }: ToolCall): { ok: boolean; text: string } {
@@ -25,14 +25,15 @@ export function worldOf({ calls }: Attempt) {
       };
     },
 
-    /** The goal: every call that worked in the reference run has been made. */
+    /** The goal: every call that worked in the reference run has been made, but for the optional ones. */
     isDone: () => needed.size === 0,
   };
 }
 
-/** A model may write 17 for "17". */
+/** A model may write 17 for "17", and "Ada" for "ada". */
 function hasArguments(given: ToolCall['args'], wanted: unknown): boolean {
-  const textOf = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
+  const textOf = (value: unknown) =>
+    (typeof value === 'string' ? value : JSON.stringify(value))?.toLowerCase();
   return Object.entries(wanted ?? {}).every(([name, value]) => textOf(given?.[name]) === textOf(value));
 }
 
@@ -41,7 +42,7 @@ export function referenceOf({ attempts }: Scheduled): Attempt {
   const reference = attempts.find(({ outcome, calls }) => {
     return (
       outcome === 'accepted' &&
-      calls.some(({ ok }) => ok) &&
+      calls.some(({ ok, optional }) => ok && !optional) &&
       calls.every(({ result }) => result !== undefined)
     );
   });

@@ -2,7 +2,7 @@ import { sumOf } from '../../base/collections.js';
 import type { RegisteredCapability } from '../../trails/inputs.js';
 import { routeOf } from '../../trails/learning/field.js';
 import { type Arm, MAIN } from '../arms.js';
-import { type Clock, type Learner, openLearner, type ToolList } from '../learner.js';
+import { type Clock, type Learner, openLearner, type ToolList, teach } from '../learner.js';
 import { type ArmResult, type Measure, type Observed, resultsOf } from '../results.js';
 import type { Attempt, Scheduled } from '../workloads/schedule.js';
 import { type Adviser, nearestTasks, toolSearch } from './baselines.js';
@@ -45,6 +45,7 @@ const NARROWING_MEASURES = {
 
 export interface Trial {
   catalogue: readonly RegisteredCapability[];
+  history: readonly Scheduled[];
   tasks: readonly Scheduled[];
   arms: readonly Arm[];
   seed: number;
@@ -52,7 +53,8 @@ export interface Trial {
 }
 
 /** Plays the tasks to each arm and to the baselines. Each task is predicted before any attempt at it is learned. */
-export async function replay({ catalogue, tasks, arms, seed, onProgress }: Trial): Promise<ArmResult[]> {
+export async function replay(trial: Trial): Promise<ArmResult[]> {
+  const { catalogue, arms, seed, onProgress } = trial;
   const observed: Observed<Scored>[] = [];
   const clock = { now: 0 };
 
@@ -60,12 +62,12 @@ export async function replay({ catalogue, tasks, arms, seed, onProgress }: Trial
     onProgress(`Replaying: ${arm.name}`);
     const learner = await openLearner(arm, catalogue, clock);
 
-    observed.push({ ...arm, items: await play(playerOf(learner), tasks, clock) });
+    observed.push({ ...arm, items: await play(playerOf(learner), trial, clock) });
     await learner.trails.close();
   }
 
   for (const [name, rival] of Object.entries({ 'tool search': toolSearch, 'nearest tasks': nearestTasks })) {
-    observed.push({ name, against: MAIN, items: await play(rival(catalogue), tasks, clock) });
+    observed.push({ name, against: MAIN, items: await play(rival(catalogue), trial, clock) });
   }
 
   const narrows = arms.some(({ settings }) => settings.narrowing.enabled);
@@ -87,9 +89,10 @@ function playerOf({ trails, learn, listFor }: Learner): Player {
   };
 }
 
-async function play(player: Player, tasks: readonly Scheduled[], clock: Clock): Promise<Scored[]> {
+async function play(player: Player, { history, tasks }: Trial, clock: Clock): Promise<Scored[]> {
   const tallies = [];
   let learned = 0;
+  await teach(player, history, clock);
 
   for (const { at, group, attempts } of tasks) {
     clock.now = at;

@@ -15,9 +15,26 @@ export interface Scheduled {
   attempts: Attempt[];
 }
 
-/** In order of time if every run has one, and otherwise in a seeded order, five minutes apart. */
-export function schedule(runs: readonly WorkloadRun[], seed: number): Scheduled[] {
+/** In order of time if every run has one, and otherwise in a seeded order, five minutes apart. History comes first. */
+export function schedule(
+  runs: readonly WorkloadRun[],
+  seed: number,
+): Record<'history' | 'tasks', Scheduled[]> {
   const isTimed = runs.every(({ at }) => at !== undefined);
+  const ordered = (isHistory: boolean) => {
+    const part = runs.filter(({ history = false }) => history === isHistory);
+    const tasks = tasksIn(part, isTimed);
+    return isTimed ? tasks.sort((a, b) => a.at - b.at) : shuffled(tasks, seededRandom(seed, 'order'));
+  };
+
+  const history = ordered(true);
+  const all = [...history, ...ordered(false)].map((task, index) =>
+    isTimed ? task : { ...task, at: START + (index + 1) * INTERVAL_MS },
+  );
+  return { history: all.slice(0, history.length), tasks: all.slice(history.length) };
+}
+
+function tasksIn(runs: readonly WorkloadRun[], isTimed: boolean): Scheduled[] {
   const tasks = new Map<string | number, Scheduled>();
 
   for (const [index, run] of runs.flatMap(turnsOf).entries()) {
@@ -31,11 +48,7 @@ export function schedule(runs: readonly WorkloadRun[], seed: number): Scheduled[
 
     entryIn(tasks, key, first).attempts.push({ task, calls, tokens, outcome });
   }
-
-  if (isTimed) return [...tasks.values()].sort((a, b) => a.at - b.at);
-  return shuffled([...tasks.values()], seededRandom(seed, 'order')).map((task, index) => {
-    return { ...task, at: START + (index + 1) * INTERVAL_MS };
-  });
+  return [...tasks.values()];
 }
 
 /** Each turn of a reference conversation is a task. A recorded one has a single verdict, so it stays whole. */

@@ -17,6 +17,8 @@ export const workloadRunSchema = z.object({
       turn: z.int().min(0).optional(),
       /** What the call returns in a live run. */
       result: z.string().optional(),
+      /** A live run may make this call, and succeeds without it. */
+      optional: z.boolean().optional(),
     }),
   ),
   /** A run with neither `success` nor `outcome` is a reference answer. */
@@ -30,6 +32,8 @@ export const workloadRunSchema = z.object({
   tokens: tokensSchema,
   at: timeSchema.optional(),
   synthetic: z.boolean().optional(),
+  /** Learned before the first task, and never scored or put to a model. */
+  history: z.boolean().optional(),
 });
 
 export type WorkloadRun = z.output<typeof workloadRunSchema>;

@@ -1,6 +1,6 @@
-// The replay figures of docs/study.md, by way of `formicary trails eval`.
+// The replay figures of bench/study.md, by way of `formicary trails eval`.
 //
-//   node bench/study.js <folder of workloads> [baselines] [scale] [simulation] [decay] [ablations]
+//   node bench/study/replay.js <folder of workloads> [baselines] [scale] [simulation] [decay] [ablations]
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 
 const AXES = 'combine context exponents change floor half-life evaluator narrowing policy alpha beta';
 
-const bin = fileURLToPath(new URL('../dist/bin.js', import.meta.url));
+const bin = fileURLToPath(new URL('../../dist/bin.js', import.meta.url));
 const [data, ...wanted] = process.argv.slice(2);
 const workloads = readdirSync(data).map((name) => ({ name, folder: resolve(data, name) }));
 const catalogueOf = ({ folder }) => JSON.parse(readFileSync(join(folder, 'catalogue.json'), 'utf8'));
