@@ -14,9 +14,23 @@ const CALL = /<tool_call>(.*?)<\/tool_call>|(?<!<tool_call>.*)(\{"name".*\}\})/s
 const OPENING = /<tool_call>|\{"name"/;
 /** With its reasoning switched off, the model's template opens each reply with an empty thought. */
 const REPLY = '<|im_start|>assistant\n<think>\n\n</think>\n';
+/** Ends every turn of every arm. Without it the model mostly describes its next call, and makes none. */
+const REMINDER = 'Answer with the next <tool_call> only.';
 
 const [file, runtime, cache, port = 8471, threads = 1] = process.argv.slice(2);
 const model = await openModel({ file, runtime, cache, threads: Number(threads) });
+
+/** The template prints a tool as Python prints a dictionary. */
+function signatureOf({ function: { name, description, parameters } }) {
+  const printed = (value) =>
+    typeof value === 'string'
+      ? `'${value}'`
+      : `{${Object.entries(value)
+          .map(([key, each]) => `'${key}': ${printed(each)}`)
+          .join(', ')}}`;
+
+  return printed({ name, description, parameters: parameters.properties ?? {} });
+}
 
 /** The system turn of the model's chat template, at a fixed date. The model was trained on these very words. */
 function headOf(system, tools) {
@@ -37,7 +51,7 @@ You may call one or more functions to assist with the user query.
 You are provided with function signatures within <tools></tools> XML tags:
 
 <tools>
-${tools.map((tool) => JSON.stringify(tool.function)).join('\n')}
+${tools.map(signatureOf).join('\n')}
 </tools>
 
 For each function call, return a json object with function name and arguments within <tool_call></tool_call> XML tags:
@@ -51,7 +65,8 @@ For each function call, return a json object with function name and arguments wi
 
 /** A reply's content keeps its call as the model wrote it, so the history is what the model saw. */
 function turnOf({ role, content }) {
-  return `${role === 'assistant' ? REPLY : '<|im_start|>user\n'}${content}<|im_end|>\n`;
+  if (role === 'assistant') return `${REPLY}${content}<|im_end|>\n`;
+  return `<|im_start|>user\n${content}\n\n${REMINDER}<|im_end|>\n`;
 }
 
 /** A call that is not JSON is passed on without a name, so that the model is told and can try again. */

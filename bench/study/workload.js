@@ -35,15 +35,31 @@ const mentions = (task, address) => new RegExp(`\\b${nameIn(address)}\\b`, 'i').
 const shuffled = (items, keyOf) =>
   items.toSorted((a, b) => hash('sha256', keyOf(a)).localeCompare(hash('sha256', keyOf(b))));
 
-/** Every tool, with the first sentence of its description and the names of its parameters. */
-const catalogue = JSON.parse(read('catalogue.json')).map(({ id, kind, description, inputSchema }) => ({
-  id: withoutToolkit(id),
-  kind,
-  description: description.split(/(?<=\.) /)[0],
-  inputSchema: {
-    properties: Object.fromEntries(Object.keys(inputSchema.properties).map((name) => [name, {}])),
-  },
-}));
+// Each tool keeps the first sentence of its description and the names of its parameters.
+const tools = JSON.parse(read('catalogue.json'));
+const catalogue = tools.map(({ id, kind, description, inputSchema }) => {
+  const parameters = Object.keys(inputSchema.properties).map((name) => [name, { type: 'string' }]);
+  return {
+    id: withoutToolkit(id),
+    kind,
+    description: description.split(/(?<=\.) /)[0],
+    inputSchema: { type: 'object', properties: Object.fromEntries(parameters) },
+  };
+});
+
+/** As in WorkBench's own runs by domain: the directory, and the whole of each toolkit that the task needs. */
+function toolkitsFor(calls) {
+  const toolkitOf = (id) => id.split('.')[0];
+  const needed = [
+    DIRECTORY,
+    ...calls.filter(({ optional }) => !optional).map(({ capability }) => capability),
+  ];
+  const toolkits = tools
+    .filter(({ id }) => needed.includes(withoutToolkit(id)))
+    .map(({ id }) => toolkitOf(id));
+
+  return tools.filter(({ id }) => toolkits.includes(toolkitOf(id))).map(({ id }) => withoutToolkit(id));
+}
 
 const runs = read('runs.jsonl')
   .trim()
@@ -109,7 +125,8 @@ function worldOf(run) {
     }),
   );
 
-  return { task, group, calls: [...searches, ...people, ...changes, ...refusals] };
+  const calls = [...searches, ...people, ...changes, ...refusals];
+  return { task, group, calls, available: toolkitsFor(calls) };
 }
 
 function canBePut(run) {

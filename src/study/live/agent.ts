@@ -14,8 +14,7 @@ import { worldOf } from './world.js';
 
 /** What a careful user would write, so that a hint is not credited with what any system prompt can do. */
 const SYSTEM =
-  'You act for the user through the tools, which really work. Do the task by calling them, one at a time. ' +
-  'Look up any id or address that you need, and never guess one. Nobody can answer questions. ' +
+  'Do the task by calling tools, one at a time. Look up ids and addresses; never guess them. ' +
   'If a call fails, try another way.';
 const MAX_OUTPUT_TOKENS = 1024;
 /** Requests that a task may take beyond those of its reference run. */

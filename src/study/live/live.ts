@@ -11,7 +11,7 @@ import { Agent, type Endpoint, type Episode, type Usage, usdOf } from './agent.j
 import { referenceOf, requireLegalNames } from './world.js';
 
 /** How many tools a search names. */
-const SEARCH_RESULTS = 5;
+const SEARCH_RESULTS = 3;
 
 type Scored = Episode & { group: string; isHinted: boolean };
 
@@ -67,12 +67,13 @@ async function openRunner(arm: Arm, { catalogue, history }: Trial, clock: Clock)
 
 async function runTask(runner: Runner, reference: Attempt, agent: Agent, { catalogue }: Trial) {
   const { learner, memory } = runner;
-  const { task } = reference;
+  const { task, available } = reference;
 
-  const hint = await hintFor(runner, task);
+  const hint = await hintFor(runner, reference);
   const account = runner.hasMemory ? memory.search(task)[0]?.item : undefined;
   const list = await learner?.listFor(task);
   const tools = catalogue
+    .filter(({ id }) => available?.includes(id) ?? true)
     .filter(({ id }) => list?.offers(id) ?? true)
     .map(({ inputSchema = { type: 'object' }, ...rest }) => ({ ...rest, inputSchema }));
 
@@ -89,10 +90,14 @@ async function runTask(runner: Runner, reference: Attempt, agent: Agent, { catal
 }
 
 /** The hint of trails, or in its place what a search of the descriptions finds. */
-async function hintFor({ learner, search }: Runner, task: string): Promise<string | undefined> {
-  if (!search) return (await learner?.trails.consult({ task }))?.hint;
+async function hintFor(
+  { learner, search }: Runner,
+  { task, available }: Attempt,
+): Promise<string | undefined> {
+  if (!search) return (await learner?.trails.consult({ task, available }))?.hint;
 
-  const found = (await search.advise(task, [])).next.slice(0, SEARCH_RESULTS);
+  const { next } = await search.advise(task, []);
+  const found = next.filter((id) => available?.includes(id) ?? true).slice(0, SEARCH_RESULTS);
   return found.length > 0
     ? `Tool search: the best matches for this task are ${found.join(', ')}.`
     : undefined;

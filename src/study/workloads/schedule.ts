@@ -6,7 +6,7 @@ import type { WorkloadRun } from './workload.js';
 const START = Date.UTC(2026, 0, 1);
 const INTERVAL_MS = 5 * 60_000;
 
-export type Attempt = Pick<WorkloadRun, 'task' | 'calls' | 'tokens'> & { outcome: Outcome };
+export type Attempt = Pick<WorkloadRun, 'task' | 'calls' | 'tokens' | 'available'> & { outcome: Outcome };
 
 /** A task with every attempt at it, so that none is predicted after another has been learned. */
 export interface Scheduled {
@@ -38,7 +38,8 @@ function tasksIn(runs: readonly WorkloadRun[], isTimed: boolean): Scheduled[] {
   const tasks = new Map<string | number, Scheduled>();
 
   for (const [index, run] of runs.flatMap(turnsOf).entries()) {
-    const { task, calls, tokens, success, outcome = success === false ? 'abandoned' : 'accepted' } = run;
+    const { task, calls, tokens, available, success } = run;
+    const outcome = run.outcome ?? (success === false ? 'abandoned' : 'accepted');
     const key = run.taskId ?? (isTimed ? index : task);
     const first = (): Scheduled => ({
       at: run.at ?? 0,
@@ -46,7 +47,7 @@ function tasksIn(runs: readonly WorkloadRun[], isTimed: boolean): Scheduled[] {
       attempts: [],
     });
 
-    entryIn(tasks, key, first).attempts.push({ task, calls, tokens, outcome });
+    entryIn(tasks, key, first).attempts.push({ task, calls, tokens, available, outcome });
   }
   return [...tasks.values()];
 }

@@ -24,6 +24,8 @@ export const workloadRunSchema = z.object({
   /** A run with neither `success` nor `outcome` is a reference answer. */
   success: z.boolean().optional(),
   outcome: z.enum(OUTCOMES).optional(),
+  /** The capabilities that a live run offers for this task. All by default. */
+  available: z.array(z.string()).optional(),
   followUps: z.array(z.string()).optional(),
   /** Shared by the attempts at one task. */
   taskId: z.string().optional(),
