@@ -17,6 +17,11 @@ const SEARCH_FOR_ID = {
   customer_id: 'search_customers',
   task_id: 'search_tasks',
 };
+const READER_FOR_ID = {
+  event_id: 'get_event_information_by_id',
+  email_id: 'get_email_information_by_id',
+  task_id: 'get_task_information_by_id',
+};
 const ADDRESSES = ['recipient', 'participant_email', 'assigned_to_email', 'new_value'];
 /** Where an address is found when the task does not name the person. */
 const SEARCH_FOR_ADDRESS = {
@@ -116,7 +121,11 @@ function worldOf(run) {
       result: address,
       optional: !needed.has(address),
     }));
-  const refusals = [{ capability: DIRECTORY, args: { employee: '' } }, ...changes].map(
+  const readings = changes
+    .flatMap(({ args }) => Object.entries(args).filter(([name]) => name in READER_FOR_ID))
+    .map(([name, id]) => ({ capability: READER_FOR_ID[name], args: { [name]: id } }))
+    .map((call) => ({ ...call, ok: true, result: JSON.stringify(call.args), optional: true }));
+  const refusals = [{ capability: DIRECTORY, args: { employee: '' } }, ...readings, ...changes].map(
     ({ capability, args }) => ({
       capability,
       ok: false,
@@ -125,7 +134,7 @@ function worldOf(run) {
     }),
   );
 
-  const calls = [...searches, ...people, ...changes, ...refusals];
+  const calls = [...searches, ...people, ...readings, ...changes, ...refusals];
   return { task, group, calls, available: toolkitsFor(calls) };
 }
 

@@ -59,7 +59,13 @@ export function advise(situation: Situation): Reasoning {
 
   const route = steps.map(({ id }) => id);
   const avoid = failing.filter(({ broke }) => broke).slice(0, MAX_AVOID);
-  const content = { route, tasks: Math.min(...steps.map(({ tasks }) => tasks)), failing: avoid, pin };
+  const content = {
+    route,
+    tasks: Math.min(...steps.map(({ tasks }) => tasks)),
+    failing: avoid,
+    pin,
+    isUnderway: soFar.length > 0,
+  };
 
   const advice = {
     next: (pin ? pull(calls, favouredBy(pin, situation), pin.mode) : calls).slice(0, MAX_NEXT),

@@ -9,11 +9,7 @@ const MAX_CHARACTERS = 400;
 const MAX_ARGUMENTS = 4;
 const PLAIN_NAME = /^[\w.$-]{1,40}$/;
 
-const PIN_OPENINGS = {
-  preferred: 'this project prefers',
-  enforce: 'this project uses only',
-  sequence: 'this project follows the route',
-};
+const PIN_OPENINGS = { preferred: 'this project prefers', enforce: 'this project uses only' };
 
 export interface HintContent {
   route: readonly string[];
@@ -21,6 +17,8 @@ export interface HintContent {
   tasks: number;
   failing: readonly Failing[];
   pin: Pin | undefined;
+  /** The task has made calls already. */
+  isUnderway: boolean;
 }
 
 /**
@@ -32,14 +30,26 @@ export function wordHint(knowledge: Knowledge, content: HintContent): string {
   return full.length <= MAX_CHARACTERS ? full : sentences(content, (id) => id);
 }
 
-function sentences({ route, tasks, failing, pin }: HintContent, name: (id: string) => string): string {
-  const steps = route.map(name).join(pin && pin.mode !== 'sequence' ? ', ' : ' → ');
-  const worked = pin
-    ? `for such tasks ${PIN_OPENINGS[pin.mode]} ${steps}.`
-    : `what worked on ${counted(tasks, 'similar task')} here: ${steps}.`;
-  const failed = failing.map(({ id, failures }) => `${id} failed on its last ${failures} tasks.`);
+function sentences(content: HintContent, name: (id: string) => string): string {
+  const failed = content.failing.map(({ id, failures }) => `${id} failed on its last ${failures} tasks.`);
+  return ['Trails:', adviceOf(content, content.route.map(name)), ...failed].join(' ');
+}
 
-  return ['Trails:', worked, ...failed].join(' ');
+/**
+ * The first step has a sentence to itself. Shown `a → b`, a small model skips to `b` with an argument that it made
+ * up; bench/study.md has the wordings that were tried.
+ */
+function adviceOf({ tasks, pin, isUnderway }: HintContent, steps: readonly string[]): string {
+  if (pin && pin.mode !== 'sequence') return `for such tasks ${PIN_OPENINGS[pin.mode]} ${steps.join(', ')}.`;
+
+  const [first, ...later] = steps;
+  const opening = `the ${isUnderway ? 'next' : 'first'} step is to call ${first}.`;
+  const sequel = later.length > 0 ? [`After its result comes ${later.join(', then ')}.`] : [];
+  const grounds = pin
+    ? 'This project follows that route for such tasks.'
+    : `That worked on ${counted(tasks, 'similar task')} here.`;
+
+  return [opening, ...sequel, grounds].join(' ');
 }
 
 function withArguments({ experience, descriptions }: Knowledge, id: string): string {
