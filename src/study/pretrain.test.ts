@@ -16,7 +16,7 @@ test('pins the route that accepted attempts converge on, however many others fai
 
   expect(result).toMatchObject({ accepted: 3, agreeing: 3, pin: tasks[0] });
   expect((await trails.consult({ task: 'release version 2' })).hint).toContain(
-    'follows the route test → build',
+    'call test. After its result comes build. This project follows that route',
   );
   expect(await trails.log()).toHaveLength(8);
 });

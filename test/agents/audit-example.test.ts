@@ -38,12 +38,12 @@ test('the example prints a true report, learns from it, and leaves no process', 
   const first = await start(folder, data);
   expect(first.exitCode, first.stderr).toBe(0);
   expect(first.stdout).toContain('- strict@2.0.0: AGPL (LICENSE)');
-  expect(first.stderr).not.toContain('what worked on');
+  expect(first.stderr).not.toContain('That worked on');
   expect(processesOn(folder)).toEqual([]);
 
   const second = await start(folder, data);
   expect(second.stdout).toBe(first.stdout);
-  expect(second.stderr).toMatch(/what worked on .*read_text_file/);
+  expect(second.stderr).toMatch(/read_text_file.*That worked on/);
   expect(reputations(second)).not.toBe(reputations(first));
 });
 

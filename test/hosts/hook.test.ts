@@ -9,7 +9,7 @@ import { transcript } from './transcripts.fixture.js';
 const TASK = 'Add a birthday field to the user schema';
 const skills = (...names) => names.map((name) => ({ id: `skill:${name}`, kind: 'skill' }));
 const ROUTE = skills('schema', 'docs');
-const HINT = expect.stringContaining('skill:schema → skill:docs');
+const HINT = expect.stringContaining('skill:schema. After its result comes skill:docs');
 
 const context = (hookEventName) => ({ hookSpecificOutput: { hookEventName, additionalContext: HINT } });
 const replies = {

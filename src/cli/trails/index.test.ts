@@ -25,7 +25,7 @@ async function project() {
 test('imported trails give a hint, or exit 1 with the reason', async () => {
   const { run } = await project();
 
-  expect((await run('hint', fixTask(1))).stdout).toContain('grep → edit → jest');
+  expect((await run('hint', fixTask(1))).stdout).toMatch(/grep\b.* edit, then jest/);
   expect(await run('hint', 'weather in Oslo')).toMatchObject({
     exitCode: 1,
     stdout: '',

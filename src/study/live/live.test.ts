@@ -87,6 +87,18 @@ test('history gives the first task its hint, and tool search names its matches i
   expect(JSON.stringify(arms)).not.toContain('letter');
 });
 
+test('a task is offered only what is available to it, and no hint names anything else', async () => {
+  const { study, requests } = await setUp();
+  const history = workload.runs.map((run) => ({ ...run, history: true }));
+
+  await study(10, { runs: [...history, { ...workload.runs[0], available: ['old_mail'] }], axes: ['search'] });
+
+  expect(requests[0].body.tools).toHaveLength(1);
+  expect(JSON.stringify(requests.map(({ body }) => [body.tools, body.messages[1]]))).not.toContain(
+    'new_mail',
+  );
+});
+
 test('an optional call works, and is neither needed nor enough', async () => {
   const calls = [
     { capability: 'old_mail', ok: true, result: 'kept as a draft', optional: true },

@@ -18,9 +18,13 @@ test('the hint gives the whole route with declared argument names, and nothing e
   await learnFixes(10, [grep, ...worked('edit', 'jest')]);
 
   expect((await trails.consult({ task })).hint).toBe(
-    'Trails: what worked on 10 similar tasks here: grep(pattern) → edit → jest.',
+    'Trails: the first step is to call grep(pattern). After its result comes edit, then jest. ' +
+      'That worked on 10 similar tasks here.',
   );
-  expect((await trails.consult({ task, soFar: ['grep'] })).route).toEqual(['edit', 'jest']);
+  expect(await trails.consult({ task, soFar: ['grep'] })).toMatchObject({
+    route: ['edit', 'jest'],
+    hint: expect.stringContaining('the next step is to call edit.'),
+  });
 });
 
 test.each(['write a poem about the sea', 'is it in the post?', '', '给我写一首诗'])(

@@ -119,7 +119,7 @@ test('a resent message gets its first answer, and hints can be read back', async
   const chat = trails.conversation({ id: 'chat' });
   const turn = await chat.prompt({ text: fixTask(2), key: 'm1' });
 
-  expect(turn.hint).toContain('grep → edit → jest');
+  expect(turn.hint).toMatch(/grep\b.* edit, then jest/);
   expect(await chat.prompt({ text: fixTask(2), key: 'm1' })).toEqual(turn);
   expect(await chat.turns()).toEqual([turn]);
 });

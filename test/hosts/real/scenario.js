@@ -63,8 +63,9 @@ async function checkTrails() {
   for (const field of ['birthday', 'country', 'language']) await addField(field);
 
   const request = await session('Add a timezone field to the user schema');
-  const hints = request.match(/Trails: [^.]*\./g);
-  assert.deepEqual(hints, [`Trails: what worked on 3 similar tasks here: ${ROUTE.join(' → ')}.`]);
+  const hints = request.match(/Trails: .*? here\./g);
+  assert.equal(hints.length, 1);
+  assert.match(hints[0], new RegExp(`to call ${ROUTE.join('.*')}\\. That worked on 3 similar tasks here`));
   passed(`hint: ${hints[0]}`);
 
   const lessons = request.match(/- `yarnn`[^.]*\./g);
