@@ -1,18 +1,22 @@
-// The replay figures of bench/study.md, by way of `formicary trails eval`.
+// The prediction figures of bench/study.md, by way of `formicary trails eval`.
 //
-//   node bench/study/replay.js <folder of workloads> [baselines] [scale] [simulation] [decay] [ablations]
+//   node bench/study/replay.js <folder of workloads> [rivals] [orders] [scale] [drift]
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const AXES = 'combine context exponents change floor half-life evaluator narrowing policy alpha beta';
+/** With as few tasks as this, their order moves a figure by several points. */
+const FEW_TASKS = 'tau-airline';
+const SEEDS = ['1', '2', '3', '4', '5'];
+/** It has under five tasks for each capability, so its ranking leans most on descriptions. */
+const LEAST_EXPERIENCE = 'marketing-skills';
 
 const bin = fileURLToPath(new URL('../../dist/bin.js', import.meta.url));
 const [data, ...wanted] = process.argv.slice(2);
-const workloads = readdirSync(data).map((name) => ({ name, folder: resolve(data, name) }));
-const catalogueOf = ({ folder }) => JSON.parse(readFileSync(join(folder, 'catalogue.json'), 'utf8'));
+const names = readdirSync(data);
+const catalogueOf = (name) => JSON.parse(readFileSync(join(data, name, 'catalogue.json'), 'utf8'));
 
 // Away from any project, so that the settings are the defaults.
 const cwd = mkdtempSync(join(tmpdir(), 'formicary-study-'));
@@ -23,55 +27,40 @@ function ranged(figure) {
 }
 
 function study(title, ...words) {
-  const report = JSON.parse(
-    execFileSync(process.execPath, [bin, 'trails', 'eval', '--json', ...words], { cwd }),
-  );
-  const { sha256, capabilities, tasks, groups } = report.workload;
-  console.log(
-    `\n${title}: ${capabilities} capabilities, ${tasks} tasks, ${groups} groups, ${sha256.slice(0, 12)}`,
-  );
+  const json = execFileSync(process.execPath, [bin, 'trails', 'eval', '--json', ...words], { cwd });
+  const { workload, arms } = JSON.parse(json);
+  const { hintCoverage, hintPrecision } = arms[0].figures;
 
-  for (const { name, figures, change } of report.arms) {
-    const measures = name.startsWith('narrowing') ? ['listCost', 'routeOffered'] : ['top1'];
-    const cells = measures.map(
-      (each) => `${each} ${ranged(figures[each])}  ${ranged(change?.figures[each])}`,
-    );
-    console.log(`  ${name.padEnd(30)}${cells.join('  ')}`);
+  console.log(
+    `\n${title}: ${workload.capabilities} capabilities, ${workload.tasks} tasks, ${workload.groups} groups`,
+  );
+  console.log(`  hints: coverage ${ranged(hintCoverage)}, precision ${ranged(hintPrecision)}`);
+  for (const { name, figures, change } of arms) {
+    console.log(`  ${name.padEnd(20)}top-1 ${ranged(figures.top1)}  ${ranged(change?.figures.top1)}`);
   }
 }
 
 const parts = {
-  baselines() {
-    for (const { name, folder } of workloads) study(name, folder);
+  rivals() {
+    for (const name of names) study(name, resolve(data, name));
   },
 
-  /** The same real tasks, with every other workload's capabilities added as distraction. */
+  orders() {
+    for (const seed of SEEDS) study(`${FEW_TASKS}, seed ${seed}`, resolve(data, FEW_TASKS), '--seed', seed);
+  },
+
+  /** The same tasks, with every other workload's capabilities added as distraction. */
   scale() {
-    const everything = new Map(
-      workloads.flatMap(catalogueOf).map((capability) => [capability.id, capability]),
-    );
+    const all = [...names, LEAST_EXPERIENCE].flatMap(catalogueOf);
+    const padded = new Map(all.map((capability) => [capability.id, capability]));
 
-    for (const workload of workloads) {
-      const padded = new Map([...everything, ...catalogueOf(workload).map((each) => [each.id, each])]);
-      writeFileSync(join(cwd, 'catalogue.json'), JSON.stringify([...padded.values()]));
-      rmSync(join(cwd, 'runs.jsonl'), { force: true });
-      symlinkSync(join(workload.folder, 'runs.jsonl'), join(cwd, 'runs.jsonl'));
-      study(`${workload.name}, padded`, cwd);
-    }
+    writeFileSync(join(cwd, 'catalogue.json'), JSON.stringify([...padded.values()]));
+    symlinkSync(resolve(data, LEAST_EXPERIENCE, 'runs.jsonl'), join(cwd, 'runs.jsonl'));
+    study(`${LEAST_EXPERIENCE}, padded`, cwd);
   },
 
-  simulation() {
-    for (const size of ['200', '2000']) study('synthetic', '--synthetic', size);
+  drift() {
     study('synthetic, with drift', '--synthetic', '200', '--drift', '--ablate', 'decay', 'change');
-  },
-
-  decay() {
-    for (const { name, folder } of workloads) study(name, folder, '--ablate', 'decay');
-  },
-
-  ablations() {
-    for (const { name, folder } of workloads)
-      study(name, folder, '--tasks', '200', '--ablate', ...AXES.split(' '));
   },
 };
 

@@ -45,7 +45,10 @@ export interface EvaluatorStatus {
 }
 
 export interface Evaluator {
-  /** Adds labelled runs to the measurement, which may turn the evaluator on or off. A repeated id is skipped. */
+  /**
+   * Adds labelled runs to the measurement, which may turn the evaluator on or off. Each is
+   * `{ id, task, calls, claimed, succeeded }`, with the actor's own view and the truth. A repeated id is skipped.
+   */
   measure(runs: readonly Labelled[]): Promise<EvaluatorStatus>;
   /** While it is on, gives a verdict on each task whose outcome is only a guess, newest first. */
   review(where?: Scoped): Promise<EvaluatorStatus & { judged: number }>;
@@ -57,7 +60,14 @@ interface Errors {
   shared: number;
 }
 
-/** A second opinion on unclear outcomes. It is off until labelled runs show that it errs apart from the actor. */
+/**
+ * Lets a second model judge the outcomes that trails only guessed. `judge({ id, task, calls })` returns true, false, or
+ * undefined when it cannot tell, and is called at most `budget` times. Its verdicts are stored like any other.
+ *
+ * It is on only while labelled runs show that the judge errs apart from the actor, the model that did the work: it
+ * must make fewer errors, and repeat at most `maxOverlap` (0.5) of the actor's, at the top of the 95% interval. The
+ * measurement is not stored, so a new process measures again.
+ */
 export function createEvaluator(trails: Trails, options: EvaluatorOptions): Evaluator {
   const { judge, budget, maxOverlap } = validate(optionsSchema, options, 'the options');
   const errors: Errors = { actor: 0, judge: 0, shared: 0 };

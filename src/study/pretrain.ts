@@ -24,7 +24,9 @@ const optionsSchema = z.strictObject({
   tasks: z.array(pinSchema.shape.whenToUse).min(1),
   /** Makes one attempt and judges it. It gets no hint, so that agreement between attempts means something. */
   attempt: aFunction<Attempter>(),
+  /** For each task. */
   attempts: z.int().min(2).max(1000).default(8),
+  /** Attempts at once. */
   parallel: z.int().min(1).default(4),
   /** The share of accepted attempts that must take one route. */
   agreement: z.number().gt(0.5).max(1).default(0.6),
@@ -37,6 +39,7 @@ type Options = z.output<typeof optionsSchema>;
 
 export interface Pretrained {
   task: string;
+  /** How many attempts were accepted. */
   accepted: number;
   /** The commonest route among accepted attempts, and how many took it. */
   route: string[];
@@ -46,7 +49,14 @@ export interface Pretrained {
   warnings: string[];
 }
 
-/** Makes many attempts at each task, learns from all of them, and pins each route that they converge on. */
+/**
+ * Makes many attempts at each task, learns from all of them, and pins each route that they converge on. A route
+ * becomes a `sequence` pin when at least two attempts, and the share `agreement` (0.6) of the accepted ones, took it.
+ *
+ * `attempt({ task, attempt })` does the task once, with no hint, and returns `{ calls, outcome, tokens }`. It is called
+ * `attempts` (8) times for each task, `parallel` (4) at once, and must keep those apart, such as by a folder each.
+ * `nameRoute({ task, route })` may name the pin; if it fails, the task is the name and the result has a warning.
+ */
 export async function pretrain(trails: Trails, given: PretrainOptions): Promise<Pretrained[]> {
   const options = validate(optionsSchema, given, 'the options');
   const results: Pretrained[] = [];

@@ -23,7 +23,7 @@ export function withLiveOptions(command: Command): Command {
       new Option('--api <api>', "the endpoint's protocol").choices(['openai', 'anthropic']).default('openai'),
     )
     .option('--url <address>', "the endpoint; the provider's own by default")
-    .option('--key-env <name>', 'the environment variable that holds the key')
+    .option('--key-env <name>', 'the environment variable that holds the key; without it, --url gets none')
     .option('--prices <in,cached,out>', 'dollars per million tokens', readPrices)
     .option('--max-usd <dollars>', 'the most that this run may spend', numberIn(0))
     .option('--recording <file>', 'where responses are kept, so that a rerun is free', 'responses.jsonl');

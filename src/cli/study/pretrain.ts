@@ -16,8 +16,11 @@ export const define: Define = (command) => {
   examples(command, 'formicary trails pretrain tasks.txt --attempts 8 -- node run-agent.js');
 
   withCommonOptions(command)
-    .argument('<tasks>', 'a file with one task a line')
-    .argument('<runner...>', 'reads {task, attempt} as JSON, and prints {calls, outcome} as its last line')
+    .argument('<tasks>', 'a file with one task a line; the exit code is 1 if no route is pinned')
+    .argument(
+      '<runner...>',
+      'reads {task, attempt} as JSON, and prints {calls, outcome, tokens} as its last line; it must keep parallel attempts apart',
+    )
     .option('--attempts <count>', 'for each task (default: 8)', wholeNumberIn(2, 1000))
     .option('--parallel <count>', 'attempts at once (default: 4)', wholeNumberIn(1))
     .option('--timeout <seconds>', 'for one attempt', numberIn(1, 86_400), 900)
