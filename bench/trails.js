@@ -10,8 +10,8 @@ import { openTrails } from '../dist/trails.js';
 
 const CAPABILITIES = 1000;
 const KINDS_OF_TASK = 2000;
-const QUERIES = 3000;
-const ROUNDS = 5;
+const QUERIES = 2000;
+const ROUNDS = 3;
 const MINUTE = 60_000;
 const BATCH = 1000;
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10_000];

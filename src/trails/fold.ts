@@ -18,7 +18,7 @@ import type { Settings } from './settings.js';
 import type { StoredEntry, TrailStore } from './store.js';
 
 /** Raise it when the fold changes, so that old snapshots are set aside. */
-const FOLD_VERSION = 3;
+const FOLD_VERSION = 4;
 /** A snapshot is saved once this many runs, and a hundredth of all, have been folded since the last. */
 const RUNS_PER_SNAPSHOT = 25;
 /** A change further back than this many runs is folded from the start. */

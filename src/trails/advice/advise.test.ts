@@ -176,5 +176,5 @@ test('a hint names no loop, however often tasks went round', async () => {
   const { trails, learnFixes } = await someTrails();
   await learnFixes(30, worked('grep', 'edit', 'jest', 'edit', 'jest', 'vitest'));
 
-  expect((await trails.consult({ task: fixTask(3) })).route).toEqual(['grep', 'edit', 'jest', 'vitest']);
+  expect((await trails.consult({ task: fixTask(3) })).route).toEqual(['grep', 'edit', 'jest']);
 });

@@ -107,10 +107,9 @@ function likeliestRoute(
 ): Pick<Reasoning, 'steps' | 'stop'> {
   const { hints } = recall.knowledge.settings;
   const steps: RouteStep[] = [];
-  const walked: string[] = [];
 
   for (const { id, confidence } of walk(recall, soFar, rank)) {
-    const tasks = evidenceFor(recall, walked.at(-1) ?? soFar.at(-1) ?? TERMINUS, id);
+    const tasks = evidenceFor(recall, steps.at(-1)?.id ?? soFar.at(-1) ?? TERMINUS, id);
     const stopped = (reason: Objection) => ({ steps, stop: { reason, id, confidence } });
 
     if (steps.some((step) => step.id === id)) return stopped('loop');
@@ -118,10 +117,8 @@ function likeliestRoute(
     if (confidence < hints.confidence) return stopped('unsure');
     if (failingOf(recall, id)) return stopped('failing');
     if (!mayVolunteer(recall.fitOf(id).described.capability, task)) return stopped('destructive');
-
-    // Going round again is what a task did when it had to, and no advice. A capability is named once.
-    if (!walked.includes(id)) steps.push({ id, confidence, tasks });
-    if (walked.push(id) === hints.maxSteps) return { steps, stop: { reason: 'longest' } };
+    if (steps.push({ id, confidence, tasks }) === hints.maxSteps)
+      return { steps, stop: { reason: 'longest' } };
   }
   return { steps, stop: { reason: 'end' } };
 }

@@ -13,7 +13,7 @@ import { trialAfter } from './trial.js';
 
 /** Of a long run, only this many steps are kept as a trail, and fewer are trained on. */
 const MAX_TRAIL_STEPS = 40;
-const MAX_LESSONS = 12;
+const MAX_EXAMPLES = 12;
 const MAX_TRAILS = 8;
 const RECENT = 20;
 /** Runs of one task this close together are attempts at it, and none could have advised another. */
@@ -48,20 +48,20 @@ export function absorb(knowledge: Knowledge, run: StoredRun, vector?: Float32Arr
 function train(recall: Recall, context: Context, route: readonly string[]): void {
   const { knowledge, now } = recall;
   const optionsAfter = remembering((soFar) => predict(recall, soFar));
-  const steps = [...route, TERMINUS].slice(0, MAX_LESSONS).map((id, step) => {
+  const steps = [...route, TERMINUS].slice(0, MAX_EXAMPLES).map((id, step) => {
     return { id, options: optionsAfter(route.slice(0, step)) };
   });
 
   const isAnotherAttempt = context.trails.some(({ at }) => now - at < BURST_MS);
   if (knowledge.settings.learnExponents && knowledge.settings.combine === 'product' && !isAnotherAttempt) {
-    const lessons = steps
+    const examples = steps
       .filter(({ id }) => id === TERMINUS || recall.isPresent(id))
       .map(({ id, options }) => ({
         options: options.map(({ signals, byProduct }) => ({ signals, probability: byProduct })),
         taken: placeOf(id, options),
       }));
     calibrate(recall, (soFar) => ranked(optionsAfter(soFar)), route);
-    learn(exponentsOf(knowledge), lessons);
+    learn(exponentsOf(knowledge), examples);
     for (const { id, options } of steps) noteWinner(knowledge.experience.rivalry, options, id);
   }
   noticeChange(knowledge, route, steps);

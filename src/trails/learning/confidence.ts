@@ -6,7 +6,7 @@ import type { Recall } from './recall.js';
 
 /** A walk ends where the whole route is less likely than this. */
 const LEAST_JOINT = 0.05;
-const MAX_LESSONS = 4;
+const MAX_EXAMPLES = 4;
 
 export interface Scored {
   id: string;
@@ -63,14 +63,14 @@ export function* walk(recall: Recall, soFar: readonly string[], rank: Ranking): 
 
 /** Teaches confidence which steps of the route it would have hinted were used. */
 export function calibrate(recall: Recall, rank: Ranking, route: readonly string[]): void {
-  const lessons = [];
+  const examples = [];
 
   for (const { id, signals, confidence } of walk(recall, [], rank)) {
     const used = { signals, probability: confidence };
     const unused = { signals: signals.map(() => 0), probability: 1 - confidence };
-    if (lessons.push({ options: [used, unused], taken: route.includes(id) ? 0 : 1 }) >= MAX_LESSONS) break;
+    if (examples.push({ options: [used, unused], taken: route.includes(id) ? 0 : 1 }) >= MAX_EXAMPLES) break;
   }
-  learn(calibrationOf(recall.knowledge), lessons);
+  learn(calibrationOf(recall.knowledge), examples);
 }
 
 /** Works each ranking out once. */

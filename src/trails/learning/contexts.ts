@@ -1,5 +1,4 @@
 import { addTo, entryIn, sumOf } from '../../base/collections.js';
-import { dot, kindOfTerm, TERM_KINDS } from '../../base/similarity.js';
 import { type Topic, weightOfTerm } from './descriptions.js';
 
 /** A route that worked in one context. */
@@ -40,6 +39,14 @@ interface Profile {
   vectorSum: Float32Array | undefined;
 }
 
+/** The `profiles` of all contexts in one list, since fetching each from its own context is slow. */
+interface Memberships {
+  /** A -1 ends each context's stretch. */
+  list: number[];
+  /** By place. */
+  starts: number[];
+}
+
 /** Plain data, so that it can be a snapshot. */
 export interface Contexts {
   all: Context[];
@@ -47,79 +54,40 @@ export interface Contexts {
   postings: Map<number, number[]>;
   /** By place: the length of the term vector, under the weights of the last reindexing. */
   lengths: number[];
+  memberships: Memberships;
   profiles: Profile[];
   profileOf: Map<string, number>;
   reindexAt: number;
 }
 
-/** The postings are left out: they are large, and can be taken back. */
-export type PastContexts = Omit<Contexts, 'postings'>;
+/** The two indexes are left out: they are large, and follow from the contexts. */
+export type PastContexts = Omit<Contexts, 'postings' | 'memberships'>;
 
-/** How near a topic is to each context, and to each profile. */
-export interface Nearness {
-  contexts: Float64Array;
-  /** The sum of the cosines with the profile's contexts. */
-  profiles: Float64Array;
-}
-
-/** Of a common term, only the newest contexts are visited. That bounds a consult, and such a term says little. */
-const VISITS_PER_TERM = 200;
-/** A context further off than this adds nothing to a profile. */
-const FAINT = 0.02;
 const GROWTH_BETWEEN_REINDEXING = 1.25;
 
 export function emptyContexts(): Contexts {
-  return { all: [], postings: new Map(), lengths: [], profiles: [], profileOf: new Map(), reindexAt: 0 };
+  return {
+    all: [],
+    postings: new Map(),
+    lengths: [],
+    memberships: membershipsOf([]),
+    profiles: [],
+    profileOf: new Map(),
+    reindexAt: 0,
+  };
 }
 
 function weightIn({ all, postings }: Contexts, term: number): number {
   return weightOfTerm(term, postings.get(term)?.length ?? 0, all.length);
 }
 
-function lengthOf(contexts: Contexts, terms: readonly number[]): number {
+export function lengthOf(contexts: Contexts, terms: readonly number[]): number {
   return Math.sqrt(sumOf(terms, (term) => weightIn(contexts, term) ** 2)) || 1;
 }
 
 /** From 1 for a term that no task had, towards 0 for one that all had. */
 export function rarityOf({ all, postings }: Contexts, term: number): number {
   return 1 - Math.sqrt((postings.get(term)?.length ?? 0) / (all.length + 10));
-}
-
-/** TF-IDF cosines. This is the hot loop of a consult. */
-export function nearnessByWords(contexts: Contexts, terms: readonly number[]): Nearness {
-  const { all, postings, lengths } = contexts;
-  const cosines = new Float64Array(all.length);
-  const profiles = new Float64Array(contexts.profiles.length);
-  const length = lengthOf(contexts, terms);
-
-  for (const term of terms) {
-    const places = postings.get(term);
-    if (!places || (places.length > VISITS_PER_TERM && kindOfTerm(term) === TERM_KINDS.filler)) continue;
-
-    const product = weightOfTerm(term, places.length, all.length) ** 2 / length;
-    for (let at = Math.max(0, places.length - VISITS_PER_TERM); at < places.length; at++)
-      (cosines[places[at] as number] as number) += product;
-  }
-
-  for (let place = 0; place < all.length; place++) {
-    if (cosines[place] === 0) continue;
-
-    const cosine = Math.min(1, (cosines[place] as number) / (lengths[place] as number));
-    cosines[place] = cosine;
-    if (cosine < FAINT) continue;
-
-    const joined = (all[place] as Context).profiles;
-    for (let at = 0; at < joined.length; at++) (profiles[joined[at] as number] as number) += cosine;
-  }
-  return { contexts: cosines, profiles };
-}
-
-export function nearnessByMeaning({ all }: Contexts, vector: Float32Array): Float64Array {
-  const cosines = new Float64Array(all.length);
-  all.forEach((context, place) => {
-    if (context.vector) cosines[place] = dot(context.vector, vector);
-  });
-  return cosines;
 }
 
 /** The context of a topic, as a new object that is free to be changed. */
@@ -153,6 +121,7 @@ export function contextOf(contexts: Contexts, topic: Topic): Context {
     at: 0,
   };
   post(postings, terms, all.length);
+  noteMemberships(contexts.memberships, context, all.length);
   all.push(context);
   lengths.push(lengthOf(contexts, terms));
   return context;
@@ -173,21 +142,34 @@ function postingsOf(all: readonly Context[]): Contexts['postings'] {
   return postings;
 }
 
+function noteMemberships({ list, starts }: Memberships, { profiles }: Context, place: number): void {
+  starts[place] = list.length;
+  list.push(...profiles, -1);
+}
+
+function membershipsOf(all: readonly Context[]): Memberships {
+  const memberships = { list: [], starts: [] };
+  for (const [place, context] of all.entries()) noteMemberships(memberships, context, place);
+  return memberships;
+}
+
 /** Takes the newer contexts out of the postings. If older ones have been dropped since, all places have moved. */
 export function rewoundContexts({ all, postings }: Contexts, past: PastContexts): Contexts {
   const count = past.all.length;
-  if (all[count - 1]?.terms !== past.all.at(-1)?.terms) return { ...past, postings: postingsOf(past.all) };
+  const memberships = membershipsOf(past.all);
+  if (all[count - 1]?.terms !== past.all.at(-1)?.terms)
+    return { ...past, memberships, postings: postingsOf(past.all) };
 
   for (const term of all.slice(count).flatMap(({ terms }) => terms)) {
     const places = postings.get(term) as number[];
     places.pop();
     if (places.length === 0) postings.delete(term);
   }
-  return { ...past, postings };
+  return { ...past, memberships, postings };
 }
 
-/** Adds a context to the profile of `id`. `nearness` is the context's own, from before it joined. */
-export function joinProfile(contexts: Contexts, context: Context, id: string, nearness: Nearness): void {
+/** Adds a context to the profile of `id`. `nearness` is the context's own to each profile, from before it joined. */
+export function joinProfile(contexts: Contexts, context: Context, id: string, nearness: Float64Array): void {
   const index = entryIn(contexts.profileOf, id, () => {
     return contexts.profiles.push({ id, contexts: 0, squaredLength: 0, vectorSum: undefined }) - 1;
   });
@@ -196,7 +178,8 @@ export function joinProfile(contexts: Contexts, context: Context, id: string, ne
   const profile = { ...(contexts.profiles[index] as Profile) };
   contexts.profiles[index] = profile;
   context.profiles = [...context.profiles, index];
-  profile.squaredLength += 1 + 2 * (nearness.profiles[index] ?? 0);
+  noteMemberships(contexts.memberships, context, contexts.all.lastIndexOf(context));
+  profile.squaredLength += 1 + 2 * (nearness[index] ?? 0);
   count(profile, context);
 }
 
@@ -226,6 +209,7 @@ export function tidy(contexts: Contexts, limit: number, strengthOf: (context: Co
 function reindex(contexts: Contexts): void {
   const { all, postings } = contexts;
   contexts.lengths = all.map(({ terms }) => lengthOf(contexts, terms));
+  contexts.memberships = membershipsOf(all);
   contexts.profiles = contexts.profiles.map(({ id }) => ({
     id,
     contexts: 0,

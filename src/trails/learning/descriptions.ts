@@ -104,6 +104,7 @@ export class Descriptions {
   readonly all: readonly Described[];
   readonly slotOf: ReadonlyMap<string, number>;
   readonly #index: TermIndex;
+  readonly #slots = new WeakMap<object, number[]>();
 
   constructor(
     capabilities: readonly RegisteredCapability[],
@@ -116,6 +117,15 @@ export class Descriptions {
 
   get(id: string): Described | undefined {
     return this.all[this.slotOf.get(id) ?? -1];
+  }
+
+  /** The slot of each, or -1. The answer is remembered, so the list may grow but its ids must stay in their places. */
+  slotsOf(list: readonly { id: string }[]): readonly number[] {
+    const slots = this.#slots.get(list) ?? [];
+    this.#slots.set(list, slots);
+
+    for (const { id } of list.slice(slots.length)) slots.push(this.slotOf.get(id) ?? -1);
+    return slots;
   }
 
   weightOf(term: number): number {

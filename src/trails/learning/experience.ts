@@ -35,7 +35,7 @@ export interface Experience {
   habits: Map<string, Habit>;
   /** By the capability that is being replaced. */
   replacements: Map<string, Replacement>;
-  /** Until the first lesson, the starting values apply. */
+  /** Until the first example, the starting values apply. */
   exponents?: Exponents;
   /** The same, for whether a step of a route will be used at all. */
   calibration?: Exponents;
@@ -102,10 +102,11 @@ export function knowledgeOf(
   descriptions: Descriptions,
   settings: Settings,
 ): Knowledge {
-  const halfLifeOf = (id: string) =>
-    settings.decay
-      ? DAY_MS * settings.halfLifeDays[descriptions.get(id)?.capability.kind ?? 'tool']
-      : Infinity;
+  const { tool, ...others } = settings.halfLifeDays;
+  const isUniform = Object.values(others).every((days) => days === tool);
+  const daysOf = (id: string) =>
+    isUniform ? tool : settings.halfLifeDays[descriptions.get(id)?.capability.kind ?? 'tool'];
+  const halfLifeOf = (id: string) => (settings.decay ? DAY_MS * daysOf(id) : Infinity);
 
   return { experience, descriptions, settings, fading: { floor: settings.floor, halfLifeOf } };
 }

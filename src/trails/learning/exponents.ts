@@ -9,14 +9,14 @@ export interface Exponents {
 }
 
 /** One step of a run: the log-signals of each option, what was predicted, and which option was taken. */
-export interface Lesson {
+export interface Example {
   options: readonly { signals: readonly number[]; probability: number }[];
   taken: number;
 }
 
 /** How firmly the starting values are held, in observations. */
 const PRIOR_WEIGHT = 4;
-/** Old lessons lose their hold over about 2,000 runs, so that the exponents can still move. */
+/** Old examples lose their hold over about 2,000 runs, so that the exponents can still move. */
 const MEMORY = 0.9995;
 const MAX_MOVE = 0.5;
 /** A model that was always right has no curvature, and one surprise would wreck it. This much is assumed. */
@@ -43,12 +43,12 @@ export function scoreOf({ values }: Exponents, signals: readonly number[]): numb
  * One gradient step for one run, scaled by the curvature (an online Newton step). It needs no learning rate,
  * and settles in tens of runs where plain descent takes thousands.
  */
-export function learn({ values, curvature }: Exponents, lessons: readonly Lesson[]): void {
+export function learn({ values, curvature }: Exponents, examples: readonly Example[]): void {
   const size = values.length;
   const gradient = new Float64Array(size);
   for (let cell = 0; cell < curvature.length; cell++) (curvature[cell] as number) *= MEMORY;
 
-  for (const { options, taken } of lessons) {
+  for (const { options, taken } of examples) {
     const expected = new Float64Array(size);
     for (const { signals, probability } of options) {
       for (let row = 0; row < size; row++)

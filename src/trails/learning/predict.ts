@@ -9,6 +9,7 @@ import { sayOfVote } from './rivalry.js';
 import { SIGNALS, SOURCES } from './signals.js';
 
 const STARTS = SIGNALS.map(({ start }) => start);
+const BY_STEP = SIGNALS.flatMap(({ ofCall }, place) => (ofCall ? [{ ofCall, place }] : []));
 
 export interface Option {
   /** `TERMINUS` for END, and undefined for all the capabilities that were not scored one by one. */
@@ -31,13 +32,7 @@ export function predict(recall: Recall, soFar: readonly string[]): Option[] {
   const step = new NextCall(recall, soFar);
   const unlisted = recall.presentCount - step.candidates.length - Number(recall.isPresent(step.last));
 
-  const options = step.candidates.map((id) => {
-    const fit = recall.fitOf(id);
-    return optionOf(
-      id,
-      SIGNALS.map((signal) => signal.ofCall?.(step, id, fit) ?? 0),
-    );
-  });
+  const options = step.candidates.map((id) => optionOf(id, signalsOf(step, id)));
   options.push(
     optionOf(
       TERMINUS,
@@ -66,6 +61,16 @@ export function predict(recall: Recall, soFar: readonly string[]): Option[] {
     option.probability = (1 - say) * option.byProduct + say * option.byVote;
   });
   return options;
+}
+
+function signalsOf(step: NextCall, id: string): number[] {
+  const { recall } = step;
+  const fit = recall.fitOf(id);
+  fit.signals ??= SIGNALS.map((signal) => signal.ofFit?.(fit, recall) ?? 0);
+
+  const signals = fit.signals.slice();
+  for (const { ofCall, place } of BY_STEP) signals[place] = ofCall(step, id, fit);
+  return signals;
 }
 
 /** The options that name a capability or END, likeliest first. */

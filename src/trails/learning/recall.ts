@@ -1,29 +1,17 @@
-import { highest, sumOf } from '../../base/collections.js';
+import { entryIn, highest, sumOf } from '../../base/collections.js';
 import { dot, kindOfTerm, TERM_KINDS } from '../../base/similarity.js';
-import {
-  type Context,
-  type Nearness,
-  nearnessByMeaning,
-  nearnessByWords,
-  rarityOf,
-  type Trail,
-} from './contexts.js';
+import { rarityOf, type Trail } from './contexts.js';
 import type { Described, Topic } from './descriptions.js';
 import { type Knowledge, successorOf } from './experience.js';
 import { decay } from './field.js';
+import { type Neighbour, nearnessOf } from './nearness.js';
 
-const NEIGHBOURS = 32;
 /** Of each ranking of the catalogue, this many go on to be scored in full. */
 const SHORTLIST = 8;
 /** Below this share of the best description's match, it does not matter which words matched. */
 const WEAK_MATCH = 0.2;
 /** A context's say grows with this power of its nearness. */
 const SHARPNESS = 3;
-
-export interface Neighbour {
-  context: Context;
-  similarity: number;
-}
 
 export interface RecalledTrail {
   steps: readonly string[];
@@ -55,6 +43,8 @@ export interface Fit {
   matches: { place: number; weight: number }[];
   /** How many contexts it has worked in. */
   contexts: number;
+  /** Those of its signals that hold at every step, once they are measured. */
+  signals: number[] | undefined;
 }
 
 /** Everything that one task brings to mind. It is worked out once, and serves every step of a route. */
@@ -62,7 +52,8 @@ export class Recall {
   readonly knowledge: Knowledge;
   readonly topic: Topic;
   readonly now: number;
-  readonly nearness: Nearness;
+  /** To each profile. */
+  readonly nearness: Float64Array;
   readonly neighbours: Neighbour[];
   readonly trails: RecalledTrail[] = [];
   /** The capabilities worth scoring at any step. */
@@ -92,8 +83,9 @@ export class Recall {
       if (weight > 0 && kindOfTerm(term) !== TERM_KINDS.filler) this.#telling.push({ term, place, weight });
     });
 
-    this.nearness = nearnessByWords(contexts, settings.context ? terms : []);
-    this.neighbours = settings.context ? this.#nearestContexts() : [];
+    const { neighbours, profiles } = nearnessOf(contexts, settings.context ? topic : { terms: [] });
+    this.nearness = profiles;
+    this.neighbours = neighbours;
     for (const neighbour of this.neighbours) this.trails.push(...this.#trailsOf(neighbour));
 
     this.#scores = {
@@ -124,23 +116,7 @@ export class Recall {
 
   /** `id` must be registered. */
   fitOf(id: string): Fit {
-    const fit = this.#fits.get(id) ?? this.#measure(id);
-    this.#fits.set(id, fit);
-    return fit;
-  }
-
-  #nearestContexts(): Neighbour[] {
-    const { contexts } = this.knowledge.experience;
-    const { vector } = this.topic;
-    const byWords = this.nearness.contexts;
-    const similarities = vector
-      ? nearnessByMeaning(contexts, vector).map((cosine, place) => blend(byWords[place] as number, cosine))
-      : byWords;
-
-    return highest(similarities, NEIGHBOURS).map((place) => ({
-      context: contexts.all[place] as Context,
-      similarity: similarities[place] as number,
-    }));
+    return entryIn(this.#fits, id, () => this.#measure(id));
   }
 
   #trailsOf({ context, similarity }: Neighbour): RecalledTrail[] {
@@ -168,11 +144,14 @@ export class Recall {
     const { descriptions, experience } = this.knowledge;
     const scores = new Float64Array(descriptions.all.length);
 
-    experience.contexts.profiles.forEach(({ id, squaredLength }, index) => {
-      const sum = this.nearness.profiles[index] as number;
-      const slot = sum > 0 ? descriptions.slotOf.get(id) : undefined;
-      if (slot !== undefined) scores[slot] = sum / Math.sqrt(squaredLength || 1);
-    });
+    const { profiles } = experience.contexts;
+    const slots = descriptions.slotsOf(profiles);
+
+    for (let index = 0; index < profiles.length; index++) {
+      const sum = this.nearness[index] as number;
+      const slot = slots[index] as number;
+      if (sum > 0 && slot >= 0) scores[slot] = sum / Math.sqrt(profiles[index]?.squaredLength || 1);
+    }
     return scores;
   }
 
@@ -246,6 +225,7 @@ export class Recall {
         : 0.5,
       matches,
       contexts: experience.contexts.profiles[experience.contexts.profileOf.get(id) ?? -1]?.contexts ?? 0,
+      signals: undefined,
     };
   }
 }
@@ -255,11 +235,6 @@ interface Ranking {
   scores: Float64Array;
   leaders: string[];
   best: number;
-}
-
-/** Unrelated sentences have an embedding cosine of up to about 0.3, so it is squared to match the words' scale. */
-function blend(byWords: number, byMeaning: number): number {
-  return byMeaning > 0 ? (byWords + byMeaning ** 2) / 2 : byWords;
 }
 
 /** A trail fades as fast as the shortest-lived capability on it. */

@@ -1,13 +1,15 @@
 import { TERMINUS } from './field.js';
 import type { NextCall } from './next-call.js';
-import type { Fit } from './recall.js';
+import type { Fit, Recall } from './recall.js';
 
 /** The logarithm of one factor of the score. */
 interface Signal {
   name: string;
   /** Its exponent before anything is learned. */
   start: number;
-  /** For a capability. */
+  /** For a capability, whatever the step. */
+  ofFit?(fit: Fit, recall: Recall): number;
+  /** For a capability at one step. */
   ofCall?(step: NextCall, id: string, fit: Fit): number;
   /** For END. */
   ofEnd?(step: NextCall): number;
@@ -17,13 +19,12 @@ interface Signal {
 
 const { log, log1p, sqrt } = Math;
 
-/** A signal for capabilities alone. */
-function ofCall(
-  name: string,
-  start: number,
-  measure: (fit: Fit, step: NextCall, id: string) => number,
-): Signal {
-  return { name, start, ofCall: (step, id, fit) => measure(fit, step, id) };
+function ofFit(name: string, start: number, measure: NonNullable<Signal['ofFit']>): Signal {
+  return { name, start, ofFit: measure };
+}
+
+function ofCall(name: string, start: number, measure: NonNullable<Signal['ofCall']>): Signal {
+  return { name, start, ofCall: measure };
 }
 
 /** A signal that treats END as it does a capability. */
@@ -37,21 +38,21 @@ function novelty({ junction: { edges, successes, failures } }: NextCall): number
 }
 
 const FROM_DESCRIPTIONS = [
-  ofCall('description', 0.4, (fit) => log1p(fit.description / 0.03)),
-  ofCall('best description', 0.8, (fit) => fit.descriptionShare ** 2),
-  ofCall('name', 0.8, (fit) => fit.named),
-  ofCall('unmet words', 1, (fit, step) => step.unmet(fit)),
-  ofCall('mentioned early', 0.6, (fit) => fit.descriptionShare * (1 - 2 * fit.mentionedAt)),
-  ofCall('meaning', 0.1, (fit) => 10 * fit.descriptionMeaning),
-  ofCall('fits, little tried', 1, (fit) => fit.descriptionShare / (1 + fit.contexts / 2)),
-  ofCall('fits, never tried', 0.5, (fit) => (fit.contexts ? 0 : fit.descriptionShare)),
-  ofCall('fits, mid-route', -0.5, (fit, step) => (step.soFar.length ? fit.descriptionShare : 0)),
+  ofFit('description', 0.4, (fit) => log1p(fit.description / 0.03)),
+  ofFit('best description', 0.8, (fit) => fit.descriptionShare ** 2),
+  ofFit('name', 0.8, (fit) => fit.named),
+  ofCall('unmet words', 1, (step, _, fit) => step.unmet(fit)),
+  ofFit('mentioned early', 0.6, (fit) => fit.descriptionShare * (1 - 2 * fit.mentionedAt)),
+  ofFit('meaning', 0.1, (fit) => 10 * fit.descriptionMeaning),
+  ofFit('fits, little tried', 1, (fit) => fit.descriptionShare / (1 + fit.contexts / 2)),
+  ofFit('fits, never tried', 0.5, (fit) => (fit.contexts ? 0 : fit.descriptionShare)),
+  ofCall('fits, mid-route', -0.5, (step, _, fit) => (step.soFar.length ? fit.descriptionShare : 0)),
 ];
 
 const FROM_CONTEXTS = [
-  ofCall('profile', 0.5, (fit) => log1p(fit.profile / 0.03)),
-  ofCall('best profile', 0.8, (fit) => fit.profileShare ** 2),
-  ofCall('profile meaning', 0.6, (fit) => 10 * fit.profileMeaning),
+  ofFit('profile', 0.5, (fit) => log1p(fit.profile / 0.03)),
+  ofFit('best profile', 0.8, (fit) => fit.profileShare ** 2),
+  ofFit('profile meaning', 0.6, (fit) => 10 * fit.profileMeaning),
   ofEither('local trail', 0.2, (step, id) => log1p(step.next.weightOf(id) / 0.005)),
   ofEither('local share', 1.2, (step, id) => step.next.shareOf(id)),
   ofEither('strong local share', 0.7, (step, id) => step.next.shareOf(id, 0.02)),
@@ -66,9 +67,9 @@ const FROM_THE_FIELD: Signal[] = [
     const { floor } = step.recall.knowledge.settings;
     return log(step.edgeTo(id).pheromone / floor);
   }),
-  ofCall('used everywhere', 1, (fit, step) => 3 * step.recall.shareOfContexts(fit)),
+  ofFit('used everywhere', 1, (fit, recall) => 3 * recall.shareOfContexts(fit)),
   {
-    ...ofCall('new edge', 0.5, (_, step, id) => (step.junction.edges.has(id) ? 0 : novelty(step))),
+    ...ofCall('new edge', 0.5, (step, id) => (step.junction.edges.has(id) ? 0 : novelty(step))),
     ofRest: novelty,
   },
 ];
@@ -78,10 +79,10 @@ const OTHERS: Signal[] = [
     const { successes, failures } = step.edgeTo(id);
     return log((successes + 1) / (successes + failures + 1));
   }),
-  ofCall('failures nearby', 0, (_, step, id) => -log1p((step.setbacks.get(id) ?? 0) / 0.02)),
-  ofCall('familiar', -0.3, (fit) => log1p(fit.contexts)),
-  ofCall('already used', 1, (_, step, id) => -Number(step.soFar.includes(id))),
-  ofCall('same family', 1, (fit, step) => Number(fit.described.family === step.lastFamily)),
+  ofCall('failures nearby', 0, (step, id) => -log1p((step.setbacks.get(id) ?? 0) / 0.02)),
+  ofFit('familiar', -0.3, (fit) => log1p(fit.contexts)),
+  ofCall('already used', 1, (step, id) => -Number(step.soFar.includes(id))),
+  ofCall('same family', 1, (step, _, fit) => Number(fit.described.family === step.lastFamily)),
 
   { name: 'end', start: 4, ofEnd: (step) => Number(step.soFar.length > 0) },
   { name: 'no call', start: 0, ofEnd: (step) => Number(step.soFar.length === 0) },

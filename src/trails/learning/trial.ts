@@ -5,8 +5,8 @@ import type { Draw, StoredRun } from '../facts.js';
 
 // Whether hints do harm, tested by betting. Given how a task went, we bet on whether its hint was withheld, at the
 // true odds of the draw. Unless withheld tasks do better, no such bet gains on average. So by Ville's inequality
-// the chance that a wealth of 1 ever reaches 20 is at most 5%, however often it is looked at.
-const PROOF = 20;
+// the chance that a wealth of 1 ever reaches 40 is at most 2.5%, however often it is looked at.
+const PROOF = 40;
 /** Each suits a harm of about that many standard deviations. Times `MAX_SCORE`, none can lose everything. */
 const STAKES = [0.15, 0.3, 0.45];
 const MAX_SCORE = 2;
@@ -26,7 +26,7 @@ export type Measure = 'success' | 'cost';
 interface Bets {
   /** By stake. */
   wealth: number[];
-  /** The gain since the wealth was last at a low. */
+  /** What a bettor would have gained who began at the best moment. */
   streak: number;
   tasks: number;
   meanSquare: number;
