@@ -15,7 +15,7 @@ const VERBS = [
 const SYLLABLES = ['ba', 'ko', 'ri', 'mu', 'te', 'sol', 'van', 'di', 'pex', 'lo', 'nar', 'zu', 'fi', 'gam'];
 const AREAS = 60;
 
-/** A seeded source of tasks. Each area of the project has its own commands, and no two tasks read alike. */
+/** A seeded source of tasks. Each area of the project has its own commands and tools, and no two tasks read alike. */
 export function simulatedTasks(seed = 1) {
   let state = seed;
   const below = (limit) => {
@@ -33,6 +33,7 @@ export function simulatedTasks(seed = 1) {
     return {
       text: `Please ${VERBS[below(VERBS.length)]} the ${area} module of the ${area} service for ${details.join(' ')}`,
       commands: [`pnpm run gen:${area}`, `make check-${wordFor(index % 12)}`, 'pnpm test', 'git commit'],
+      tools: [`mcp__${area}__describe`, `mcp__checks__run_${wordFor(index % 12)}`, 'mcp__tracker__comment'],
     };
   };
 }

@@ -20,14 +20,16 @@ const nextTask = simulatedTasks();
 
 async function learn() {
   const runs = Array.from({ length: TASKS }, (_, index) => {
-    const { text, commands } = nextTask();
-    const calls = commands.map((capability) => ({ capability, ok: true }));
+    const { text, tools } = nextTask();
+    const calls = tools.map((capability) => ({ capability, ok: true }));
     return { id: `task-${index}`, task: text, calls, outcome: 'accepted' };
   });
   const ids = new Set(runs.flatMap(({ calls }) => calls.map(({ capability }) => capability)));
+  const servers = [...ids].map((id) => [id.split('__')[1], { command: 'true' }]);
+  writeFileSync(join(project, '.mcp.json'), JSON.stringify({ mcpServers: Object.fromEntries(servers) }));
 
   const trails = await openTrails({ path: join(project, '.formicary/trails.db') });
-  await trails.register([...ids].map((id) => ({ id })));
+  await trails.register([...ids].map((id) => ({ id, kind: 'mcp' })));
   await trails.recordMany(runs);
   await trails.consult({ task: '' });
   await trails.close();
@@ -65,7 +67,7 @@ function hook(session, name, rest = {}) {
 /** One task. Each session has five, so most prompts also settle the task before. */
 function round(index) {
   const session = `session-${Math.floor(index / 5)}`;
-  const { text, commands } = nextTask();
+  const { text, commands, tools } = nextTask();
   const edit = { tool_name: 'Edit', tool_input: { file_path: 'a.ts' } };
   const call = {
     tool_name: 'Bash',
@@ -73,14 +75,17 @@ function round(index) {
     tool_response: 'ok\n'.repeat(2000),
   };
 
-  return {
+  const results = {
     'node -e 0': timed(['-e', '0']),
+    start: hook(session, 'SessionStart'),
     prompt: hook(session, 'UserPromptSubmit', { prompt: text }),
     edit: hook(session, 'PreToolUse', edit),
     'guarded edit': hook(session, 'PreToolUse', { ...edit, cwd: team }),
     'tool result': hook(session, 'PostToolUse', call),
-    answer: hook(session, 'Stop'),
   };
+  for (const tool_name of tools) hook(session, 'PostToolUse', { tool_name });
+
+  return { ...results, answer: hook(session, 'Stop') };
 }
 
 function quantile(results, share) {

@@ -7,8 +7,10 @@ import { HOST_NAMES, type Host, hosts, isHostName } from '../hosts/hosts.js';
 import { recordFault } from '../hosts/last-fault.js';
 import { lessonsFor } from '../hosts/learner.js';
 import { formatReply, type Reply } from '../hosts/replies.js';
+import { PATIENCE_MS } from '../hosts/socket.js';
 import { judgeEdit, startContext } from '../pulse/host-guard.js';
 import { locateProject, type Project } from '../system/locate.js';
+import { inTime } from '../trails/deadline.js';
 import { type Held, heldTrails } from './held-trails.js';
 
 const REPLY_MS = 5;
@@ -32,10 +34,15 @@ export function hookService(project: Project): HookService {
 
     if (event.moment === 'start') {
       const backlog = await startContext(cwd).catch(noteFault);
-      const lessons = await withTrails(({ trails }) => lessonsFor(trails, root));
+      const reading = withTrails(({ trails }) => lessonsFor(trails, root));
+
+      // A store that does not answer must not cost the session its backlog too.
+      const lessons = await (backlog ? inTime(PATIENCE_MS / 2, undefined, () => reading) : reading);
 
       // A large store takes a while to load, so that waits until the reply has left.
-      warmingUp = warmingUp.then(() => setTimeout(REPLY_MS)).then(learn);
+      warmingUp = Promise.all([warmingUp, reading])
+        .then(() => setTimeout(REPLY_MS))
+        .then(learn);
       return asContext(paragraphs(backlog, lessons));
     }
 

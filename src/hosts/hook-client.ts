@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { locateProject, type Project } from '../system/locate.js';
 import { recordFault } from './last-fault.js';
-import { ask, type Request, type Response, socketOf, VERSION } from './socket.js';
+import { ask, PATIENCE_MS, type Request, type Response, socketOf, VERSION } from './socket.js';
 
 // A host waits for this file on every prompt and tool call, so it loads next to nothing.
 
 const MAX_EVENT_LENGTH = 32_000_000;
-const PATIENCE_MS = Number(process.env.FORMICARY_HOOK_TIMEOUT_MS) || 1500;
 /** How many times as long a hook waits for a daemon that it had to start. */
 const COLD_START_FACTOR = 3;
 const RETRY_MS = 15;

@@ -7,6 +7,9 @@ import type { Project } from '../system/locate.js';
 
 export const VERSION = manifest.version;
 
+/** How long a hook waits for its reply. */
+export const PATIENCE_MS = Number(process.env.FORMICARY_HOOK_TIMEOUT_MS) || 1500;
+
 /** A connection carries one request and one response, each a JSON text that ends when its side closes. */
 export interface Request {
   version: string;

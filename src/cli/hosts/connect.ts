@@ -7,8 +7,15 @@ import { type Define, examples } from '../command.js';
 import { note } from '../output.js';
 import { type ChangeOptions, offerChange, thisProgram, withChangeOptions } from './change-settings.js';
 
+const HELP = `
+Without a terminal or --yes it writes nothing, and exits 1. The rest of the file stays as it is.
+
+With --user the hooks go into ~/.claude/settings.json, ~/.codex/hooks.json, ~/.gemini/settings.json or
+~/.copilot/hooks/formicary.json, and each folder that you work in gets a .formicary/ of its own.
+CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME and COPILOT_HOME move those files.`;
+
 export const define: Define = (command) => {
-  withChangeOptions(command).action(connect);
+  withChangeOptions(command).addHelpText('after', HELP).action(connect);
   examples(command, 'formicary connect claude-code', 'formicary connect codex --user --yes');
 };
 

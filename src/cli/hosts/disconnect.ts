@@ -7,7 +7,9 @@ import { note } from '../output.js';
 import { type ChangeOptions, offerChange, withChangeOptions } from './change-settings.js';
 
 export const define: Define = (command) => {
-  withChangeOptions(command).action(disconnect);
+  withChangeOptions(command)
+    .addHelpText('after', '\nA list of hooks, or a file, that is left with nothing in it is removed too.')
+    .action(disconnect);
   examples(command, 'formicary disconnect claude-code');
 };
 

@@ -14,10 +14,18 @@ interface Options {
   json?: boolean;
 }
 
+const HELP = `
+It reads each host's MCP settings and skill folders, the project's before yours, and also
+${EDITOR_MCP_FILES.join(' and ')}. A skill needs a description, and is left out if it sets
+disable-model-invocation. A file or server that cannot be read is named, and the command exits 1.
+
+A server that is given only on a host's command line is learned, and never hinted.`;
+
 export const define: Define = (command) => {
   command
     .option('--start-servers', 'start or reach each MCP server, to list its tools')
     .addOption(jsonOption())
+    .addHelpText('after', HELP)
     .action(run);
   examples(command, 'formicary discover', 'formicary discover --start-servers');
 };

@@ -16,13 +16,11 @@ const COMMON = /^(run|exec|bin|scripts?|sh|py|js|-.*|\d*)$/;
  */
 export function fixFor(failed: JudgedCommand, next: JudgedCommand, shape: string[]): string | undefined {
   const onlyLooks = next.isGeneric && !failed.isGeneric && !isInterpreter(next.name);
-  if (onlyLooks || next.words.some((word) => PREPARES.test(word) && !failed.words.includes(word)))
-    return undefined;
+  const prepares = next.words.some((word) => PREPARES.test(word) && !failed.words.includes(word));
+  if (onlyLooks || prepares) return undefined;
 
-  const fix =
-    failed.name === next.name && failed.fault?.cause === 'no-option'
-      ? withOtherOption(failed, next, shape)
-      : inPlaceOf(failed, next, shape);
+  const isRetry = failed.name === next.name && failed.fault?.cause === 'no-option';
+  const fix = isRetry ? withOtherOption(failed, next, shape) : inPlaceOf(failed, next, shape);
   return fix && !NEEDS_ASKING.test(fix) ? fix : undefined;
 }
 
@@ -33,23 +31,18 @@ function withOtherOption(failed: JudgedCommand, next: JudgedCommand, shape: stri
 }
 
 function inPlaceOf(failed: JudgedCommand, next: JudgedCommand, shape: string[]): string | undefined {
-  const [given, taken] = [failed, next].map(({ words }) =>
-    words.slice(1).filter((word) => !COMMON.test(word)),
-  );
-  const shared = given?.filter((word) => taken?.includes(word)) ?? [];
+  const shared = next.words.slice(1).filter((word) => !COMMON.test(word) && failed.words.includes(word, 1));
   const isAkin = partsOf(failed).some((part) => partsOf(next).includes(part));
   if (shared.length === 0 && !isAkin) return undefined;
 
   // A missing program is replaced by a program: `pnpm` for `yarn`, whatever script they ran.
-  const isSwap =
-    failed.fault?.cause === 'no-program' &&
-    shape.every((word, index) => !index || word === failed.words[index]);
-  const words = isSwap ? shape.slice(0, 1) : shape;
+  const [program, ...rest] = shape;
+  const isRestAlike = rest.every((word, index) => word === failed.words[index + 1]);
+  if (isRestAlike && failed.fault?.cause === 'no-program') return program;
 
   // A file that both were given is this task's, as in `python tests/test_login.py`.
-  return words
-    .filter((word, index) => index === 0 || !(word.includes('.') && shared.includes(word)))
-    .join(' ');
+  const isGivenFile = (word: string) => word.includes('.') && shared.includes(word);
+  return [program, ...rest.filter((word) => !isGivenFile(word))].join(' ');
 }
 
 /** What a command's name says of its job: `lint` in `golangci-lint`, and `test` in `npm run tests`. */
