@@ -216,18 +216,7 @@ function bidText({ confidence, subtasks, costUsd, reasoning }: Bid): string {
   return because(`offers to do ${subtasks.join(', ')}${price}, ${percent(confidence)} sure`, reasoning);
 }
 
-function absenceLine({
-  agent,
-  method,
-  why,
-  detail,
-  setupFault,
-  fault,
-  reachedLimit,
-  isQuestion,
-}: Absent): Line {
-  if (isQuestion) return { verb: 'question', text: `${agent} asks: ${detail}` };
-
+function absenceLine({ agent, method, why, detail, setupFault, fault, reachedLimit }: Absent): Line {
   const causes = { timeout: 'it took too long', malformed: 'its reply cannot be read', error: 'it failed' };
   const usual = setupFault
     ? 'its set-up is at fault'

@@ -29,7 +29,9 @@ export interface HintRequest {
 
 export interface CouncilOptions {
   agents: Agent[];
+  /** The keys of `policy` in the settings. */
   policy?: PolicyInput;
+  /** The keys of a constitution's file. */
   constitution?: ConstitutionInput;
   /** A failed check rejects a result whatever reviewers say. One that throws escalates it, and blames nobody. */
   check?: (request: CheckRequest) => CheckResult | Promise<CheckResult>;
@@ -37,8 +39,9 @@ export interface CouncilOptions {
   hint?: (request: HintRequest) => string | undefined | Promise<string | undefined>;
   /** Awaited whenever a task comes to rest, and again after a crash that interrupts it. Make it idempotent. */
   announce?: (decision: Decision, signal: AbortSignal) => void | Promise<void>;
-  /** Called with each event once it is stored. */
+  /** Called with each event once it is stored. A call that takes up a stored task tells its earlier events first. */
   onEvent?: (event: DeliberationEvent, taskId: string) => void;
+  /** The same seed, clock and replies give the same decisions. */
   seed?: number;
   now?: () => number;
 }

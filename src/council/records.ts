@@ -47,6 +47,7 @@ export class Records {
     return this.#store.list(validate(listQuerySchema, query, 'the query'));
   }
 
+  /** The task's events, oldest first. */
   async trace(taskId: string): Promise<DeliberationEvent[]> {
     const events = await this.#store.readSince(taskId, 0);
     if (events.length === 0) throw unknownTask(taskId);
@@ -126,6 +127,7 @@ export class Records {
     return (await this.currentLedger()).rulesToReview();
   }
 
+  /** Decides the task again from its recorded answers, under other rules or without some agents. It stores nothing. */
   async replay(taskId: string, whatIf: WhatIf = {}): Promise<Replay> {
     return replay(await this.trace(taskId), validate(whatIfSchema, whatIf, 'the replay'));
   }
@@ -144,6 +146,7 @@ export class Records {
     return createPublicKey(this.#store.signingKey()).export({ type: 'spki', format: 'pem' }).toString();
   }
 
+  /** Holds the task's events, its line in the list and its entries in the ledger against its seals. */
   async verify(taskId: string): Promise<Verification> {
     const result = await verifyTask(this.#store, taskId, createPublicKey(this.#store.signingKey()));
     return result ?? this.#refuseUnsealed(taskId);

@@ -39,9 +39,21 @@ export const nameSchema = z
   .regex(/^\P{Cc}*$/u, 'Give one line of text');
 
 export const budgetSchema = z.strictObject({
-  usd: z.number().nonnegative().optional(),
-  tokens: z.int().nonnegative().optional(),
-  ms: z.int().positive().optional(),
+  usd: z
+    .number()
+    .nonnegative()
+    .optional()
+    .describe('The most that one task may spend on bids, votes, attempts and reviews.'),
+  tokens: z
+    .int()
+    .nonnegative()
+    .optional()
+    .describe('No attempt starts whose estimate would take the task past this many.'),
+  ms: z
+    .int()
+    .positive()
+    .optional()
+    .describe('The time for one task, which also cuts an attempt short. Waiting for a person uses none.'),
 });
 
 const subtaskSchema = z.strictObject({

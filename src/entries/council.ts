@@ -23,6 +23,7 @@ export interface CouncilOptions extends Options {
   resume?: boolean;
 }
 
+/** Opens the council whose records are at `path`. Several processes may have one file open at once. */
 export async function openCouncil(options: CouncilOptions): Promise<Council> {
   validate(z.object({ path: z.string().min(1) }), options, 'the council options');
 

@@ -92,6 +92,10 @@ function costOf(state: Deliberation, run: Run): Cost | undefined {
   };
 }
 
+/**
+ * An unknown cost is never free. It counts as the agent's price; without one, an attempt counts as the agent's usual
+ * cost, a run that was cut short as its whole limit, and any other as a share of its limit.
+ */
 function counted(state: Deliberation, run: Run): number {
   const { limitUsd = 0, meter, end } = run;
   const read = meter?.costUsd;

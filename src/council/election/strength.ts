@@ -27,8 +27,9 @@ export function weightOf(standing: number, evidence: readonly Evidence[]): numbe
 }
 
 /**
- * Each position's strength, in the order given. Only the strongest supporter and attacker count: a sum
- * diverges when three positions attack each other, and a mean lets a weak attacker help its target.
+ * Each position's strength, in the order given: its weight, raised by support and lowered by attack, until that
+ * settles. Only the strongest supporter and attacker count: a sum diverges when three positions attack each other,
+ * and a mean lets a weak attacker help its target.
  */
 export function strengthsOf(nodes: readonly Node[]): number[] {
   const pointingAt = (target: Node, edge: 'attacks' | 'supports') =>

@@ -13,15 +13,19 @@ export interface Reputation {
   agent: string;
   /** Missing in the view over all capabilities. */
   capability?: string;
+  /** `0.85 × old + 0.15 × quality`, from 0.5. It weighs reviews, and positions on a question. */
   score: number;
   attempts: number;
   successes: number;
+  /** Reviews and votes against the majority that proved right. Each counts as 1.5 successes in the score. */
   vindicatedDissents: number;
   /** Over all its attempts that told a cost. */
   meanCostUsd?: number;
+  /** One less the distance between mean confidence and mean quality. */
   calibration?: number;
   /** Mean confidence less mean quality. Below zero, the agent is underconfident. */
   overconfidence?: number;
+  /** The recent mean of the squared gap between confidence and quality. What exceeds 0.3 is taken off its chance. */
   brier?: number;
   expectedCalibrationError?: number;
   /** Mean quality against mean confidence, by tenth of confidence. */

@@ -59,6 +59,11 @@ interface Team {
 
 const NEW_TEAM: Team = { bias: 0, retryOdds: RETRY_ODDS, leak: LEAK, bonus: FIRST_BONUS };
 
+/**
+ * A bid is corrected by the agent's mean of quality less confidence on this capability. That mean is shrunk toward the
+ * agent's over all capabilities, and that one toward the team's, so few outcomes move it little. Retries are harder,
+ * and have a record of their own.
+ */
 export function trackRecords(members: readonly Tallies[], now: number): TrackRecord[] {
   const pooled = (meanOf: (member: Tallies) => RecentMean, prior: number, priorWeight: number) =>
     (sumOf(members, (member) => meanOf(member).total) + prior * priorWeight) /

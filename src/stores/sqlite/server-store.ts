@@ -70,7 +70,7 @@ export class ServerStore {
   /** Undefined for a request that was begun and not finished. */
   answerTo(name: string): unknown {
     const answer = this.#database.prepare('SELECT answer FROM requests WHERE name = ?').get(name)?.answer;
-    return answer ? JSON.parse(answer) : undefined;
+    return answer ? this.#database.parse(answer) : undefined;
   }
 
   forgetRequest(name: string): void {

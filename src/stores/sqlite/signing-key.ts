@@ -5,7 +5,7 @@ import { fingerprint, type Seal } from '../../council/evidence/seal.js';
 import { storeFault } from './faults.js';
 
 const RESTORE =
-  'Restore it from a backup. If it is lost for good, move the store beside it aside, to start a new chain of seals.';
+  'Restore it from a backup. If it is lost for good, move it and its store aside to start afresh.';
 
 /** The key in `file`, made on first use. It stays out of the database, so that a copy of the records cannot sign. */
 export function loadSigningKey(file: string | undefined): KeyObject {

@@ -1,5 +1,4 @@
 import { deserialize, serialize } from 'node:v8';
-import { FormicaryError, messageOf } from '../../base/errors.js';
 import type { Change, Position, Selection, StoredEntry, TrailStore, Written } from '../../trails/store.js';
 import { closeDatabase, type Database, openDatabase, transaction } from './database.js';
 
@@ -39,14 +38,8 @@ interface Row {
 export function sqliteTrailStore(options: { path: string; busyTimeoutMs?: number }): TrailStore {
   const { path } = options;
   const database = openDatabase({ ...options, migrations });
-  const statements = new Map<string, ReturnType<Database['prepare']>>();
+  const sql = (text: string) => database.prepare(text);
   database.exec('PRAGMA secure_delete = ON');
-
-  function sql(text: string) {
-    const statement = statements.get(text) ?? database.prepare(text);
-    statements.set(text, statement);
-    return statement;
-  }
 
   function endsAt({ stream, seq }: Position): boolean {
     return (sql('SELECT max(seq) AS seq FROM entries WHERE stream = ?').get(stream)?.seq ?? 0) === seq;
@@ -72,38 +65,24 @@ export function sqliteTrailStore(options: { path: string; busyTimeoutMs?: number
     return { kind: 'written', added, erased };
   }
 
-  /** Words SQLite's refusals: a lock held too long, a full disk, a damaged file. */
-  async function attempt<Result>(work: () => Result): Promise<Result> {
-    try {
-      return work();
-    } catch (error) {
-      const remedy = 'Check that it is open, that its disk has room and that nothing holds it locked.';
-      const cause = `The store ${path} cannot be used: ${messageOf(error)}.`;
-      throw new FormicaryError('store_unusable', cause, remedy, { path });
-    }
-  }
-
   return {
-    write: (change) =>
-      attempt(() => {
-        const written = transaction(database, () => apply(change));
-        if (change.scrub) database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
-        return written;
-      }),
+    async write(change) {
+      const written = transaction(database, () => apply(change));
+      if (change.scrub) database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+      return written;
+    },
 
-    read: (selection) =>
-      attempt(() => {
-        const { where, values } = conditionsOf(selection);
-        const query = sql(`SELECT seq, key, task, user, at, fact FROM entries WHERE ${where} ORDER BY seq`);
-        return (query.all(...values) as Row[]).map((row) => entryOf(selection.stream, row));
-      }),
+    async read(selection) {
+      const { where, values } = conditionsOf(selection);
+      const query = sql(`SELECT seq, key, task, user, at, fact FROM entries WHERE ${where} ORDER BY seq`);
+      return (query.all(...values) as Row[]).map((row) => entryOf(database, selection.stream, row));
+    },
 
-    streams: (prefix) =>
-      attempt(() =>
-        sql('SELECT DISTINCT stream FROM entries WHERE stream >= ? AND stream < ? ORDER BY stream')
-          .all(prefix, `${prefix}\u{10FFFF}`)
-          .map(({ stream }) => String(stream)),
-      ),
+    async streams(prefix) {
+      return sql('SELECT DISTINCT stream FROM entries WHERE stream >= ? AND stream < ? ORDER BY stream')
+        .all(prefix, `${prefix}\u{10FFFF}`)
+        .map(({ stream }) => String(stream));
+    },
 
     async saveSnapshot({ stream, seq, state }) {
       if (path === ':memory:') return;
@@ -119,7 +98,7 @@ export function sqliteTrailStore(options: { path: string; busyTimeoutMs?: number
     },
 
     async loadSnapshot(stream) {
-      const row = await attempt(() => sql('SELECT seq, state FROM snapshots WHERE stream = ?').get(stream));
+      const row = sql('SELECT seq, state FROM snapshots WHERE stream = ?').get(stream);
       try {
         return row && { stream, seq: row.seq, state: deserialize(row.state) };
       } catch {
@@ -143,7 +122,7 @@ function conditionsOf(selection: Selection): { where: string; values: (string | 
   };
 }
 
-function entryOf(stream: string, { seq, key, task, user, at, fact }: Row): StoredEntry {
+function entryOf(database: Database, stream: string, { seq, key, task, user, at, fact }: Row): StoredEntry {
   return {
     stream,
     seq,
@@ -151,6 +130,6 @@ function entryOf(stream: string, { seq, key, task, user, at, fact }: Row): Store
     task: task ?? undefined,
     user: user ?? undefined,
     at,
-    fact: JSON.parse(fact),
+    fact: database.parse(fact),
   };
 }
