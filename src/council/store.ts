@@ -94,3 +94,8 @@ export interface CouncilStore {
 export function isUnavailable(error: unknown): boolean {
   return error instanceof FormicaryError && error.code === 'store_unavailable';
 }
+
+/** The store's disk has no room. Nothing of the write was stored. */
+export function isFull(error: unknown): boolean {
+  return error instanceof FormicaryError && error.fields.isFull === true;
+}

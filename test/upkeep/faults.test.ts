@@ -2,7 +2,8 @@ import { generateKeyPairSync } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Database } from '../../src/stores/sqlite/database.js';
 import { SqliteTokenStore } from '../../src/stores/sqlite/token-store.js';
 import { sqliteTrailStore } from '../../src/stores/sqlite/trail-store.js';
 import { SqliteWorkStore } from '../../src/stores/sqlite/work-store.js';
@@ -40,7 +41,7 @@ test.each([
     'the stored tasks are sealed with',
     generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }),
   ],
-])('a key is refused, and left as it is, where it %s', async (message, text) => {
+])('a bad key is refused, and left as it is: %s', async (message, text) => {
   const { file } = await projectWithTask();
   writeFileSync(file('council.db.key'), text);
   const council = await councilOf([worker('a')], { path: file('council.db') });
@@ -96,4 +97,21 @@ test('a disk with no room is named, by a run and by doctor, and nothing is lost'
   expect(await problemsOf(cramped)).toContainEqual(expect.stringContaining('Make room'));
 
   expect((await run('verify')).stdout).toContain('a chain of 1 seal');
+});
+
+test('a result that finds the disk full is kept until there is room, and is not paid for again', async () => {
+  const opening = vi.spyOn(Database.prototype, 'exec');
+  onTestFinished(() => opening.mockRestore());
+
+  const execute = vi.fn(() => ({ output: 'x'.repeat(500_000) }));
+  const council = await councilOf([worker('a', 0.8, { execute })]);
+  const [database] = opening.mock.contexts;
+  database.exec('PRAGMA max_page_count = 50');
+
+  await expect(council.submit(task())).rejects.toThrow('its disk is full');
+  expect(await council.resume()).toEqual([]);
+
+  database.exec('PRAGMA max_page_count = 5000');
+  await expect.poll(async () => (await council.decision('t1')).status, { timeout: 30_000 }).toBe('committed');
+  expect(execute).toHaveBeenCalledTimes(1);
 });

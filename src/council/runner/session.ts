@@ -10,7 +10,7 @@ import { open, step, type Transition } from '../deliberation/step.js';
 import { refusePruned } from '../evidence/pruned.js';
 import { forgedRuling, withRulingSigned } from '../evidence/rulings.js';
 import { type Sealer, sealer } from '../evidence/seal.js';
-import { type Append, type CouncilStore, isUnavailable, TITLE_LENGTH } from '../store.js';
+import { type Append, type CouncilStore, isFull, isUnavailable, TITLE_LENGTH } from '../store.js';
 import { perform, RETRY_MS, type Response, type Staff } from './perform.js';
 
 interface Waiter {
@@ -34,6 +34,7 @@ export class Session {
   #isTakingOver = false;
   #cap: Cap = {};
   #isRefreshing = false;
+  #hasMetFullDisk = false;
   #failure: { error: unknown } | undefined;
 
   #queue: Promise<unknown> = Promise.resolve();
@@ -50,6 +51,11 @@ export class Session {
 
   get isOwned(): boolean {
     return this.#owned;
+  }
+
+  /** A full disk sent its callers away, and it carries the deliberation on without them. */
+  get isUnattended(): boolean {
+    return this.#hasMetFullDisk && this.#owned && !this.#failure;
   }
 
   /** Running, and in another process's hands. */
@@ -120,11 +126,18 @@ export class Session {
     return result;
   }
 
-  /** Outlasts an outage of the store, so that what agents have done meanwhile is kept. */
+  /**
+   * Outlasts an outage of the store, so that what agents have done meanwhile is kept. So too with a full disk, or
+   * whoever resumes tasks would pay for the same result again and again. That needs a person, so callers are told.
+   */
   #inBackground(work: () => Promise<void>): void {
     this.#inTurn(work).catch((error) => {
-      if (isUnavailable(error) && !this.#failure) setTimeout(() => this.#inBackground(work), RETRY_MS);
-      else void this.abandon(error);
+      const needsRoom = isFull(error) && this.#owned;
+      if (this.#failure || !(needsRoom || isUnavailable(error))) return void this.abandon(error);
+
+      this.#hasMetFullDisk ||= needsRoom;
+      if (needsRoom) for (const { reject } of this.#waiters.splice(0)) reject(error);
+      setTimeout(() => this.#inBackground(work), RETRY_MS);
     });
   }
 

@@ -32,8 +32,7 @@ export class Sessions {
       return await work(entry.session);
     } finally {
       entry.users -= 1;
-      if (entry.users === 0) this.#open.delete(id);
-      if (this.#open.size === 0) this.#stopPolling();
+      this.#dropIfUnused(id);
     }
   }
 
@@ -52,6 +51,12 @@ export class Sessions {
     await Promise.all([...this.#open.values()].map(({ session }) => session.abandon(closedError())));
   }
 
+  #dropIfUnused(id: string): void {
+    const entry = this.#open.get(id);
+    if (entry?.users === 0 && !entry.session.isUnattended) this.#open.delete(id);
+    if (this.#open.size === 0) this.#stopPolling();
+  }
+
   #stopPolling(): void {
     clearInterval(this.#poll);
     this.#poll = undefined;
@@ -67,6 +72,7 @@ export class Sessions {
 
     for (const [id, { session }] of this.#open) {
       if (changed.has(id) || session.isFollowing) session.refresh();
+      this.#dropIfUnused(id);
     }
   }
 }

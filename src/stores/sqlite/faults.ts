@@ -4,9 +4,11 @@ const RESTORE =
   'Restore it from a backup, or move it aside to start without it. `formicary doctor` checks every store.';
 const MAKE_ROOM = 'Make room on its disk, then run the command again. What was stored before is intact.';
 
-/** By SQLite's own messages, since the driver gives no result code with an error that comes while rows are read. */
+// By SQLite's own messages, since the driver gives no result code with an error that comes while rows are read.
+const NO_ROOM = /disk is full|disk I\/O error|ENOSPC|EDQUOT/;
+
 const REFUSALS: [RegExp, string, string][] = [
-  [/disk is full|disk I\/O error|ENOSPC|EDQUOT/, 'cannot be written: its disk is full or failing', MAKE_ROOM],
+  [NO_ROOM, 'cannot be written: its disk is full or failing', MAKE_ROOM],
   [/locked/, 'is locked by another process', 'Let that process finish, or end it.'],
   [/readonly|unable to open/, 'cannot be written', 'Check its permissions, and that its disk has room.'],
 ];
@@ -22,7 +24,10 @@ export function storeFault(path: string, error: unknown): FormicaryError {
 
   const [, what = 'cannot be used', remedy = 'Run `formicary doctor`.'] =
     REFUSALS.find(([pattern]) => pattern.test(reason)) ?? [];
-  return new FormicaryError('store_unusable', `The store ${path} ${what} (${reason}).`, remedy, { path });
+  return new FormicaryError('store_unusable', `The store ${path} ${what} (${reason}).`, remedy, {
+    path,
+    isFull: NO_ROOM.test(reason),
+  });
 }
 
 export function damaged(path: string, reason: string): FormicaryError {

@@ -15,7 +15,6 @@ import { type Finding, ok, problem, warning } from './finding.js';
 
 const LITTLE_ROOM_BYTES = 200_000_000;
 const TRIAL_BYTES = 256_000;
-const MAKE_ROOM = 'Make room, or run `formicary prune`.';
 
 const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`;
 
@@ -28,7 +27,9 @@ export function examineDisk({ dataDir }: Project): Finding[] {
     writeFileSync(trial, Buffer.alloc(TRIAL_BYTES), { flush: true });
   } catch (error) {
     return [
-      problem(`${dataDir} cannot be written (${messageOf(error)}). Check its permissions. ${MAKE_ROOM}`),
+      problem(
+        `${dataDir} cannot be written (${messageOf(error)}). Make room on its disk, or mend its permissions.`,
+      ),
     ];
   } finally {
     rmSync(trial, { force: true });
@@ -37,7 +38,7 @@ export function examineDisk({ dataDir }: Project): Finding[] {
   const { bavail, bsize } = statfsSync(dataDir);
   const free = bavail * bsize;
   return free < LITTLE_ROOM_BYTES
-    ? [warning(`Only ${megabytes(free)} are free for ${dataDir}. ${MAKE_ROOM}`)]
+    ? [warning(`Only ${megabytes(free)} are free for ${dataDir}. Make room, or run \`formicary prune\`.`)]
     : [];
 }
 
