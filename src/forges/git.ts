@@ -216,10 +216,11 @@ export class GitRepository implements Repository {
     const isRemote = ref.startsWith('refs/remotes/');
     const why = isRemote ? await this.#pushMain(branch, to) : await this.#move(branch, from, to);
 
-    if (isRemote) await this.fetch();
+    const isAway = isRemote && !(await this.fetch());
     const { commit } = (await this.refs()).main;
     // An error does not say whether a push arrived.
     if (!why || (await contains(this, commit, to))) return { kind: 'landed', note: await this.catchUp() };
+    if (isAway) return { kind: 'refused', why: 'The remote does not answer.' };
 
     return commit === from ? { kind: 'refused', why } : { kind: 'main moved' };
   }

@@ -55,6 +55,8 @@ export class Git {
   async run(args: readonly string[], options?: GitOptions): Promise<string> {
     const { ok, stdout, stderr } = await this.attempt(args, options);
     if (ok) return stdout;
-    throw new FormicaryError('git_failed', `git ${args[0]} failed: ${stderr}`, '\nMend that, and try again.');
+
+    const command = args.find((word) => /^[a-z][a-z-]*$/.test(word));
+    throw new FormicaryError('git_failed', `git ${command} failed: ${stderr}`, '\nMend that, and try again.');
   }
 }

@@ -58,7 +58,7 @@ function changeBy(item: Item, event: ItemEvent): Partial<Item> {
       return { ...enter('queued'), ...asDraft(item), attemptsUsed: 0 };
 
     case 'taken':
-      return { machine: event.machine };
+      return { machine: event.machine, ...withoutConversations(item) };
 
     case 'adopted':
       return { place: event.place };
@@ -236,4 +236,19 @@ function asChanged({ deliveries, branch }: Item): Item['deliveries'] {
   return deliveries.map((each) =>
     branch && each === deliveries.at(-1) ? { ...each, wasChanged: true } : each,
   );
+}
+
+/** An agent keeps its conversations on the machine where it ran. */
+function withoutConversations({ next, account, unjudged, attempts }: Item): Partial<Item> {
+  const without = <Part extends { conversation?: string }>(part: Part) => ({
+    ...part,
+    conversation: undefined,
+  });
+
+  return {
+    next: next && without(next),
+    account: account && without(account),
+    unjudged: unjudged && without(unjudged),
+    attempts: attempts.map(without),
+  };
 }

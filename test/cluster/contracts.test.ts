@@ -1,10 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { postgresStore } from '../../src/entries/stores/postgres.js';
+import { openClusterWorkStore } from '../../src/stores/cluster/work-store.js';
 import { councilStoreContract } from '../../src/stores/council-store.contract.js';
 import { trailStoreContract } from '../../src/stores/memory/trail-store.contract.js';
 import { Postgres } from '../../src/stores/postgres/database.js';
 import { PostgresTokenStore, tokensFormat } from '../../src/stores/postgres/token-store.js';
+import { SqliteWorkStore } from '../../src/stores/sqlite/work-store.js';
 import { tokenStoreContract } from '../../src/stores/tokens/store.contract.js';
+import { workStoreContract } from '../../src/work/ports/store.contract.js';
 import { openStore, startStores } from './stores.js';
 
 const { postgres, newCluster } = await startStores({ etcd: { size: 1 } });
@@ -13,6 +16,14 @@ describe('etcd and PostgreSQL as a council store', () => {
   councilStoreContract(async () => {
     const cluster = await newCluster();
     return () => openStore(cluster);
+  });
+});
+
+describe('PostgreSQL as a store of work', () => {
+  workStoreContract(async () => {
+    const cluster = await newCluster();
+    return () =>
+      openClusterWorkStore(cluster, { project: 'p', machine: 'm', local: new SqliteWorkStore(':memory:') });
   });
 });
 

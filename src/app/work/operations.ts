@@ -86,7 +86,7 @@ export const operations = {
       const text = await backlog.brief(item.id).catch(() => '');
       const title = item.title || (/^# \S+ (.*)/.exec(text)?.[1] ?? '');
 
-      await items.cluster?.receive(item.id);
+      await items.cluster?.receive(item.id).catch((error) => work.note(messageOf(error)));
       const review = await reviewOf(item, await items.store.history(item.id), repository);
       const { maskAll } = await secretsOf(work);
       return { ...(await liveStatusOf(work, item)), ...maskAll({ ...review, title, text }) };

@@ -7,7 +7,6 @@ import {
   readFileSync,
   renameSync,
   rmSync,
-  statfsSync,
   writeFileSync,
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
@@ -16,17 +15,15 @@ import { messageOf } from '../../base/errors.js';
 import { Checkout, type GitPlace } from '../../system/checkout.js';
 import { runToEnd } from '../../system/process-group.js';
 import type { Items } from '../items.js';
-import { diskFull } from '../machine-faults.js';
 import type { AttemptPlace, Snapshot, Workspace, Workspaces } from '../ports/ports.js';
 import type { Repository } from '../ports/repository.js';
 import { type DraftNote, Drafts } from './drafts.js';
 import type { Preparer } from './preparer.js';
+import { withRoom } from './room.js';
 
 /** All folders have names of this length, so that a path in what a set-up has made can be replaced in place. */
 export const NAME_LENGTH = 12;
 export const NOTE = '.draft';
-/** With less room than this, a program's failure is put down to the disk. */
-const LEAST_FREE_BYTES = 1_000_000;
 
 export interface WorkspacesOptions {
   /** Outside the project, so that nothing resolves upward into it and its test runners find nothing here. */
@@ -55,11 +52,11 @@ export class GitWorkspaces implements Workspaces {
     { prepare, isMain = false, signal }: { prepare: boolean; isMain?: boolean; signal: AbortSignal },
     use: (workspace: Workspace, snapshot: () => Promise<Snapshot>) => Promise<Result>,
   ): Promise<Result> {
-    return this.#inFolder(undefined, commit, async (checkout) => {
+    return this.#inFolder(undefined, commit, async (checkout, requireRoom) => {
       if (prepare) await this.#options.preparer.prepare(checkout, { mayShare: isMain, signal });
 
       const result = await use(this.#workspaceOf(checkout), () => this.#drafts.snapshot(checkout, commit));
-      this.#requireRoom();
+      requireRoom();
       return result;
     });
   }
@@ -118,29 +115,20 @@ export class GitWorkspaces implements Workspaces {
   async #inFolder<Result>(
     item: string | undefined,
     commit: string,
-    use: (checkout: Checkout) => Promise<Result>,
+    use: (checkout: Checkout, requireRoom: () => void) => Promise<Result>,
   ): Promise<Result> {
     const { name, unlock } = this.#takeFolder(item);
     const checkout = this.#checkoutAt(name);
 
     try {
       await this.#clear(checkout);
-      this.#requireRoom();
-      await this.#create(checkout, commit);
-      return await use(checkout);
-    } catch (error) {
-      this.#requireRoom();
-      throw error;
+      return await withRoom(this.#options.home, async (requireRoom) => {
+        await this.#create(checkout, commit);
+        return use(checkout, requireRoom);
+      });
     } finally {
       await this.#clear(checkout).finally(unlock);
     }
-  }
-
-  /** On a full disk, an agent that fails or a test that is red has shown nothing, and nobody must be blamed for it. */
-  #requireRoom(): void {
-    const { home } = this.#options;
-    const { bavail, bsize, blocks } = statfsSync(home);
-    if (blocks > 0 && bavail * bsize < LEAST_FREE_BYTES) throw diskFull(home);
   }
 
   #takeFolder(item: string | undefined): { name: string; unlock(): void } {
