@@ -36,7 +36,7 @@ export function Report() {
         ) : (
           <Card
             title="What became of their changes"
-            lead="Dropped includes reverted. Failed is an item that it made no accepted change for. The cost per merged change counts all its attempts at finished items."
+            lead="By rule means merged automatically, with no review by a person. Dropped includes reverted. Failed is an item that it made no accepted change for. The cost per merged change counts all its attempts at finished items."
           >
             <Table label="Changes by agent" columns={COLUMNS}>
               {agents.map((each) => (
