@@ -52,7 +52,8 @@ function makeBacklog() {
 
 function timed(args, input) {
   const start = performance.now();
-  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: home };
+  // On a busy machine a slow hook is to be measured, and not to give up.
+  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: home, FORMICARY_HOOK_TIMEOUT_MS: '60000' };
   const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: project, env, input });
 
   if (status !== 0 || stderr.length > 0) throw new Error(`A hook failed: ${stderr}`);
