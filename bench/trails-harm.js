@@ -1,10 +1,10 @@
 // Whether hints turn themselves off when they harm a simulated model, and stay on when they help. See trails.md.
-// Usage: node bench/trails-harm.js [runs of each model] [tasks in a run]   (20 and 300 by default)
+// Usage: node bench/trails-harm.js [runs of each model] [tasks in a run]   (30 and 300 by default)
 import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { openTrails } from '../dist/trails-core.js';
 
-const [RUNS = 20, TASKS = 300] = process.argv.slice(2).map(Number);
+const [RUNS = 30, TASKS = 300] = process.argv.slice(2).map(Number);
 const SUCCESS_UNHINTED = 0.75;
 
 /** The chance of success with a hint, and the factor on tokens. */

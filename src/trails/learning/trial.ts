@@ -10,10 +10,10 @@ const PROOF = 40;
 /** Each suits a harm of about that many standard deviations. Times `MAX_SCORE`, none can lose everything. */
 const STAKES = [0.15, 0.3, 0.45];
 const MAX_SCORE = 2;
-/** Half the wealth is held back and paid in ever more slowly, so that a harm which begins late is still found. */
-const RESERVE = { share: 0.5, tasks: 100 };
+/** Some of the wealth is held back and paid in ever more slowly, so that a harm which begins late is still found. */
+const RESERVE = { share: 0.25, tasks: 100 };
 /** A tenth of tasks is too few to prove much, so while the latest ones have gained this much, half are withheld. */
-const SUSPICION = { stake: 0.4, level: 2.5, withhold: 0.5 };
+const SUSPICION = { stake: 0.4, level: 2, withhold: 0.5 };
 /** In tasks. Each further proof of harm doubles the rest. */
 const REST = { first: 300, longest: 4800 };
 /** What is usual is a mean over about this many tasks. */
