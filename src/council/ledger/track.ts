@@ -2,7 +2,7 @@ import { type AttemptEntry, keyOf, type LedgerEntry } from './entries.js';
 import { Tally } from './tally.js';
 
 /** How many entries a track keeps whole. By then an outcome has under 1% of its weight left in any moving average. */
-export const RECENT = 500;
+const RECENT = 500;
 
 /**
  * The record of one agent, on one capability or on all. It holds its recent entries, and of the older ones only
