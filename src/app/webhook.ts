@@ -23,7 +23,7 @@ const TITLE_LENGTH = 120;
 
 export const webhookSchema = z
   .strictObject({
-    url: address.optional(),
+    url: address.optional().describe('The address that each escalation is posted to.'),
     urlEnv: variableName.optional().describe('The variable that holds an address that is itself a secret.'),
     secretEnv: variableName.optional().describe('The variable that holds the secret to sign with.'),
     service: z

@@ -13,8 +13,6 @@ import type {
 import { electionText } from './election/explain.js';
 import { GENERAL } from './names.js';
 
-export { dollars };
-
 const MAX_HEADLINE = 200;
 
 /** An event in words. `text` holds what agents and users wrote, so it must be shown as text alone. */

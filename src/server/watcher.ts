@@ -5,7 +5,7 @@ import type { ProjectWork } from '../app/work/project-work.js';
 import { rolesOf } from '../app/work/roles.js';
 import { runWork } from '../app/work/run.js';
 import { FormicaryError, messageOf } from '../base/errors.js';
-import { dollars } from '../council/narrate.js';
+import { dollars } from '../base/phrases.js';
 import type { ServerStore } from '../stores/sqlite/server-store.js';
 import { Budget } from '../work/budget.js';
 import type { WatcherState } from './api/work-routes.js';

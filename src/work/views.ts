@@ -1,5 +1,4 @@
-import { because } from '../base/phrases.js';
-import { dollars } from '../council/narrate.js';
+import { because, dollars } from '../base/phrases.js';
 import {
   attemptInView,
   attemptRef,

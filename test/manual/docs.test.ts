@@ -32,16 +32,24 @@ test('every link within the project leads somewhere', () => {
       .replace(/[^\w -]/g, '')
       .replaceAll(' ', '-');
 
+  const headings = nodes.filter(({ type }) => type === 'heading');
   const broken = nodes.filter(({ url, page }) => {
     if (!url || /^\w+:/.test(url)) return false;
 
     const [path, anchor] = url.split('#');
     const file = path ? join(dirname(page), path) : page;
     if (!existsSync(join(checkout, file))) return true;
-    return anchor && !nodesIn(file).some((node) => node.type === 'heading' && slug(node) === anchor);
+    return anchor && !headings.some((heading) => heading.page === file && slug(heading) === anchor);
   });
 
   expect(broken.map(({ at, url }) => `${at} ${url}`)).toEqual([]);
+});
+
+test('the manual stays within 18,000 words', () => {
+  const manual = pages.filter((page) => dirname(page) === 'docs');
+  const words = manual.flatMap((page) => readFileSync(join(checkout, page), 'utf8').match(/\S+/g));
+
+  expect(words.length).toBeLessThanOrEqual(18_000);
 });
 
 test('every command line names a real command and its flags', async () => {

@@ -1,10 +1,10 @@
 import { kindOf } from '../../agents/settings.js';
 import { readSettings } from '../../app/settings.js';
 import { withRecords } from '../../app/stores.js';
+import { dollars } from '../../base/phrases.js';
 import { minuteOf } from '../../base/time.js';
 import type { Reputation } from '../../council/ledger/ledger.js';
 import { sameName } from '../../council/names.js';
-import { dollars } from '../../council/narrate.js';
 import { type Define, examples, jsonOption } from '../command.js';
 import { inert, note, report, table } from '../output.js';
 import { configOption, type ProjectOptions, projectFor } from './project.js';

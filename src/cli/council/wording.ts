@@ -1,10 +1,10 @@
 import { sumOf } from '../../base/collections.js';
-import { counted } from '../../base/phrases.js';
+import { counted, dollars } from '../../base/phrases.js';
 import { quoteForShell } from '../../base/quoting.js';
 import { type Decision, type Escalation, finalsOf } from '../../council/deliberation/decision.js';
 import type { DeliberationEvent } from '../../council/deliberation/events.js';
 import type { Cost } from '../../council/deliberation/spending.js';
-import { dollars, narrate, REASON_WORDS, STATUS_WORDS } from '../../council/narrate.js';
+import { narrate, REASON_WORDS, STATUS_WORDS } from '../../council/narrate.js';
 import { inert, oneLine, paint, table } from '../output.js';
 import type { ProjectOptions } from './project.js';
 

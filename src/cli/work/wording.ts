@@ -1,8 +1,7 @@
 import type { DryRun, WorkReport } from '../../app/work/run.js';
 import type { ItemStatus } from '../../app/work/shapes.js';
-import { counted, paragraphs } from '../../base/phrases.js';
+import { counted, dollars, paragraphs } from '../../base/phrases.js';
 import { minuteOf } from '../../base/time.js';
-import { dollars } from '../../council/narrate.js';
 import type { State } from '../../work/item.js';
 import type { Wait } from '../../work/plan.js';
 import { inert, oneLine, paint, table } from '../output.js';

@@ -1,7 +1,6 @@
 import { useState } from 'preact/hooks';
-import { percent } from '../../../src/base/phrases.js';
+import { dollars, percent } from '../../../src/base/phrases.js';
 import type { Reputation as Standing } from '../../../src/council/ledger/ledger.js';
-import { dollars } from '../../../src/council/narrate.js';
 import { useSession } from '../data/session.js';
 import { lessonsLearned, useLoad } from '../data/use-load.js';
 import { AgentName, useTint } from '../parts/agent.js';

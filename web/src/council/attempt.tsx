@@ -1,4 +1,4 @@
-import { because } from '../../../src/base/phrases.js';
+import { because, dollars } from '../../../src/base/phrases.js';
 import { spentOn } from '../../../src/council/deliberation/spending.js';
 import {
   type Attempt,
@@ -7,7 +7,6 @@ import {
   findAsked,
   type Part,
 } from '../../../src/council/deliberation/state.js';
-import { dollars } from '../../../src/council/narrate.js';
 import { AgentName } from '../parts/agent.js';
 import { Badge, Route, Status, Tick } from '../parts/badge.js';
 import { Output } from '../parts/output.js';

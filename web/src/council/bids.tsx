@@ -1,3 +1,4 @@
+import { dollars } from '../../../src/base/phrases.js';
 import { claimantsOf } from '../../../src/council/deliberation/contenders.js';
 import type { Member } from '../../../src/council/deliberation/events.js';
 import {
@@ -6,7 +7,6 @@ import {
   type Deliberation,
   type Part,
 } from '../../../src/council/deliberation/state.js';
-import { dollars } from '../../../src/council/narrate.js';
 import { AgentName, useTint } from '../parts/agent.js';
 import { Badge, Bar } from '../parts/badge.js';
 import { Card, Scroller } from '../parts/layout.js';

@@ -1,5 +1,5 @@
+import { dollars } from '../../../src/base/phrases.js';
 import type { Decision } from '../../../src/council/deliberation/decision.js';
-import { dollars } from '../../../src/council/narrate.js';
 import { AgentName } from '../parts/agent.js';
 import { Card, Table } from '../parts/layout.js';
 import { price } from '../parts/money.js';

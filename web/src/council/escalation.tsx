@@ -1,7 +1,7 @@
-import { shortened } from '../../../src/base/phrases.js';
+import { dollars, shortened } from '../../../src/base/phrases.js';
 import type { Decision, Escalation } from '../../../src/council/deliberation/decision.js';
 import type { Reason } from '../../../src/council/deliberation/events.js';
-import { dollars, headline } from '../../../src/council/narrate.js';
+import { headline } from '../../../src/council/narrate.js';
 import type { Summary } from '../../../src/council/store.js';
 import { useSession } from '../data/session.js';
 import { AgentName } from '../parts/agent.js';

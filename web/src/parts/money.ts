@@ -1,4 +1,4 @@
-import { dollars } from '../../../src/council/narrate.js';
+import { dollars } from '../../../src/base/phrases.js';
 
 /** A cost that nobody reported is never shown as zero, and an estimate says that it is one. */
 export function price(usd: number | undefined, isEstimate = false): string {

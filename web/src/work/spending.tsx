@@ -1,4 +1,4 @@
-import { dollars } from '../../../src/council/narrate.js';
+import { dollars } from '../../../src/base/phrases.js';
 import { useSession } from '../data/session.js';
 import { Badge, Bar } from '../parts/badge.js';
 import { FormDialog, useDialog } from '../parts/dialog.js';
