@@ -2,7 +2,7 @@ import type { Pulse } from '../pulse/pulse.js';
 import type { Digest } from '../pulse/rhythm/digest.js';
 import { locateProject } from '../system/locate.js';
 import { totalUsd } from '../work/item.js';
-import { hasWork, withWork } from './work/project-work.js';
+import { hasWork, withWork } from './work/open-work.js';
 
 export interface TeamDigest extends Digest {
   /** The items that `work` moved in this clone during the period, each with all that it has cost so far. */

@@ -36,7 +36,7 @@ export async function openLoop(
 
   // Until it is migrated, an item's task does not say where it runs, and this council would take it up.
   if (hasEarlierWork(project))
-    await (await import('./work/project-work.js')).withWork(project, {}, async () => {});
+    await (await import('./work/open-work.js')).withWork(project, {}, async () => {});
 
   const opened: { close(): Promise<void> }[] = [];
   const keep = <Resource extends (typeof opened)[number]>(resource: Resource) => {

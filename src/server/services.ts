@@ -4,7 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { type Loop, openLoop } from '../app/loop.js';
 import type { ServerSettings } from '../app/server-settings.js';
 import { readSettings } from '../app/settings.js';
-import { openWork } from '../app/work/project-work.js';
+import { openWork } from '../app/work/open-work.js';
 import { ServerStore } from '../stores/sqlite/server-store.js';
 import type { Project } from '../system/locate.js';
 import { type NodeReport, openBackend } from './backend.js';

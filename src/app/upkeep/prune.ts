@@ -6,7 +6,7 @@ import { SqliteCouncilStore } from '../../stores/sqlite/council-store.js';
 import { shrinkStore } from '../../stores/sqlite/upkeep.js';
 import type { Project } from '../../system/locate.js';
 import { councilFile } from '../stores.js';
-import { hasWork, withWork } from '../work/project-work.js';
+import { hasWork, withWork } from '../work/open-work.js';
 import { refuseCluster, storesIn } from './files.js';
 import { type PrunedWork, type Pruning, pruneWork } from './prune-work.js';
 

@@ -3,7 +3,7 @@ import { Option } from 'commander';
 import { clusterOptionsFor, postgresOptionsFor } from '../../app/cluster-settings.js';
 import { trailsFile } from '../../app/project-trails.js';
 import { councilFile } from '../../app/stores.js';
-import { withWork } from '../../app/work/project-work.js';
+import { withWork } from '../../app/work/open-work.js';
 import { FormicaryError } from '../../base/errors.js';
 import { tokensFile } from '../../server/backend.js';
 import { type Moved, migrate, type Sources } from '../../stores/cluster/migration.js';

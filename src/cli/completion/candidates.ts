@@ -41,7 +41,7 @@ async function idsFor(command: Command): Promise<string[]> {
     return (await backlog.list()).map(({ id }) => id);
   }
 
-  const { withWork } = await import('../../app/work/project-work.js');
+  const { withWork } = await import('../../app/work/open-work.js');
   const items = await withWork(locateProject(), { create: false }, (work) => work.items.all());
   return items.map(({ id }) => id);
 }

@@ -6,7 +6,7 @@ import type { RulingOptions } from './ruling.js';
 
 /** The item of `work` that an id names, itself or by one of its tasks. */
 export async function itemNamed(id: string, options: ProjectOptions): Promise<Item | undefined> {
-  const { hasWork, withWork } = await import('../../app/work/project-work.js');
+  const { hasWork, withWork } = await import('../../app/work/open-work.js');
   const project = projectFor(options);
   if (!hasWork(project) && !isClustered(project)) return undefined;
 

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
+import { withWork } from '../../app/work/open-work.js';
 import type { Caller } from '../../app/work/operations.js';
-import { type ProjectWork, type WorkOptions, withWork } from '../../app/work/project-work.js';
+import type { ProjectWork, WorkOptions } from '../../app/work/project-work.js';
 import { numberIn, wholeNumberIn } from '../command.js';
 import { type ProjectOptions, projectFor } from '../council/project.js';
 import { userName } from '../council/ruling.js';
