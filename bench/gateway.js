@@ -66,7 +66,7 @@ function rowFor({ tool, direct, through }) {
 
 writeFileSync(join(project, 'notes.txt'), 'A line of notes.\n'.repeat(250));
 writeFileSync(join(project, 'servers.json'), JSON.stringify({ mcpServers }));
-writeFileSync(join(project, 'formicary.yaml'), '');
+writeFileSync(join(project, 'formicary.yaml'), 'trails: { hints: { mode: show } }');
 
 const gateway = await connect({
   command: process.execPath,

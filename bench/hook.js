@@ -95,7 +95,7 @@ function quantile(results, share) {
 
 try {
   mkdirSync(project);
-  writeFileSync(join(project, 'formicary.yaml'), '');
+  writeFileSync(join(project, 'formicary.yaml'), 'trails: { hints: { mode: show } }');
   await learn();
   makeBacklog();
   hook('first', 'SessionStart', { cwd: team });

@@ -23,7 +23,7 @@ const KINDS = [
 ];
 const NAMES = 'Ada Ben Cleo Dan Eve Finn Gus Hana'.split(' ');
 
-/** One run under default settings, from an empty store, until hints stop. */
+/** One run with hints shown and otherwise default settings, from an empty store, until hints stop. */
 async function run(model, seed) {
   const generator = xoroshiro128plus(seed);
   generator.jump();
@@ -31,7 +31,7 @@ async function run(model, seed) {
   const pick = (items) => items[Math.floor(random() * items.length)];
 
   let now = Date.UTC(2026, 0, 1);
-  const trails = await openTrails({ now: () => now, onWarning() {} });
+  const trails = await openTrails({ hints: { mode: 'show' }, now: () => now, onWarning() {} });
   await trails.register(KINDS.flatMap(({ route }) => route.map((id) => ({ id }))));
   const counts = { shown: 0, withheld: 0, silent: 0 };
 

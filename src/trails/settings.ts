@@ -6,11 +6,14 @@ const amount = (value: number, meaning: string) => z.number().min(0).default(val
 const count = (value: number, meaning: string) => z.int().min(1).default(value).describe(meaning);
 const flag = (value: boolean, meaning: string) => z.boolean().default(value).describe(meaning);
 
-const hints = z.strictObject({
+const hintSettings = z.strictObject({
   mode: z
     .enum(['show', 'observe'])
-    .default('show')
-    .describe('`observe` learns and scores hints, and shows none.'),
+    .default('observe')
+    .describe(
+      '`observe` learns and scores hints, and shows none. If you set `withhold`, the default is `show`.',
+    ),
+  lessons: flag(true, 'Whether coding agents are told lessons, in either mode.'),
   withhold: share(
     0.1,
     'The share of live hints kept back, to compare tasks with and without. It rises to half while hints look harmful. With 0, hints never turn themselves off.',
@@ -19,6 +22,13 @@ const hints = z.strictObject({
   maxSteps: count(6, 'The most steps in a hinted route.'),
   timeoutMs: z.int().min(1).max(600_000).optional().describe('After this long, the answer is no hint.'),
 });
+
+/** Only a hint that would be shown can be withheld, so to set that share is to ask for hints. */
+const hints = z.preprocess(
+  (given: z.input<typeof hintSettings>) =>
+    given?.withhold === undefined ? given : { ...given, mode: given.mode ?? 'show' },
+  hintSettings,
+);
 
 const lifecycle = z.strictObject({
   idleMinutes: positive(30, 'After this long without an event, an open task ends by itself.'),

@@ -73,7 +73,7 @@ test('a host is told three lessons at most, none about a path that is there, and
   const { additionalContext } = (await project.hook('codex', 'start')).hookSpecificOutput;
   expect(additionalContext.match(/`.+`/g)).toEqual(['`a1`', '`b1`', '`c1`']);
 
-  writeFiles(project.root, { 'formicary.yaml': 'trails: { hints: { mode: observe } }' });
+  writeFiles(project.root, { 'formicary.yaml': 'trails: { hints: { lessons: false } }' });
   expect(await project.hook('codex', 'start')).toBeUndefined();
 });
 

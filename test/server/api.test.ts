@@ -148,7 +148,7 @@ describe('agents', () => {
 
 describe('trails', () => {
   it('learn, explain, pin and forget', async () => {
-    const { api, services } = await checkedApi();
+    const { api, services } = await checkedApi({ settings: { trails: { hints: { mode: 'show' } } } });
     const job = 'Find the failing test';
     await services.trails.register([{ id: 'grep' }, { id: 'read' }]);
     await api.record({ id: 'r', task: job, calls: [{ capability: 'grep', ok: true }], outcome: 'accepted' });

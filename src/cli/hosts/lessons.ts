@@ -53,7 +53,7 @@ function describe({ lessons, dismissed, isSilent }: LessonList): string {
 
   return paragraphs(
     entries.join('\n'),
-    `${isSilent ? 'Trails are paused or only observe, so agents are told none' : `Agents are told ${which}`}. ` +
+    `${isSilent ? 'Trails are paused or lessons are off, so agents are told none' : `Agents are told ${which}`}. ` +
       'To keep one for good, add its line to AGENTS.md or CLAUDE.md,\nand pass its command or path to --dismiss.',
     aside,
   );

@@ -31,6 +31,18 @@ test('the report compares tasks whose hint was shown with those where it was wit
   expect(neverUsed).toContain('weather');
 });
 
+test.each([
+  [{}, 'observed'],
+  [{ withhold: 0 }, 'shown'],
+  [{ withhold: 0, mode: 'observe' }, 'observed'],
+])('with the settings %j a hint is %s, and lessons are given', async (hints, status) => {
+  const { trails, learnFixes } = await someTrails({ hints });
+  await learnFixes(10);
+
+  expect(await trails.hint({ id: 'a', task })).toMatchObject({ status });
+  expect(await trails.lessons.list()).toMatchObject({ isSilent: false });
+});
+
 test('observe mode shows no hint, and a pause also stops learning', async () => {
   const { trails, learnFixes } = await someTrails({ hints: { mode: 'observe' } });
   await learnFixes(10);

@@ -54,7 +54,7 @@ test.each(['hint', 'conversation'])(
   async (way) => {
     const warnings = [];
     const { trails, learn, learnFixes } = await someTrails({
-      hints: {},
+      hints: { mode: 'show' },
       onWarning: (text) => warnings.push(text),
     });
     const calls = worked('grep', 'edit');

@@ -22,7 +22,7 @@ export interface LessonList {
   lessons: Lesson[];
   /** The subjects that a person has dismissed. */
   dismissed: string[];
-  /** Trails are paused, or only observe. */
+  /** Trails are paused, or `hints.lessons` is off. */
   isSilent: boolean;
 }
 
@@ -67,7 +67,7 @@ export async function list(scope: Scope): Promise<LessonList> {
   return {
     lessons: drawLessons(await logOf(scope), now()).filter(({ subject }) => !dismissed.includes(subject)),
     dismissed,
-    isSilent: settings.hints.mode === 'observe' || (await scope.isPaused()),
+    isSilent: !settings.hints.lessons || (await scope.isPaused()),
   };
 }
 

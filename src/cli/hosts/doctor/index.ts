@@ -55,8 +55,7 @@ async function examine(subject: string, look: () => Finding[] | Promise<Finding[
 
 function examineSettings(project: Project): Finding[] {
   const { hints } = readSection(project, 'trails', trailsSettingsSchema);
-  if (hints.mode === 'observe')
-    return [warning('Hints are only observed. Set trails.hints.mode to show them.')];
+  if (hints.mode === 'observe') return [ok('Hints are only observed. Set trails.hints.mode to show them.')];
 
   return [
     ok(`Hints are shown; ${Math.round(hints.withhold * 100)}% are withheld, to measure the rest against.`),
