@@ -54,10 +54,11 @@ function fateOf(
   trial: Trial,
 ): Pick<HintFact, 'status' | 'draw'> {
   const { settings, warn } = scope.around;
-  if (settings.hints.mode === 'observe') return { status: 'observed' };
 
-  // A pin is a rule and not a guess, so it is never withheld.
-  if (isPinned || settings.hints.withhold === 0) return { status: 'shown' };
+  // A pin is a rule and not a guess, so it is never kept back.
+  if (isPinned) return { status: 'shown' };
+  if (settings.hints.mode === 'observe') return { status: 'observed' };
+  if (settings.hints.withhold === 0) return { status: 'shown' };
 
   const { suspension } = trial;
   if (suspension) {

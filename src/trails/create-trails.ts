@@ -158,8 +158,7 @@ export function createTrails(parts: Parts): Trails {
     }),
 
     narrow: method(inputs.narrowingRequestSchema, 'the request', async (scope, request) => {
-      if (!settings.narrowing.enabled || settings.hints.mode === 'observe')
-        return { kind: 'whole', reason: 'off' };
+      if (!settings.narrowing.enabled) return { kind: 'whole', reason: 'off' };
       if (await scope.isPaused()) return { kind: 'whole', reason: 'paused' };
 
       const question = { task: request.task, available: request.tools.map(({ id }) => id) };

@@ -11,7 +11,7 @@ const hintSettings = z.strictObject({
     .enum(['show', 'observe'])
     .default('observe')
     .describe(
-      '`observe` learns and scores hints, and shows none. If you set `withhold`, the default is `show`.',
+      '`observe` learns and scores hints, and shows only pins. If you set `withhold`, the default is `show`.',
     ),
   lessons: flag(true, 'Whether coding agents are told lessons, in either mode.'),
   withhold: share(

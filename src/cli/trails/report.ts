@@ -27,7 +27,7 @@ function describe(result: Report): string {
     ...(paused ? ['Trails are paused. Run "formicary trails resume".'] : []),
     ...(suspension ? [describeSuspension(suspension)] : []),
     ...(mode === 'observe' && !suspension
-      ? ['Trails are in observe mode: hints are scored, and none is shown.']
+      ? ['Trails are in observe mode: hints are scored, and only pins are shown.']
       : []),
   ];
   if (runs === 0) return [...state, NOTHING_YET].join('\n');

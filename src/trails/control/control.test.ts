@@ -43,6 +43,13 @@ test.each([
   expect(await trails.lessons.list()).toMatchObject({ isSilent: false });
 });
 
+test('a pin is shown under the default settings', async () => {
+  const { trails } = await someTrails({ hints: {} });
+  await trails.pin({ name: 'fixes', mode: 'sequence', capabilities: ['grep', 'edit'], whenToUse: task });
+
+  expect(await trails.hint({ id: 'a', task })).toMatchObject({ status: 'shown', route: ['grep', 'edit'] });
+});
+
 test('observe mode shows no hint, and a pause also stops learning', async () => {
   const { trails, learnFixes } = await someTrails({ hints: { mode: 'observe' } });
   await learnFixes(10);

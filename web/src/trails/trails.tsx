@@ -45,7 +45,9 @@ export function Trails({ query }: Address) {
                 </Notice>
               )}
               {report.mode === 'observe' && (
-                <Notice tone="quiet">Trails are in observe mode: hints are scored, and none is shown.</Notice>
+                <Notice tone="quiet">
+                  Trails are in observe mode: hints are scored, and only pins are shown.
+                </Notice>
               )}
 
               <Field graph={graph} route={route} />
