@@ -69,7 +69,7 @@ describe('tools that only recorded runs name', () => {
     expect((await operator.graph()).pins).toMatchObject([{ capabilities: ['vault'] }]);
   });
 
-  it('are found in old runs, and forgotten with the runs that called them', async () => {
+  it('are found in old runs, and taken out of those when forgotten', async () => {
     const { operator } = await served();
     await operator.record(run('old', 'Rotate the key', 'vault', 'read_config'));
     await operator.record(run('new', 'Ship it', 'read_config'));
@@ -80,7 +80,7 @@ describe('tools that only recorded runs name', () => {
     });
     expect(await operator.forget({ capability: 'vault' })).toEqual({ tasks: 1 });
     expect(JSON.stringify([await operator.graph(), await operator.runs()])).not.toContain('vault');
-    expect((await operator.runs()).total).toBe(1);
+    expect((await operator.runs()).total).toBe(2);
   });
 });
 

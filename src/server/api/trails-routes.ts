@@ -83,7 +83,7 @@ export const trailsRoutes = {
     method: 'POST',
     path: '/trails/forget',
     role: 'operator',
-    summary: 'Erase one run, those of one user or one tool, or all, and what was learned from them',
+    summary: 'Erase one run, those of one user, or all, or take one tool out of every run',
     input: scoped
       .extend({
         taskId: idSchema.optional(),

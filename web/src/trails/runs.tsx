@@ -132,7 +132,7 @@ function ForgetTool({ tools }: { tools: readonly string[] }) {
   async function send({ text }: Entries) {
     const capability = text('tool') ?? '';
     const { tasks } = await api.forget({ capability });
-    return `Forgot ${capability}, and ${counted(tasks, 'run')}.`;
+    return `Forgot ${capability}, which was in ${counted(tasks, 'run')}.`;
   }
 
   return (
@@ -147,7 +147,7 @@ function ForgetTool({ tools }: { tools: readonly string[] }) {
           ))}
         </select>
       </Field>
-      <p>No hint names it any more, and every run that called it is erased. This cannot be undone.</p>
+      <p>It is taken out of every run and pin, so no hint names it any more. This cannot be undone.</p>
     </FormDialog>
   );
 }
