@@ -77,7 +77,7 @@ async function memberStatus(endpoint: string, client: Etcd3): Promise<MemberStat
     const role = leader === header.member_id ? 'leader' : leader === '0' ? 'leaderless' : 'follower';
     return { endpoint, role, term: Number(raftTerm), version, bytes: Number(dbSize) };
   } catch (error) {
-    return { endpoint, role: 'down', reason: reasonOf(error) };
+    return { endpoint, role: 'down', reason: reasonOf(error, client) };
   }
 }
 

@@ -65,7 +65,7 @@ export class Etcd {
       return await work(member.client);
     } catch (error) {
       if (this.#current === used) this.#current = (used + 1) % this.members.length;
-      throw refusal(member.endpoint, error);
+      throw refusal(member.endpoint, reasonOf(error, member.client));
     }
   }
 
@@ -135,9 +135,7 @@ function clientOptions(endpoint: string, { login, tls }: EtcdOptions): IOptions 
   };
 }
 
-function refusal(endpoint: string, error: unknown): FormicaryError {
-  const reason = reasonOf(error);
-
+function refusal(endpoint: string, reason: string): FormicaryError {
   if (REFUSED_LOGIN.test(reason)) {
     const remedy =
       'Check the user and the password, and that the user may read and write the prefix formicary/.';
@@ -150,12 +148,19 @@ function refusal(endpoint: string, error: unknown): FormicaryError {
   return new FormicaryError('store_unavailable', `etcd is unavailable (${endpoint}: ${reason}).`, remedy);
 }
 
+/** gRPC may say why a connection failed only once, and "null" from then on. */
+const lastReasons = new WeakMap<Etcd3, string>();
+
 /** gRPC's message, without its code and its notes on name resolution. */
-export function reasonOf(error: unknown): string {
+export function reasonOf(error: unknown, client: Etcd3): string {
   const message = messageOf(error);
   if (message.includes('DEADLINE_EXCEEDED')) return 'no answer in time';
 
-  return message
+  const reason = message
     .replace(/^.*Last error: (Error: )?|^\d+ [A-Z_]+: /s, '')
     .replace(/\.?\s*Resolution note:.*/s, '');
+  if (reason === 'null') return lastReasons.get(client) ?? 'no connection';
+
+  if (message.includes('Last error: ')) lastReasons.set(client, reason);
+  return reason;
 }
