@@ -135,7 +135,7 @@ test('trails draw edges as thick as their pheromone, explain a hint, pin and for
   const trial = region(page, 'Try a task');
   await trial.getByLabel('Task').fill('Classify the risk of each clause in the contract.');
   await press(trial, 'Show the hint');
-  await textOf(trial).toMatch(/search_clauses → read_clause.*The route stops because/);
+  await textOf(trial).toMatch(/call search_clauses.*comes read_clause.*The route stops because/);
   await page.locator('.trail.hinted', { hasText: 'search_clauses to read_clause' }).waitFor();
   await expectAccessible(page);
 
@@ -145,7 +145,7 @@ test('trails draw edges as thick as their pheromone, explain a hint, pin and for
   await dialog.getByLabel('Mode').selectOption('sequence');
   await dialog.getByLabel('Capabilities').fill('read_ledger, read_clause');
   await press(dialog, 'Pin');
-  await textOf(trial).toMatch(/read_ledger → read_clause.*The pin “ledger-first” applies/);
+  await textOf(trial).toMatch(/call read_ledger.*comes read_clause.*The pin “ledger-first” applies/);
 
   await press(page, 'Pin a route');
   await dialog.getByLabel('Name').fill('ledger-first');
