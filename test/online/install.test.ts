@@ -94,6 +94,6 @@ test.each([
     const target = ['--module', 'nodenext', '--target', 'es2023'];
     await run(join(checkout, 'node_modules/.bin/tsc'), '--strict', ...types, ...target, 'program.ts');
 
-    expect(await run(process.execPath, 'program.js')).toBe('committed [] true');
+    expect(await run(process.execPath, 'program.js')).toBe('committed [] false');
   },
 );
