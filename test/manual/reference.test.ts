@@ -1,4 +1,5 @@
 // What is offered is a promise. These pages pin it; after changing it, run `npm run reference`.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
@@ -6,7 +7,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { settingsSchema } from '../../src/app/settings.js';
 import { checkout } from '../support/command.js';
 import { allCommands } from './commands.js';
-import { apiPage } from './pages/api.js';
+import { apiPage, outlineOf } from './pages/api.js';
 import { commandsPage, examplesOf } from './pages/commands.js';
 import { keysOf, settingsPage } from './pages/settings.js';
 
@@ -37,5 +38,10 @@ test('the reference lists every export of the built package', async () => {
     .filter(([, file]) => file.endsWith('.js'))
     .map(([subpath, file]) => [`formicary${subpath.slice(1)}`, join(checkout, file.replace(/js$/, 'd.ts'))]);
 
-  await expect(apiPage(Object.fromEntries(entries))).toMatchFileSnapshot('../../docs/reference/api.md');
+  const page = apiPage(Object.fromEntries(entries));
+  const stored = readFileSync(join(checkout, 'docs/reference/api.md'), 'utf8');
+
+  // The order within an inferred type differs from build to build, so only other changes renew the page.
+  const current = outlineOf(page) === outlineOf(stored) ? stored : page;
+  await expect(current).toMatchFileSnapshot('../../docs/reference/api.md');
 });

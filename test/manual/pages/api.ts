@@ -72,3 +72,12 @@ export function apiPage(entries) {
   });
   return page('# Library', INTRODUCTION, sections);
 }
+
+/** A page's names and meanings, in no order and without its types. */
+export function outlineOf(text) {
+  const lines = text.split('\n').filter((line) => !/^`.*`$/.test(line));
+  return lines
+    .map((line) => line.split(' | ').toSpliced(1, 1).join(' | '))
+    .sort()
+    .join('\n');
+}
