@@ -106,7 +106,8 @@ async function pruneFolders(
   }
 
   // A set-up may be being copied into a workspace at any time that one is in use.
-  const isAtWork = (await items.all()).some((item) => !isOver(item) && items.isLocked(item.id));
+  const open = (await items.all()).filter((item) => !isOver(item));
+  const isAtWork = (await Promise.all(open.map(({ id }) => items.isLocked(id)))).includes(true);
   for (const name of isAtWork ? [] : oldIn(join(home, 'set-ups'))) await remove(join(home, 'set-ups', name));
   return count;
 }
