@@ -6,6 +6,8 @@ export function counted(count: number, noun: string): string {
 
 export const percent = (share: number) => `${Math.round(100 * share)}%`;
 
+export const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`;
+
 export function dollars(usd: number): string {
   return `$${usd > 0 && usd < 0.01 ? Number(usd.toPrecision(2)) : usd.toFixed(2)}`;
 }

@@ -1,4 +1,5 @@
 import { clusterOptionsFor } from '../../app/cluster-settings.js';
+import { megabytes } from '../../base/phrases.js';
 import type { ClusterOptions } from '../../stores/cluster/cluster.js';
 import { type Recovery, recoverCluster } from '../../stores/cluster/recover.js';
 import { type ClusterStatus, clusterStatus } from '../../stores/cluster/status.js';
@@ -52,8 +53,6 @@ function verdictOn({ problems, warnings, etcd }: ClusterStatus): string {
 }
 
 function storesIn({ etcd, postgres }: ClusterStatus): string {
-  const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`;
-
   const members = etcd.map((member) =>
     member.role === 'down'
       ? ['etcd', member.endpoint, `down: ${member.reason}`]

@@ -1,4 +1,5 @@
 import { backUp } from '../../app/upkeep/backup.js';
+import { megabytes } from '../../base/phrases.js';
 import { locateProject } from '../../system/locate.js';
 import { type Define, examples, jsonOption } from '../command.js';
 import { inert, note, report } from '../output.js';
@@ -15,7 +16,7 @@ export const define: Define = (command) => {
       const backup = await backUp(locateProject(), target);
 
       report(options, backup, ({ folder, files, bytes }) =>
-        inert(`Copied ${files.join(', ')} to ${folder} (${(bytes / 1e6).toFixed(1)} MB).`),
+        inert(`Copied ${files.join(', ')} to ${folder} (${megabytes(bytes)}).`),
       );
       if (backup.files.includes('council.db.key'))
         note('It holds the signing key, so keep it where neither agents nor other people can read it.');

@@ -5,7 +5,7 @@ import { sharedTrailStore, trailsFile } from '../../../app/project-trails.js';
 import { checkSigningKey, councilFile, withRecords } from '../../../app/stores.js';
 import { storesIn } from '../../../app/upkeep/files.js';
 import { messageOf } from '../../../base/errors.js';
-import { counted } from '../../../base/phrases.js';
+import { counted, megabytes } from '../../../base/phrases.js';
 import { sqliteTrailStore } from '../../../stores/sqlite/trail-store.js';
 import { inspectStore } from '../../../stores/sqlite/upkeep.js';
 import type { Project } from '../../../system/locate.js';
@@ -15,8 +15,6 @@ import { type Finding, ok, problem, warning } from './finding.js';
 
 const LITTLE_ROOM_BYTES = 200_000_000;
 const TRIAL_BYTES = 256_000;
-
-const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`;
 
 /** By a trial write too, since free blocks say nothing of a quota or of permissions. */
 export function examineDisk({ dataDir }: Project): Finding[] {
